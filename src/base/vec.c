@@ -1,0 +1,32 @@
+/* The parts of growable arrays that are not macros. */
+#include "base/vec.h"
+
+#include <stdlib.h>
+
+void *vec_grow(void *items, uint32_t *capacity, size_t wanted, size_t item_size)
+{
+    if (wanted > UINT32_MAX)
+        g_error("an array outgrew 32-bit indices");
+    size_t doubled = MAX((size_t)*capacity * 2, 4);
+    *capacity = (uint32_t)MIN(MAX(doubled, wanted), UINT32_MAX);
+    return g_realloc_n(items, *capacity, item_size);
+}
+
+static int compare_ids(const void *left, const void *right)
+{
+    uint32_t a = *(const uint32_t *)left;
+    uint32_t b = *(const uint32_t *)right;
+    return (a > b) - (a < b);
+}
+
+void ids_sort_unique(IdVec *ids)
+{
+    if (ids->count < 2)
+        return;
+    qsort(ids->items, ids->count, sizeof *ids->items, compare_ids);
+    uint32_t kept = 1;
+    for (uint32_t i = 1; i < ids->count; i++)
+        if (ids->items[i] != ids->items[kept - 1])
+            ids->items[kept++] = ids->items[i];
+    ids->count = kept;
+}

@@ -1,0 +1,25 @@
+/* From what the user names on the command line to one linked program. */
+#ifndef WHITHER_FRONT_FRONT_H
+#define WHITHER_FRONT_FRONT_H
+
+#include "ir/ir.h"
+
+typedef struct {
+    char **inputs; /* C, .ll and .bc files, compilation databases, and folders that hold one. */
+    char **flags;  /* For the compiler; may be null. */
+    const char *main_file; /* Which program to take where several files define main. */
+    unsigned jobs;
+    bool use_cache;
+    bool show_progress;
+} FrontOptions;
+
+typedef struct {
+    unsigned units, compiled, cached;
+    unsigned skipped; /* Entries of a database that are not C. */
+} FrontStats;
+
+/* Remarks, such as a flag or an entry that was left out, are appended to `notes` as strings. */
+IrProgram *front_load(const FrontOptions *options, FrontStats *stats, GPtrArray *notes,
+                      GError **error);
+
+#endif

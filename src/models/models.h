@@ -1,0 +1,125 @@
+/* What functions and variables without source do, as trees that every analysis interprets.
+ *
+ * A model lists all that a call may do. Any statement may also not happen, and one whose address
+ * is null does nothing. Models know no IR; docs/models.md describes the text format. */
+#ifndef WHITHER_MODELS_MODELS_H
+#define WHITHER_MODELS_MODELS_H
+
+#include "base/vec.h"
+
+typedef struct ModelExpr ModelExpr;
+
+/* Memory that a library owns. It is one cell: offsets within it are not told apart. */
+typedef struct {
+    const char *name;
+    uint32_t index;         /* Dense, from zero. */
+    const ModelExpr *holds; /* The pointers in it at the start; null for none. */
+} ModelMemory;
+
+/* When a function that the library was handed runs. */
+typedef enum {
+    MODEL_NOW,    /* Any number of times before the call returns. */
+    MODEL_LATER,  /* In this thread, inside some later call that `runs_callbacks`, or at exit. */
+    MODEL_THREAD, /* In a new thread. */
+    MODEL_SIGNAL, /* At any moment. */
+} ModelTiming;
+
+typedef enum {
+    MODEL_CONSTANT, /* 42, or null: `number`. */
+    MODEL_ARGUMENT, /* A parameter's name: argument `number`. */
+    MODEL_REST,     /* ...: any argument from `number` on. */
+    MODEL_LOCAL,    /* A name that `let` bound: local `number`. */
+    MODEL_EITHER,   /* left | right */
+    MODEL_SUM,      /* left + right; bytes, if left is a pointer. */
+    MODEL_PRODUCT,  /* left * right */
+    MODEL_LENGTH,   /* length(left): of that string. */
+    MODEL_WORDS,    /* words(number): that many pointers' worth of bytes. */
+    MODEL_NUMBER,   /* number, or number(left, right) with signed bounds: never an address. */
+    MODEL_PARSED,   /* parsed: a number read from text, which may spell an exposed address. */
+    MODEL_INPUT,    /* input: raw bytes from outside, which may be any that were output. */
+    MODEL_UNKNOWN,  /* unknown: anything that unknown code could make. */
+    MODEL_MEMORY,   /* &name: somewhere in `memory`. */
+    MODEL_LOAD,     /* *left: the pointer-sized word there. */
+    MODEL_CONTENT,  /* content(left[, right]): any of the `right` bytes from there on. */
+    MODEL_INSIDE,   /* inside(left[, right]): in the same array, a multiple of `right` away. */
+    MODEL_NEW,      /* new([left]): a fresh heap block of that size, undefined. */
+    MODEL_ZEROED,   /* zeroed([left]) */
+    MODEL_CALL,     /* call|later|thread|signal left(arguments): its result. */
+    MODEL_FUNCTION, /* function(name): the address of the library function `name`. */
+} ModelExprKind;
+
+struct ModelExpr {
+    ModelExprKind kind;
+    int64_t number;
+    const ModelExpr *left, *right; /* Null where left out. */
+    const ModelMemory *memory;
+    const char *name;
+    ModelTiming timing;
+    const ModelExpr *const *arguments;
+    uint32_t argument_count;
+};
+
+/* Without a size, a range runs to the end of its array or object. */
+typedef enum {
+    MODEL_RETURN, /* return value. Without one, the result is `number`. */
+    MODEL_LET,    /* let name = value: sets local `local`. */
+    MODEL_DO,     /* value: a call whose result is dropped. */
+    MODEL_STORE,  /* *address = value: one pointer-sized word. */
+    MODEL_READ,   /* read address[size] */
+    MODEL_WRITE,  /* write address[size] = value: any of the bytes become parts of `value`. */
+    MODEL_COPY,   /* copy address[size] = value: from the address `value`, keeping offsets. */
+    MODEL_FREE,   /* free address */
+    MODEL_OUTPUT, /* output value: leaves the process as raw bytes and may return as `input`. */
+    MODEL_ESCAPE, /* escape value: unknown code gets it. */
+    MODEL_PRINT,  /* print address, value: printf's format and its arguments, which are `...` or a
+                     va_list parameter. Reads strings, exposes addresses, writes through %n. */
+    MODEL_SCAN,   /* scan address, value: the same for scanf; writes through each argument. */
+} ModelStatementKind;
+
+typedef struct {
+    ModelStatementKind kind;
+    const ModelExpr *address, *size, *value; /* Null where the statement has none. */
+    uint32_t local;
+} ModelStatement;
+
+enum {
+    MODEL_NORETURN = 1 << 0,       /* noreturn */
+    MODEL_SETJMP = 1 << 1,         /* setjmp: returns again after a longjmp. */
+    MODEL_LONGJMP = 1 << 2,        /* longjmp */
+    MODEL_RUNS_CALLBACKS = 1 << 3, /* runs_callbacks: those registered with `later`. */
+};
+
+typedef struct {
+    const char *name;
+    uint32_t parameter_count, local_count;
+    bool variadic;
+    uint32_t flags;
+    const ModelStatement *statements;
+    uint32_t statement_count;
+} Model;
+
+/* A variable that a library defines, such as stdin. The library may set it at any call. */
+typedef struct {
+    const char *name;
+    const ModelExpr *holds;
+} ModelVariable;
+
+typedef struct Models Models;
+
+/* Starts with the built-in models. */
+Models *models_new(void);
+void models_free(Models *models);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Models, models_free)
+
+/* Adds a user's file, whose models replace earlier ones of the same name. */
+bool models_load(Models *models, const char *path, GError **error);
+
+/* Each is null if there is none. */
+const Model *models_function(const Models *models, const char *name);
+const ModelVariable *models_variable(const Models *models, const char *name);
+const ModelMemory *models_memory(const Models *models, const char *name);
+
+/* Whether an `interrupt PATTERN` line names this function of the program. */
+bool models_is_interrupt(const Models *models, const char *name);
+
+#endif

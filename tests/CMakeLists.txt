@@ -1,0 +1,22 @@
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+
+# unit/LAYER_TOPIC_test.c is a cmocka program linked with that layer.
+file(GLOB unit_tests CONFIGURE_DEPENDS unit/*_test.c)
+foreach(source ${unit_tests})
+  get_filename_component(name ${source} NAME_WE)
+  string(REGEX MATCH "^[a-z]+" layer ${name})
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE ${layer} PkgConfig::CMOCKA)
+  add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+endforeach()
+
+# cli/test_TOPIC.py drives the built program as a user would.
+file(GLOB cli_tests CONFIGURE_DEPENDS cli/test_*.py)
+foreach(script ${cli_tests})
+  get_filename_component(name ${script} NAME_WE)
+  add_test(NAME ${name} COMMAND Python3::Interpreter -B -m unittest ${name}
+           WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/cli)
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT
+                       "WHITHER=${CMAKE_BINARY_DIR}/whither;WHITHER_TEST_CLANG=${WHITHER_CLANG}")
+endforeach()
