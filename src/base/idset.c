@@ -1,0 +1,276 @@
+/* A set is an ascending run of chunks. A chunk holds a block's number in its upper half and one bit
+ * for each of the block's 32 IDs in its lower half, which is never zero. */
+#include "base/idset.h"
+
+#include "base/arena.h"
+#include "base/map.h"
+
+#include <string.h>
+
+enum {
+    CACHE_SIZE = 1 << 16
+};
+
+typedef enum {
+    UNION,
+    MINUS,
+    OPERATION_COUNT
+} Operation;
+
+typedef struct {
+    const uint64_t *chunks;
+    uint32_t length, size;
+    uint32_t hash;
+} Record;
+
+typedef struct {
+    IdSet a, b, result;
+} Cached;
+
+struct IdSets {
+    Arena arena;
+    VEC(Record) records;
+    IdSet *slots;
+    uint32_t slot_count;
+    VEC(uint64_t) scratch;
+    uint64_t work;
+    Cached cache[OPERATION_COUNT][CACHE_SIZE];
+};
+
+static uint32_t block_of(uint64_t chunk)
+{
+    return (uint32_t)(chunk >> 32);
+}
+
+static uint64_t chunk_of(uint32_t id)
+{
+    return map_key(id / 32, 1U << id % 32);
+}
+
+void bitmap_add(Bitmap *bitmap, uint32_t id)
+{
+    while (bitmap->count <= id / 32)
+        vec_push(bitmap, 0);
+    bitmap->items[id / 32] |= 1U << id % 32;
+}
+
+IdSets *idsets_new(void)
+{
+    IdSets *sets = g_new0(IdSets, 1);
+    vec_push(&sets->records, (Record){0});
+    return sets;
+}
+
+void idsets_free(IdSets *sets)
+{
+    arena_free(&sets->arena);
+    vec_free(&sets->records);
+    vec_free(&sets->scratch);
+    g_free(sets->slots);
+    g_free(sets);
+}
+
+uint32_t idsets_count(const IdSets *sets)
+{
+    return sets->records.count;
+}
+
+uint64_t idsets_work(const IdSets *sets)
+{
+    return sets->work;
+}
+
+static void grow_table(IdSets *sets)
+{
+    g_free(sets->slots);
+    sets->slot_count = MAX(sets->slot_count * 2, 1024);
+    sets->slots = g_new0(IdSet, sets->slot_count);
+    uint32_t mask = sets->slot_count - 1;
+    for (IdSet set = 1; set < sets->records.count; set++) {
+        uint32_t at = sets->records.items[set].hash & mask;
+        while (sets->slots[at])
+            at = (at + 1) & mask;
+        sets->slots[at] = set;
+    }
+}
+
+static IdSet intern(IdSets *sets, const uint64_t *chunks, uint32_t length)
+{
+    if (!length)
+        return 0;
+    if (sets->records.count * 2 >= sets->slot_count)
+        grow_table(sets);
+    uint64_t hash = 0;
+    for (uint32_t i = 0; i < length; i++)
+        hash = hash_mix(hash, chunks[i] ^ chunks[i] >> 32);
+    size_t bytes = length * sizeof *chunks;
+    uint32_t mask = sets->slot_count - 1;
+    uint32_t at = (uint32_t)hash & mask;
+    for (; sets->slots[at]; at = (at + 1) & mask) {
+        const Record *old = &sets->records.items[sets->slots[at]];
+        if (old->hash == (uint32_t)hash && old->length == length &&
+            memcmp(old->chunks, chunks, bytes) == 0)
+            return sets->slots[at];
+    }
+    Record record = {arena_copy(&sets->arena, chunks, bytes), length, 0, (uint32_t)hash};
+    for (uint32_t i = 0; i < length; i++)
+        record.size += (uint32_t)__builtin_popcount((uint32_t)chunks[i]);
+    vec_push(&sets->records, record);
+    return sets->slots[at] = sets->records.count - 1;
+}
+
+static uint64_t *scratch(IdSets *sets, uint32_t length)
+{
+    sets->work += length;
+    vec_reserve(&sets->scratch, length + 1);
+    return sets->scratch.items;
+}
+
+IdSet idset_of(IdSets *sets, uint32_t id)
+{
+    uint64_t chunk = chunk_of(id);
+    return intern(sets, &chunk, 1);
+}
+
+IdSet idset_from(IdSets *sets, IdVec *ids)
+{
+    ids_sort_unique(ids);
+    uint64_t *out = scratch(sets, ids->count);
+    uint32_t length = 0;
+    VEC_EACH(id, ids) {
+        if (length && block_of(out[length - 1]) == *id / 32)
+            out[length - 1] |= chunk_of(*id);
+        else
+            out[length++] = chunk_of(*id);
+    }
+    return intern(sets, out, length);
+}
+
+static IdSet compute_union(IdSets *sets, IdSet a, IdSet b)
+{
+    Record left = sets->records.items[a];
+    Record right = sets->records.items[b];
+    uint64_t *out = scratch(sets, left.length + right.length);
+    uint32_t i = 0;
+    uint32_t j = 0;
+    uint32_t length = 0;
+    bool left_grew = false;
+    bool right_grew = false;
+    while (i < left.length && j < right.length) {
+        uint64_t x = block_of(left.chunks[i]) <= block_of(right.chunks[j]) ? left.chunks[i] : 0;
+        uint64_t y = block_of(right.chunks[j]) <= block_of(left.chunks[i]) ? right.chunks[j] : 0;
+        out[length++] = x | y;
+        left_grew |= (x | y) != x;
+        right_grew |= (x | y) != y;
+        i += x != 0;
+        j += y != 0;
+    }
+    if (!left_grew && j == right.length)
+        return a;
+    if (!right_grew && i == left.length)
+        return b;
+    while (i < left.length)
+        out[length++] = left.chunks[i++];
+    while (j < right.length)
+        out[length++] = right.chunks[j++];
+    return intern(sets, out, length);
+}
+
+static IdSet compute_minus(IdSets *sets, IdSet a, IdSet b)
+{
+    Record left = sets->records.items[a];
+    Record right = sets->records.items[b];
+    uint64_t *out = scratch(sets, left.length + right.length);
+    uint32_t j = 0;
+    uint32_t length = 0;
+    for (uint32_t i = 0; i < left.length; i++) {
+        uint64_t chunk = left.chunks[i];
+        while (j < right.length && block_of(right.chunks[j]) < block_of(chunk))
+            j++;
+        if (j < right.length && block_of(right.chunks[j]) == block_of(chunk))
+            chunk &= ~(uint64_t)(uint32_t)right.chunks[j];
+        if ((uint32_t)chunk)
+            out[length++] = chunk;
+    }
+    return intern(sets, out, length);
+}
+
+static IdSet cached(IdSets *sets, Operation operation, IdSet a, IdSet b)
+{
+    Cached *entry = &sets->cache[operation][hash_mix(hash_mix(0, a), b) % CACHE_SIZE];
+    if (entry->a != a || entry->b != b) {
+        IdSet result = operation == UNION ? compute_union(sets, a, b) : compute_minus(sets, a, b);
+        *entry = (Cached){a, b, result};
+    }
+    return entry->result;
+}
+
+IdSet idset_union(IdSets *sets, IdSet a, IdSet b)
+{
+    if (a == b || !a || !b)
+        return a ? a : b;
+    return cached(sets, UNION, MIN(a, b), MAX(a, b));
+}
+
+IdSet idset_minus(IdSets *sets, IdSet a, IdSet b)
+{
+    if (a == b || !a || !b)
+        return a == b ? 0 : a;
+    return cached(sets, MINUS, a, b);
+}
+
+IdSet idset_intersect(IdSets *sets, IdSet a, IdSet b)
+{
+    return idset_minus(sets, a, idset_minus(sets, a, b));
+}
+
+IdSet idset_without(IdSets *sets, IdSet set, const Bitmap *dropped)
+{
+    Record record = sets->records.items[set];
+    uint64_t *out = scratch(sets, record.length);
+    uint32_t length = 0;
+    bool changed = false;
+    for (uint32_t i = 0; i < record.length; i++) {
+        uint64_t chunk = record.chunks[i];
+        if (block_of(chunk) < dropped->count)
+            chunk &= ~(uint64_t)dropped->items[block_of(chunk)];
+        changed |= chunk != record.chunks[i];
+        if ((uint32_t)chunk)
+            out[length++] = chunk;
+    }
+    return changed ? intern(sets, out, length) : set;
+}
+
+bool idset_has(const IdSets *sets, IdSet set, uint32_t id)
+{
+    const Record *record = &sets->records.items[set];
+    uint32_t low = 0;
+    uint32_t high = record->length;
+    while (low < high) {
+        uint32_t middle = low + (high - low) / 2;
+        if (block_of(record->chunks[middle]) < id / 32)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low < record->length && block_of(record->chunks[low]) == id / 32 &&
+           (record->chunks[low] >> id % 32 & 1);
+}
+
+uint32_t idset_size(const IdSets *sets, IdSet set)
+{
+    return sets->records.items[set].size;
+}
+
+uint32_t idset_low_bits(const IdSets *sets, IdSet set)
+{
+    const Record *record = &sets->records.items[set];
+    return set && block_of(record->chunks[0]) == 0 ? (uint32_t)record->chunks[0] : 0;
+}
+
+IdCursor idset_cursor(const IdSets *sets, IdSet set)
+{
+    const Record *record = &sets->records.items[set];
+    return set ? (IdCursor){.next = record->chunks, .end = record->chunks + record->length}
+               : (IdCursor){0};
+}

@@ -1,0 +1,71 @@
+/* Interned sets of IDs, as sparse bitsets.
+ *
+ * Sets are immutable and stored once, so equal IdSets mean equal contents. Solvers repeat most of
+ * their unions, so results are cached; evicting one costs time but never changes an answer. */
+#ifndef WHITHER_BASE_IDSET_H
+#define WHITHER_BASE_IDSET_H
+
+#include "base/vec.h"
+
+typedef uint32_t IdSet; /* Zero is the empty set. */
+typedef struct IdSets IdSets;
+
+/* A plain bit per ID, for membership that only grows. Zeroed is empty. */
+typedef IdVec Bitmap;
+
+void bitmap_add(Bitmap *bitmap, uint32_t id);
+
+static inline bool bitmap_has(const Bitmap *bitmap, uint32_t id)
+{
+    return id / 32 < bitmap->count && (bitmap->items[id / 32] >> id % 32 & 1);
+}
+
+IdSets *idsets_new(void);
+void idsets_free(IdSets *sets);
+
+/* How many sets there are, and how many words have been read to make them. */
+uint32_t idsets_count(const IdSets *sets);
+uint64_t idsets_work(const IdSets *sets);
+
+IdSet idset_of(IdSets *sets, uint32_t id);
+
+/* Sorts `ids` on the way. */
+IdSet idset_from(IdSets *sets, IdVec *ids);
+
+IdSet idset_union(IdSets *sets, IdSet a, IdSet b);
+IdSet idset_minus(IdSets *sets, IdSet a, IdSet b);
+IdSet idset_intersect(IdSets *sets, IdSet a, IdSet b);
+IdSet idset_without(IdSets *sets, IdSet set, const Bitmap *dropped);
+
+bool idset_has(const IdSets *sets, IdSet set, uint32_t id);
+uint32_t idset_size(const IdSets *sets, IdSet set);
+
+/* Bit i tells whether ID i, below 32, is a member. */
+uint32_t idset_low_bits(const IdSets *sets, IdSet set);
+
+typedef struct {
+    const uint64_t *next, *end;
+    uint32_t base, bits;
+    uint32_t id; /* The current member. */
+} IdCursor;
+
+IdCursor idset_cursor(const IdSets *sets, IdSet set);
+
+/* Steps to the next member, in ascending order. Making other sets meanwhile is safe. */
+static inline bool idset_next(IdCursor *cursor)
+{
+    if (!cursor->bits) {
+        if (cursor->next == cursor->end)
+            return false;
+        cursor->base = (uint32_t)(*cursor->next >> 32) * 32;
+        cursor->bits = (uint32_t)*cursor->next++;
+    }
+    cursor->id = cursor->base + (uint32_t)__builtin_ctz(cursor->bits);
+    cursor->bits &= cursor->bits - 1;
+    return true;
+}
+
+#define IDSET_EACH(cursor, sets, set) \
+    for (IdCursor cursor = idset_cursor(sets, set); idset_next(&(cursor));)
+
+#endif
