@@ -1,0 +1,46 @@
+"""What pointers reach in the example program, and on machines whose pointers differ in width."""
+from support import CLANG, ROOT, ProjectTest
+
+GATEWAY = ROOT / "examples/gateway"
+SOURCES = sorted(GATEWAY.glob("*.c"))
+
+
+class Example(ProjectTest):
+    def test_builds_and_runs(self):
+        self.execute(CLANG, "-Wall", "-Wextra", "-Werror", *SOURCES, "-o", "gateway")
+        lines = self.execute("./gateway", GATEWAY / "gateway.conf").stdout.splitlines()
+        self.assertEqual(lines, [
+            "1: boiler 73 C", "2: inlet 5 l",
+            "3: boiler 76 C", "alarm: boiler is too high", "4: inlet 10 l",
+            "5: boiler 79 C", "6: inlet 15 l",
+        ])
+
+    def test_each_indirect_call_reaches_exactly_its_own_functions(self):
+        totals = self.json("points-to", "--summary", *SOURCES)["summary"]
+        # Four directives, two drivers to open and to read, and two kinds of subscriber.
+        self.assertEqual(totals["indirect_calls"], 4)
+        self.assertEqual(totals["indirect_call_edges"], 4 + 2 + 2 + 2)
+        self.assertEqual(totals["empty_calls"], 0)
+        self.assertEqual(totals["unknown"], 0)
+
+
+class Machines(ProjectTest):
+    def test_offsets_follow_the_width_of_a_pointer(self):
+        self.write("slots.c", """
+            void probe(void *p, void *q) {}
+            int a, b, c;
+            struct { int *first, *second, *third; } slots = {&a, &b, &c};
+            int main(void) {
+                int *at_eight = *(int **)((char *)&slots + 8);
+                probe(at_eight, &b);
+                probe(at_eight, &c);
+            }
+        """)
+        for machine, line in [
+            ("x86_64-linux-gnu", 6), ("aarch64-linux-gnu", 6),
+            ("arm-none-eabi", 7), ("riscv32-unknown-elf", 7), ("powerpc-unknown-eabi", 7),
+        ]:
+            with self.subTest(machine):
+                reply = self.json("ask", "--call", "probe", "slots.c", "--", f"--target={machine}")
+                equal = [a["line"] for a in reply["answers"] if a["alias"] != "no"]
+                self.assertEqual(equal, [line])
