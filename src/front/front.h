@@ -22,4 +22,9 @@ typedef struct {
 IrProgram *front_load(const FrontOptions *options, FrontStats *stats, GPtrArray *notes,
                       GError **error);
 
+/* The same, and sets `*linked` to the Source of each unit, by IrFunction.unit. With these,
+ * compile_to_bitcode gives a unit's bitcode again. */
+IrProgram *front_load_sources(const FrontOptions *options, FrontStats *stats, GPtrArray *notes,
+                              GPtrArray **linked, GError **error);
+
 #endif

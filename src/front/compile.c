@@ -1,0 +1,208 @@
+/* Runs clang on one C file. Its outputs go to files in memory, and it dies with its parent. */
+#include "front/compile.h"
+
+#include "base/error.h"
+#include "front/flags.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define DEPENDENCY_FD 3
+
+/* These follow the project's flags, and so override them. */
+/* clang-format off */
+static const char *const own_flags[] = {
+    /* -O0 would drop inline bodies, lifetimes and __builtin_expect; no optimisation runs. */
+    "-g", "-O1", "-Xclang", "-disable-llvm-passes",
+    /* Keep the C library's headers from replacing the calls that the user wrote. */
+    "-U__OPTIMIZE__", "-D__NO_INLINE__", "-U_FORTIFY_SOURCE",
+    "-fno-strict-aliasing", "-fno-discard-value-names",
+    /* Unlike -w, this also accepts old C, such as implicit declarations. */
+    "-Wno-everything",
+    "-fintegrated-cc1", "-fno-crash-diagnostics", "-fno-color-diagnostics", "-ferror-limit=5",
+    /* The cache needs the headers that were read and the folders that were searched. */
+    "-MD", "-MT", "unit", "-MF", ("/dev/fd/" G_STRINGIFY(DEPENDENCY_FD)), "-Xclang", "-v",
+    "-c", "-emit-llvm", "-o", "-",
+};
+/* clang-format on */
+
+void compilation_clear(Compilation *compilation)
+{
+    g_clear_pointer(&compilation->rejected, g_ptr_array_unref);
+    g_clear_pointer(&compilation->files, g_ptr_array_unref);
+    g_clear_pointer(&compilation->search, g_ptr_array_unref);
+}
+
+const char *compile_clang(void)
+{
+    const char *chosen = g_getenv("WHITHER_CLANG");
+    return chosen && *chosen ? chosen : WHITHER_CLANG;
+}
+
+int scratch_file(GError **error)
+{
+    int file = memfd_create("whither", MFD_CLOEXEC);
+    if (file < 0)
+        fail(error, "cannot make a file in memory: %s", g_strerror(errno));
+    return file;
+}
+
+GBytes *file_bytes(int file)
+{
+    g_autoptr(GMappedFile) mapped = g_mapped_file_new_from_fd(file, false, NULL);
+    return mapped ? g_mapped_file_get_bytes(mapped) : NULL;
+}
+
+/* Closes the file. */
+static char *take_text(int file)
+{
+    g_autoptr(GBytes) bytes = file_bytes(file);
+    close(file);
+    gsize size = 0;
+    const char *text = bytes ? g_bytes_get_data(bytes, &size) : NULL;
+    return g_strndup(text ? text : "", size);
+}
+
+static char **command_for(const char *clang, const Source *source, const GPtrArray *flags)
+{
+    g_autoptr(GStrvBuilder) command = g_strv_builder_new();
+    g_strv_builder_add_many(command, clang, "-fcommon", NULL);
+    for (guint i = 0; i < flags->len; i++)
+        g_strv_builder_add(command, flags->pdata[i]);
+    for (size_t i = 0; i < G_N_ELEMENTS(own_flags); i++)
+        g_strv_builder_add(command, own_flags[i]);
+    g_strv_builder_add_many(command, "-fdebug-compilation-dir", source->directory, "-x",
+                            source->kind == SOURCE_C ? "c" : "cpp-output", source->spelling, NULL);
+    return g_strv_builder_end(command);
+}
+
+static void die_with_parent(void *parent)
+{
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (getppid() != *(pid_t *)parent)
+        _exit(1);
+}
+
+typedef struct {
+    int status; /* As from waitpid. */
+    char *diagnostics, *dependencies;
+} Run;
+
+static void run_clear(Run *run)
+{
+    g_free(run->diagnostics);
+    g_free(run->dependencies);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Run, run_clear)
+
+/* Fails only if clang cannot be started. */
+static bool run_clang(char **command, const char *directory, int output, Run *run, GError **error)
+{
+    int diagnostics = scratch_file(error);
+    if (diagnostics < 0)
+        return false;
+    int dependencies = scratch_file(error);
+    const int target = DEPENDENCY_FD;
+    pid_t self = getpid();
+    GPid child = 0;
+    bool started = dependencies >= 0 &&
+                   g_spawn_async_with_pipes_and_fds(directory, (const char *const *)command, NULL,
+                                                    G_SPAWN_DO_NOT_REAP_CHILD, die_with_parent,
+                                                    &self, -1, output, diagnostics, &dependencies,
+                                                    &target, 1, &child, NULL, NULL, NULL, error);
+    while (started && waitpid(child, &run->status, 0) < 0 && errno == EINTR)
+        continue;
+    run->diagnostics = take_text(diagnostics);
+    run->dependencies = dependencies >= 0 ? take_text(dependencies) : NULL;
+    return started;
+}
+
+/* Moves what -v prints out of the diagnostics, and its folders into `search`. */
+static void take_search_list(char *diagnostics, GPtrArray *search)
+{
+    static const char last_line[] = "End of search list.\n";
+    static const char missing[] = "ignoring nonexistent directory \"";
+    char *start = strstr(diagnostics, "clang -cc1 version");
+    char *end = start ? strstr(start, last_line) : NULL;
+    if (!end)
+        return;
+    *end = '\0';
+    g_auto(GStrv) lines = g_strsplit(start, "\n", -1);
+    for (char **line = lines; *line; line++) {
+        if (g_str_has_prefix(*line, missing) && g_str_has_suffix(*line, "\""))
+            g_ptr_array_add(
+                search, g_strndup(*line + strlen(missing), strlen(*line) - strlen(missing) - 1));
+        else if (**line == ' ' && (*line)[1] != ' ')
+            g_ptr_array_add(search, g_strdup(*line + 1));
+    }
+    end += strlen(last_line);
+    memmove(start, end, strlen(end) + 1);
+}
+
+/* The prerequisites of a rule for make. */
+static void read_dependencies(const char *rule, GPtrArray *files)
+{
+    g_autoptr(GString) file = g_string_new(NULL);
+    const char *colon = strchr(rule, ':');
+    for (const char *c = colon ? colon + 1 : ""; *c; c++) {
+        if ((c[0] == '\\' && (c[1] == ' ' || c[1] == '#')) || (c[0] == '$' && c[1] == '$')) {
+            g_string_append_c(file, *++c);
+        } else if (*c != ' ' && *c != '\n' && !(c[0] == '\\' && c[1] == '\n')) {
+            g_string_append_c(file, *c);
+        } else if (file->len) {
+            g_ptr_array_add(files, g_strdup(file->str));
+            g_string_truncate(file, 0);
+        }
+    }
+}
+
+static bool report(const Source *source, Run *run, GError **error)
+{
+    if (WIFSIGNALED(run->status))
+        return fail(error, "%s: clang was stopped: %s", source->name,
+                    g_strsignal(WTERMSIG(run->status)));
+    const char *hint = strstr(run->diagnostics, "' file not found")
+                           ? "\nIf the build generates this header, build first; otherwise name "
+                             "its folder with '-- -I FOLDER'."
+                           : "";
+    return fail(error, "%s does not compile:\n%s%s", source->name, g_strchomp(run->diagnostics),
+                hint);
+}
+
+bool compile_to_bitcode(const Source *source, int output, Compilation *compilation, GError **error)
+{
+    compilation->rejected = g_ptr_array_new_with_free_func(g_free);
+    compilation->files = g_ptr_array_new_with_free_func(g_free);
+    compilation->search = g_ptr_array_new_with_free_func(g_free);
+    g_autofree char *clang = g_find_program_in_path(compile_clang());
+    if (!clang)
+        return fail(error, "cannot run %s; install it, or set WHITHER_CLANG", compile_clang());
+    g_autoptr(GPtrArray) flags = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < source->flags->len; i++)
+        g_ptr_array_add(flags, g_strdup(source->flags->pdata[i]));
+
+    /* Each further round has fewer flags. */
+    for (;;) {
+        g_auto(GStrv) command = command_for(clang, source, flags);
+        g_auto(Run) run = {0};
+        if (!run_clang(command, source->directory, output, &run, error)) {
+            g_prefix_error(error, "%s: ", source->name);
+            return false;
+        }
+        g_ptr_array_set_size(compilation->search, 0);
+        take_search_list(run.diagnostics, compilation->search);
+        if (run.status == 0) {
+            read_dependencies(run.dependencies, compilation->files);
+            return true;
+        }
+        if (!flags_drop_rejected(flags, run.diagnostics, compilation->rejected))
+            return report(source, &run, error);
+        if (ftruncate(output, 0) != 0 || lseek(output, 0, SEEK_SET) != 0)
+            return fail(error, "%s: cannot write its bitcode: %s", source->name, g_strerror(errno));
+    }
+}

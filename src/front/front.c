@@ -1,0 +1,55 @@
+/* The front end's steps in order: list the sources, load each, choose a program, link it. */
+#include "front/front.h"
+
+#include "front/choose.h"
+#include "front/inputs.h"
+#include "front/source.h"
+#include "front/workers.h"
+#include "ir/link.h"
+
+/* Leaves the chosen units at the front of `units`, and only their sources in `sources`. */
+static void keep_chosen(GPtrArray *sources, IrProgram **units, const bool *chosen)
+{
+    guint count = sources->len;
+    guint kept = 0;
+    for (guint i = 0; i < count; i++) {
+        if (chosen[i]) {
+            units[kept++] = units[i];
+        } else {
+            ir_program_free(units[i]);
+            g_ptr_array_remove_index(sources, kept);
+        }
+    }
+}
+
+IrProgram *front_load_sources(const FrontOptions *options, FrontStats *stats, GPtrArray *notes,
+                              GPtrArray **linked, GError **error)
+{
+    *stats = (FrontStats){0};
+    g_autoptr(GPtrArray) sources = inputs_collect(options, stats, notes, error);
+    if (!sources)
+        return NULL;
+    g_autofree IrProgram **units = workers_load(sources, options, stats, notes, error);
+    if (!units)
+        return NULL;
+    g_autofree bool *chosen = g_new0(bool, sources->len);
+    bool ok = choose_units(sources, units, options->main_file, chosen, notes, error);
+    keep_chosen(sources, units, chosen);
+    if (!ok)
+        return NULL;
+
+    stats->units = sources->len;
+    g_autofree const char **names = g_new(const char *, sources->len);
+    for (guint i = 0; i < sources->len; i++)
+        names[i] = ((const Source *)sources->pdata[i])->name;
+    IrProgram *program = ir_link(units, names, sources->len, error);
+    if (program && linked)
+        *linked = g_steal_pointer(&sources);
+    return program;
+}
+
+IrProgram *front_load(const FrontOptions *options, FrontStats *stats, GPtrArray *notes,
+                      GError **error)
+{
+    return front_load_sources(options, stats, notes, NULL, error);
+}
