@@ -8,9 +8,6 @@
 #include "base/error.h"
 #include "front/source.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 typedef struct {
     const GPtrArray *sources;
     IrProgram *const *units;
@@ -89,25 +86,6 @@ static bool clashes(const Chooser *chooser, uint32_t index)
     return false;
 }
 
-/* The folder of a target's objects: CMakeFiles/NAME.dir/ for CMake, NAME.p/ for Meson. */
-static char *target_folder(const Source *source)
-{
-    if (source->outputs->len == 0)
-        return NULL;
-    const char *output = source->outputs->pdata[0];
-    const char *cmake = g_strrstr(output, "/CMakeFiles/");
-    const char *mark = cmake ? strstr(cmake, ".dir/") : g_strrstr(output, ".p/");
-    return mark ? g_strndup(output, (gsize)(strchr(mark, '/') + 1 - output)) : NULL;
-}
-
-static bool is_built_in(const Source *source, const char *folder)
-{
-    for (guint i = 0; folder && i < source->outputs->len; i++)
-        if (g_str_has_prefix(source->outputs->pdata[i], folder))
-            return true;
-    return false;
-}
-
 /* Higher for a longer common folder, then for fewer folders between that and `other`. */
 static int nearness(const char *path, const char *other)
 {
@@ -175,12 +153,12 @@ static void resolve(Chooser *chooser, const IrProgram *unit, const IrSymbol *sym
 
 static void gather(Chooser *chooser)
 {
-    g_autofree char *target = target_folder(source_at(chooser, chooser->main));
+    g_autofree char *target = source_target(source_at(chooser, chooser->main));
     take(chooser, chooser->main);
     for (uint32_t i = 0; i < chooser->sources->len; i++) {
         if (i == chooser->main || main_linkage(chooser->units[i]) == IR_STRONG)
             continue;
-        if (is_built_in(source_at(chooser, i), target))
+        if (source_in_target(source_at(chooser, i), target))
             take(chooser, i);
         else
             offer(chooser, i);
@@ -192,17 +170,12 @@ static void gather(Chooser *chooser)
     }
 }
 
-/* The units with a main that `file` can mean: by its path, or else by the end of their paths. */
 static IdVec match_main(const GPtrArray *sources, IdVec *mains, const char *file)
 {
-    g_autofree char *real = realpath(file, NULL);
-    g_autofree char *ending = g_strconcat("/", file, NULL);
     IdVec matches = {0};
-    VEC_EACH(index, mains) {
-        const Source *source = sources->pdata[*index];
-        if (real ? g_str_equal(source->path, real) : g_str_has_suffix(source->path, ending))
+    VEC_EACH(index, mains)
+        if (source_is_called(sources->pdata[*index], file))
             vec_push(&matches, *index);
-    }
     return matches;
 }
 

@@ -14,10 +14,8 @@
 
 typedef struct {
     GPtrArray *sources;
-    GHashTable *by_path;
-    Flags user;           /* What follows "--". */
-    GPtrArray *not_c;     /* Names, for a note. */
-    GPtrArray *ambiguous; /* The same, of files that are listed with different flags. */
+    Flags user;       /* What follows "--". */
+    GPtrArray *not_c; /* Names, for a note. */
 } Collector;
 
 static void add_once(GPtrArray *names, const char *name)
@@ -44,16 +42,7 @@ static bool same_flags(const GPtrArray *a, const GPtrArray *b)
 static void add_source(Collector *collector, Source *source)
 {
     add_copies(source->flags, collector->user.kept);
-    Source *first = g_hash_table_lookup(collector->by_path, source->path);
-    if (!first) {
-        g_hash_table_insert(collector->by_path, source->path, source);
-        g_ptr_array_add(collector->sources, source);
-        return;
-    }
-    if (!same_flags(first->flags, source->flags))
-        add_once(collector->ambiguous, first->name);
-    add_copies(first->outputs, source->outputs);
-    source_free(source);
+    g_ptr_array_add(collector->sources, source);
 }
 
 static SourceKind kind_of(const char *file, const char *language)
@@ -243,6 +232,44 @@ static bool add_inputs(Collector *collector, const FrontOptions *options, GError
     return collector->sources->len > 0 || fail(error, "no input files");
 }
 
+/* ---- Files that are listed more than once ---- */
+
+static char *target_of_main(const GPtrArray *sources, const char *main_file)
+{
+    for (guint i = 0; main_file && i < sources->len; i++)
+        if (source_is_called(sources->pdata[i], main_file))
+            return source_target(sources->pdata[i]);
+    return NULL;
+}
+
+/* Keeps each file's first entry, or the one for the chosen program's target, with the outputs of
+ * all. `ambiguous` gets the names of files whose flags had to be guessed. */
+static GPtrArray *without_repeats(GPtrArray *sources, const char *main_file, GPtrArray *ambiguous)
+{
+    g_autofree char *target = target_of_main(sources, main_file);
+    g_autoptr(GHashTable) chosen = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < sources->len; i++) {
+        Source *source = sources->pdata[i];
+        const Source *rival = g_hash_table_lookup(chosen, source->path);
+        if (!rival || (source_in_target(source, target) && !source_in_target(rival, target)))
+            g_hash_table_insert(chosen, source->path, source);
+    }
+    GPtrArray *unique = g_ptr_array_new_with_free_func((GDestroyNotify)source_free);
+    for (guint i = 0; i < sources->len; i++) {
+        Source *source = sources->pdata[i];
+        Source *winner = g_hash_table_lookup(chosen, source->path);
+        if (winner == source) {
+            g_ptr_array_add(unique, g_steal_pointer(&sources->pdata[i]));
+            continue;
+        }
+        if (!same_flags(winner->flags, source->flags) &&
+            source_in_target(winner, target) == source_in_target(source, target))
+            add_once(ambiguous, winner->name);
+        add_copies(winner->outputs, source->outputs);
+    }
+    return unique;
+}
+
 static void note_files(GPtrArray *notes, const char *remark, const GPtrArray *names)
 {
     g_autofree char *list = list_for_message(names);
@@ -254,19 +281,18 @@ GPtrArray *inputs_collect(const FrontOptions *options, FrontStats *stats, GPtrAr
                           GError **error)
 {
     g_autoptr(GPtrArray) sources = g_ptr_array_new_with_free_func((GDestroyNotify)source_free);
-    g_autoptr(GHashTable) by_path = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GPtrArray) not_c = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) ambiguous = g_ptr_array_new_with_free_func(g_free);
-    Collector collector = {
-        .sources = sources, .by_path = by_path, .not_c = not_c, .ambiguous = ambiguous};
+    Collector collector = {.sources = sources, .not_c = not_c};
     bool ok = add_inputs(&collector, options, error);
     flags_clear(&collector.user);
     if (!ok)
         return NULL;
+    GPtrArray *unique = without_repeats(sources, options->main_file, ambiguous);
     stats->skipped = not_c->len;
     g_autofree char *skipped = g_strdup_printf(
         "left out %u %s not C", not_c->len, not_c->len == 1 ? "entry that is" : "entries that are");
     note_files(notes, skipped, not_c);
     note_files(notes, "listed again with other flags, so the first entry is used", ambiguous);
-    return g_steal_pointer(&sources);
+    return unique;
 }

@@ -51,6 +51,8 @@ Source *source_new(SourceKind kind, const char *directory, const char *spelling,
 
 void source_free(Source *source)
 {
+    if (!source)
+        return;
     g_free(source->name);
     free(source->path);
     g_free(source->directory);
@@ -58,6 +60,31 @@ void source_free(Source *source)
     g_ptr_array_unref(source->flags);
     g_ptr_array_unref(source->outputs);
     g_free(source);
+}
+
+bool source_is_called(const Source *source, const char *file)
+{
+    g_autofree char *real = realpath(file, NULL);
+    g_autofree char *ending = g_strconcat("/", file, NULL);
+    return real ? g_str_equal(source->path, real) : g_str_has_suffix(source->path, ending);
+}
+
+char *source_target(const Source *source)
+{
+    if (source->outputs->len == 0)
+        return NULL;
+    const char *output = source->outputs->pdata[0];
+    const char *cmake = g_strrstr(output, "/CMakeFiles/");
+    const char *mark = cmake ? strstr(cmake, ".dir/") : g_strrstr(output, ".p/");
+    return mark ? g_strndup(output, (gsize)(strchr(mark, '/') + 1 - output)) : NULL;
+}
+
+bool source_in_target(const Source *source, const char *folder)
+{
+    for (guint i = 0; folder && i < source->outputs->len; i++)
+        if (g_str_has_prefix(source->outputs->pdata[i], folder))
+            return true;
+    return false;
 }
 
 char *path_for_message(const char *path)

@@ -31,6 +31,16 @@ Source *source_new(SourceKind kind, const char *directory, const char *spelling,
 void source_free(Source *source);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Source, source_free)
 
+/* Whether `file` is its path or, if there is no such file, the end of its path. */
+bool source_is_called(const Source *source, const char *file);
+
+/* The folder that holds the objects of its target: CMakeFiles/NAME.dir/ for CMake, NAME.p/ for
+ * Meson. Null for other builds. */
+char *source_target(const Source *source);
+
+/* Whether the build puts an object of it in `folder`, which may be null. */
+bool source_in_target(const Source *source, const char *folder);
+
 /* A path for people: relative if it lies below the current folder. */
 char *path_for_message(const char *path);
 
