@@ -176,11 +176,12 @@ typedef enum {
     IR_CALL,     /* (callee, arguments) */
 
     /* One of these ends each block. */
-    IR_JUMP,        /* To any successor: several after a computed goto or `asm goto`. */
-    IR_BRANCH,      /* (condition) To successor 0 if true, else 1; the two differ. */
-    IR_SWITCH,      /* (value) Its cases are cases[detail], and `number` of them; with no match, to
-                       successor 0. */
-    IR_RETURN,      /* ([value]) */
+    IR_JUMP,   /* To any successor: several after a computed goto, `asm goto`, or a call that may
+                  unwind; that reaches successor 1 even if it never returns. */
+    IR_BRANCH, /* (condition) To successor 0 if true, else 1; the two differ. */
+    IR_SWITCH, /* (value) Its cases are cases[detail], and `number` of them; with no match, to
+                  successor 0. */
+    IR_RETURN, /* ([value]) */
     IR_UNREACHABLE, /* Also after a trap. */
     IR_OP_COUNT
 } IrOp;
@@ -235,8 +236,8 @@ typedef struct {
     int64_t number;
     IrPosition position;
     IrScopeId scope;
-    /* Which LLVM instruction of the function this came from, counted from one in layout order;
-     * zero for none. For an IR_BY_VALUE slot, the parameter's index. */
+    /* Which LLVM instruction of the function this came from, counted from one in layout order
+     * without debug intrinsics; zero for none. For an IR_BY_VALUE slot, the parameter's index. */
     uint32_t origin;
 } IrInst;
 
@@ -250,7 +251,7 @@ typedef struct {
     IrRange insts;                    /* Phis, then the rest, then the terminator. */
     IrRange successors, predecessors; /* In `edges`; neither lists a block twice. */
     IrBlockId dominator;              /* The immediate one; zero for the first block. */
-    uint32_t origin;                  /* The LLVM block, counted as IrInst.origin is. */
+    uint32_t origin;                  /* The LLVM block, from one; copied cleanups share it. */
 } IrBlock;
 
 typedef struct {
@@ -315,7 +316,7 @@ typedef struct {
     uint32_t priority;     /* Of a constructor or destructor. */
     uint64_t size;         /* Of a variable, in bytes; zero if unknown. */
     IrRange bytes;         /* A variable's initial value; zeros follow. */
-    IrRange relocations;   /* By ascending offset. */
+    IrRange relocations;   /* By ascending offset; inexact ones may share theirs. */
 } IrSymbol;
 
 /* A linked program holds only the definitions that won, and each external name once. */

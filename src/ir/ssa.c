@@ -159,11 +159,32 @@ static BlockState *add_point(Promoter *promoter, IrBlockId block)
     return state;
 }
 
+static bool lies_under(const Draft *draft, IrBlockId block, IrBlockId root)
+{
+    return block != root && cfg_dominates(draft, root, block);
+}
+
+/* A block that sets the slot above all loads, as the start of its scope does; or else the entry.
+ * No value comes in from outside that block's subtree, so joins there need not be looked for. */
+static IrBlockId find_root(const Promoter *promoter)
+{
+    const Draft *draft = promoter->draft;
+    if (!promoter->points.count)
+        return DRAFT_ENTRY;
+    IrBlockId root = promoter->preorder[promoter->points.items[0]];
+    for (uint32_t i = 0; i < promoter->exposed_loads.count; i++)
+        if (!lies_under(draft, draft_inst(draft, promoter->exposed_loads.items[i])->block, root))
+            return DRAFT_ENTRY;
+    return root;
+}
+
 static void add_joins(Promoter *promoter)
 {
+    IrBlockId root = find_root(promoter);
     for (uint32_t i = 0; i < promoter->points.count; i++)
         VEC_EACH(join, &promoter->frontiers[promoter->preorder[promoter->points.items[i]]])
-            add_point(promoter, *join)->joins = true;
+            if (lies_under(promoter->draft, *join, root))
+                add_point(promoter, *join)->joins = true;
 }
 
 /* Ends the spans of the open blocks whose subtrees end by `position`. */

@@ -56,16 +56,33 @@ static bool returns_twice(const Body *body, LLVMValueRef call, LLVMValueRef call
            g_strv_contains(names, name + strspn(name, "_"));
 }
 
-/* No parameter copies a struct in the variadic part, so its bytes are the argument. */
-static IrValue lower_variadic_argument(Body *body, LLVMValueRef call, unsigned index)
+/* For `f(*p)`, clang passes `p` and leaves the copy to the calling convention. Copying here as
+ * well gives that read an instruction of its own. */
+static IrValue copy_argument(Body *body, IrValue pointer, uint64_t size)
+{
+    IrBlockId block = body->here.block;
+    body->here.block = DRAFT_ENTRY;
+    IrValue slot = emit_slot(body, size, 0, 0);
+    body->here.block = block;
+    IrValue count = emit_leaf(body, IR_CONST, word_shape(body, IR_INT), (int64_t)size);
+    IrValue copy = emit(body, IR_COPY, NO_RESULT, slot, pointer, count);
+    inst_at(body, copy)->flags = IR_ACCESS_FROM;
+    return slot;
+}
+
+static IrValue lower_argument(Body *body, LLVMValueRef call, unsigned index, bool variadic)
 {
     Lowered argument = lower_value(body, LLVMGetOperand(call, index));
     LLVMAttributeRef by_value =
         LLVMGetCallSiteEnumAttribute(call, index + 1, body->unit->attributes.by_value);
-    if (!by_value)
+    if (!by_value || (!variadic && !access_flag(argument)))
         return argument.value;
-    Shape shape = unit_shape_of(body->unit, LLVMGetTypeAttributeValue(by_value));
-    shape.class = IR_BYTES;
+    LLVMTypeRef type = LLVMGetTypeAttributeValue(by_value);
+    if (!variadic)
+        return copy_argument(body, argument.value, unit_size_of(body->unit, type));
+
+    /* No parameter copies a struct in the variadic part, so its bytes are the argument. */
+    Shape shape = {IR_BYTES, unit_shape_of(body->unit, type).bits};
     IrValue load = emit(body, IR_LOAD, shape, argument.value);
     inst_at(body, load)->flags = access_flag(argument);
     return load;
@@ -85,8 +102,7 @@ Lowered lower_call(Body *body, LLVMValueRef call)
     unsigned fixed = LLVMCountParamTypes(LLVMGetCalledFunctionType(call));
     unsigned count = LLVMGetNumArgOperands(call);
     for (unsigned i = 0; i < count; i++)
-        push_operand(body, i < fixed ? operand_of(body, call, i)
-                                     : lower_variadic_argument(body, call, i));
+        push_operand(body, lower_argument(body, call, i, i >= fixed));
     IrValue result = emit_pushed(body, IR_CALL, shape_of(body, call), mark);
     if (inst_at(body, target)->op != IR_ADDRESS)
         inst_at(body, result)->flags |= IR_ACCESS;
