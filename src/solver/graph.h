@@ -154,7 +154,7 @@ Cell memory_whole(Solver *solver, uint32_t object);
 /* clouds.c */
 void clouds_create(Solver *solver);
 void clouds_join(Solver *solver, uint32_t cloud, IdSet places);
-Cell clouds_access(Solver *solver, uint32_t cloud);
+Cell clouds_access(Solver *solver, uint32_t id);
 void clouds_call(Solver *solver, uint32_t call, uint32_t object);
 IdSet clouds_simplify(Solver *solver, Node node, IdSet places);
 

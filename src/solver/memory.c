@@ -67,7 +67,8 @@ Cell memory_whole(Solver *solver, uint32_t object)
     if (is_cloud(object))
         return clouds_access(solver, object);
     uint32_t flags = object_state(solver, object)->flags;
-    if ((flags & SOLVER_CODE) || object < ANY_DEVICE)
+    bool literal = (flags & SOLVER_FLAT) && (flags & SOLVER_READ_ONLY);
+    if ((flags & SOLVER_CODE) || literal || object < ANY_DEVICE)
         return (Cell){0};
     Cell cell = cell_at(solver, object, EVERY_WORD);
     if (flags & SOLVER_READ_ONLY)

@@ -131,3 +131,8 @@ IdSet path_apply_all(Solver *solver, PathId path, IdSet places)
     map_put(&solver->moved, map_key(path, places), result + 1);
     return result;
 }
+
+IdSet solver_whole_objects(Solver *solver, IdSet places)
+{
+    return path_apply_all(solver, anywhere_after(solver, 0), places);
+}

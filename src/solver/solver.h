@@ -98,6 +98,9 @@ void solver_run(Solver *solver);
 
 IdSets *solver_sets(const Solver *solver);
 IdSet solver_places(Solver *solver, Pointer pointer);
+/* "Anywhere" in each object that one of the places is in. */
+IdSet solver_whole_objects(Solver *solver, IdSet places);
+
 Place solver_place(const Solver *solver, PlaceId id);
 uint32_t solver_object_count(const Solver *solver);
 uint32_t solver_object_flags(const Solver *solver, uint32_t object);

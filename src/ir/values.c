@@ -1,0 +1,85 @@
+/* Short walks up the definitions of a value. */
+#include "ir/values.h"
+
+#include <string.h>
+
+IrValue ir_strip(const IrProgram *program, IrValue value)
+{
+    const IrInst *inst = ir_inst(program, value);
+    while (inst->op == IR_ASSIGN || inst->op == IR_EXPECT) {
+        value = ir_operand(program, inst, 0);
+        inst = ir_inst(program, value);
+    }
+    return value;
+}
+
+bool ir_constant(const IrProgram *program, IrValue value, int64_t *number)
+{
+    const IrInst *inst = ir_inst(program, ir_strip(program, value));
+    *number = inst->number;
+    return inst->op == IR_CONST && inst->class != IR_FLOAT;
+}
+
+char *ir_literal(const IrProgram *program, IrValue value)
+{
+    const IrInst *inst = ir_inst(program, ir_strip(program, value));
+    if (inst->op != IR_ADDRESS)
+        return NULL;
+    const IrSymbol *symbol = ir_symbol(program, inst->detail);
+    if (!(symbol->flags & IR_SYMBOL_CONSTANT) || symbol->linkage == IR_DECLARED ||
+        symbol->relocations.count || !symbol->bytes.count)
+        return NULL;
+    char *text =
+        g_strndup((const char *)program->bytes.items + symbol->bytes.first, symbol->bytes.count);
+    /* Anything behind the first zero byte may be the rest of a wide string. */
+    if (strlen(text) + 1 == symbol->size)
+        return text;
+    g_free(text);
+    return NULL;
+}
+
+static bool is_address(const IrProgram *program, IrValue value)
+{
+    return ir_inst(program, ir_strip(program, value))->op == IR_TO_INT;
+}
+
+IrValue ir_address_difference(const IrProgram *program, IrValue value, bool *negated)
+{
+    for (*negated = false;;) {
+        value = ir_strip(program, value);
+        const IrInst *inst = ir_inst(program, value);
+        if (inst->op == IR_SUB && is_address(program, ir_operand(program, inst, 0)) &&
+            is_address(program, ir_operand(program, inst, 1)))
+            return value;
+        int64_t ignored;
+        if (inst->op == IR_SUB && ir_constant(program, ir_operand(program, inst, 0), &ignored)) {
+            value = ir_operand(program, inst, 1);
+            *negated = !*negated;
+        } else if (inst->op == IR_SDIV || inst->op == IR_ASHR || inst->op == IR_SEXT ||
+                   inst->op == IR_TRUNC) {
+            value = ir_operand(program, inst, 0);
+        } else {
+            return 0;
+        }
+    }
+}
+
+void ir_mark_used(const IrProgram *program, Bitmap *used)
+{
+    VEC_EACH(inst, &program->insts)
+        if (inst->op != IR_ASSIGN)
+            IR_EACH(at, inst->operands)
+                bitmap_add(used, program->operands.items[at]);
+    for (IrValue value = program->insts.count; value-- > 1;)
+        if (ir_inst(program, value)->op == IR_ASSIGN && bitmap_has(used, value))
+            bitmap_add(used, ir_operand(program, ir_inst(program, value), 0));
+}
+
+bool ir_is_hosted(const IrProgram *program)
+{
+    static const char *const systems[] = {"linux", "bsd", "darwin", "macos", "windows", "solaris"};
+    for (size_t i = 0; i < G_N_ELEMENTS(systems); i++)
+        if (strstr(ir_text(program, program->triple), systems[i]))
+            return true;
+    return false;
+}

@@ -1,0 +1,31 @@
+/* What can be read off SSA values without any analysis. */
+#ifndef WHITHER_IR_VALUES_H
+#define WHITHER_IR_VALUES_H
+
+#include "base/idset.h"
+#include "ir/ir.h"
+
+/* The value behind any assignments to variables. */
+IrValue ir_strip(const IrProgram *program, IrValue value);
+
+bool ir_constant(const IrProgram *program, IrValue value, int64_t *number);
+
+/* A copy of the narrow string literal that the value points into, or null. */
+char *ir_literal(const IrProgram *program, IrValue value);
+
+/* The function's parameter, counted from zero. */
+static inline IrValue ir_parameter(const IrFunction *function, uint32_t index)
+{
+    return function->insts.first + index;
+}
+
+/* If the value is the difference of two addresses, perhaps scaled or negated, that IR_SUB. */
+IrValue ir_address_difference(const IrProgram *program, IrValue value, bool *negated);
+
+/* Marks the values that something other than an unread variable depends on. */
+void ir_mark_used(const IrProgram *program, Bitmap *used);
+
+/* Whether the target has an operating system, so that low addresses hold nothing. */
+bool ir_is_hosted(const IrProgram *program);
+
+#endif
