@@ -1,0 +1,62 @@
+/* The tables of models. Every tree lives in one arena, so a model that a later file replaces stays
+ * valid for whoever holds it. */
+#include "models/parser.h"
+
+#include <fnmatch.h>
+
+Models *models_new(void)
+{
+    Models *models = g_new0(Models, 1);
+    models->functions = g_hash_table_new(g_str_hash, g_str_equal);
+    models->variables = g_hash_table_new(g_str_hash, g_str_equal);
+    models->memories = g_hash_table_new(g_str_hash, g_str_equal);
+    for (const ModelFile *file = MODELS_BUILT_IN; file->path; file++) {
+        GError *error = NULL;
+        models_parse(models, file, &error);
+        g_assert_no_error(error);
+    }
+    return models;
+}
+
+void models_free(Models *models)
+{
+    if (!models)
+        return;
+    g_hash_table_unref(models->functions);
+    g_hash_table_unref(models->variables);
+    g_hash_table_unref(models->memories);
+    vec_free(&models->interrupts);
+    arena_free(&models->arena);
+    g_free(models);
+}
+
+bool models_load(Models *models, const char *path, GError **error)
+{
+    g_autofree char *text = NULL;
+    size_t size;
+    return g_file_get_contents(path, &text, &size, error) &&
+           models_parse(models, &(ModelFile){path, text, size}, error);
+}
+
+const Model *models_function(const Models *models, const char *name)
+{
+    return g_hash_table_lookup(models->functions, name);
+}
+
+const ModelVariable *models_variable(const Models *models, const char *name)
+{
+    return g_hash_table_lookup(models->variables, name);
+}
+
+const ModelMemory *models_memory(const Models *models, const char *name)
+{
+    return g_hash_table_lookup(models->memories, name);
+}
+
+bool models_is_interrupt(const Models *models, const char *name)
+{
+    VEC_EACH(pattern, &models->interrupts)
+        if (fnmatch(*pattern, name, 0) == 0)
+            return true;
+    return false;
+}

@@ -1,0 +1,58 @@
+/* What the files of this layer share: the tables of models, and the parser that fills them. */
+#ifndef WHITHER_MODELS_PARSER_H
+#define WHITHER_MODELS_PARSER_H
+
+#include "base/arena.h"
+#include "models/lexer.h"
+#include "models/models.h"
+
+struct Models {
+    Arena arena;
+    GHashTable *functions, *variables, *memories; /* By name. */
+    VEC(const char *) interrupts;                 /* Patterns. */
+};
+
+typedef struct {
+    const char *path;
+    const char *text; /* With a zero byte after it. */
+    size_t size;
+} ModelFile;
+
+/* The files of models/, ended by one without a path. The build generates it. */
+extern const ModelFile MODELS_BUILT_IN[];
+
+/* After an error, some of the file's models may have been added. */
+bool models_parse(Models *models, const ModelFile *file, GError **error);
+
+typedef VEC(Token) Tokens;
+
+typedef struct {
+    Models *models;
+    Lexer lexer;
+    Tokens names;              /* Those that the current declaration defines. */
+    Tokens parameters, locals; /* Of the current function. */
+    bool in_function, variadic;
+    uint32_t parts; /* Of the current line's expressions. */
+    VEC(ModelStatement) statements;
+    Tokens memory_uses;  /* Of memory that was not yet declared. */
+    GHashTable *defined; /* The functions, variables and memory that this file has defined. */
+} Parser;
+
+/* Never null, even after an error. */
+const ModelExpr *parse_expression(Parser *parser);
+
+/* An expression without `|`, `+` or a product at its top. */
+const ModelExpr *parse_operand(Parser *parser);
+
+/* Null if the current token does not start a call. */
+const ModelExpr *parse_call(Parser *parser);
+
+const char *parser_name(Parser *parser, const Token *token);
+
+/* Makes the memory if it is new. */
+ModelMemory *parser_memory(Parser *parser, const Token *name);
+
+/* The index of the last token with the same text, or -1. */
+int tokens_find(const Tokens *tokens, const Token *name);
+
+#endif
