@@ -1,0 +1,32 @@
+/* The command line, checked and in plain values. */
+#ifndef WHITHER_CLI_OPTIONS_H
+#define WHITHER_CLI_OPTIONS_H
+
+#include "clients/ask.h"
+#include "clients/points_to.h"
+#include "front/front.h"
+
+typedef struct Command Command;
+
+typedef struct {
+    const Command *command;
+    char *reply; /* If set, the whole answer: the help or the version. */
+
+    FrontOptions front;
+    FactsOptions facts;
+    bool skip_analysis;
+    char **models;
+    char *output;
+    Format format;
+    bool color;
+    gboolean summary, stats, quiet;
+
+    AskOptions ask;
+
+} Options;
+
+/* Call options_clear afterwards, whether or not this fails. */
+bool options_parse(Options *options, char **arguments, GError **error);
+void options_clear(Options *options);
+
+#endif

@@ -1,0 +1,127 @@
+/* The pipeline. Notes and statistics go to standard error, so that results depend on the input
+ * alone. */
+#include "cli/run.h"
+
+#include "base/error.h"
+#include "cli/commands.h"
+#include "output/file.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+
+typedef struct {
+    const Options *options;
+    GTimer *timer;
+    GString *times;
+    FrontStats loaded;
+    Models *models;
+    IrProgram *program;
+    Facts *facts;
+} Run;
+
+static void end_phase(Run *run, const char *name)
+{
+    g_string_append_printf(run->times, "time to %s: %.3f s\n", name,
+                           g_timer_elapsed(run->timer, NULL));
+    g_timer_start(run->timer);
+}
+
+static bool read_models(Run *run, GError **error)
+{
+    run->models = models_new();
+    for (char **path = run->options->models; path && *path; path++)
+        if (!models_load(run->models, *path, error))
+            return false;
+    end_phase(run, "read models");
+    return true;
+}
+
+static bool load(Run *run, GError **error)
+{
+    g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
+    run->program = front_load(&run->options->front, &run->loaded, notes, error);
+    for (guint i = 0; run->program && !run->options->quiet && i < notes->len; i++)
+        fprintf(stderr, "whither: note: %s\n", (const char *)notes->pdata[i]);
+    end_phase(run, "load");
+    return run->program != NULL;
+}
+
+static bool is_file(const char *path, const struct stat *file)
+{
+    struct stat other;
+    return stat(path, &other) == 0 && other.st_dev == file->st_dev && other.st_ino == file->st_ino;
+}
+
+/* In `-o *.c` the shell makes the first source the output, so C files are kept by name too. */
+static bool check_output(const Run *run, GError **error)
+{
+    const char *path = run->options->output;
+    struct stat file;
+    if (!path || stat(path, &file) != 0 || !S_ISREG(file.st_mode))
+        return true;
+    bool is_input = g_str_has_suffix(path, ".c") || g_str_has_suffix(path, "compile_commands.json");
+    for (char **input = run->options->front.inputs; *input; input++)
+        is_input |= is_file(*input, &file);
+    for (char **input = run->options->models; input && *input; input++)
+        is_input |= is_file(*input, &file);
+    VEC_EACH(source, &run->program->files)
+        is_input |= is_file(ir_text(run->program, source->path), &file);
+    return !is_input || fail(error, "-o %s would overwrite a source file", path);
+}
+
+static bool analyse(Run *run, GError **error)
+{
+    if (run->options->skip_analysis)
+        return true;
+    run->facts = facts_new(run->program, run->models, &run->options->facts, error);
+    end_phase(run, "analyse");
+    return run->facts != NULL;
+}
+
+static bool answer(Run *run, GError **error)
+{
+    const Options *options = run->options;
+    g_autoptr(GString) bytes = g_string_new(NULL);
+    Report report = {
+        .program = run->program,
+        .facts = run->facts,
+        .format = options->format,
+        .summary_only = options->summary,
+        .text = {bytes, options->color},
+    };
+    bool ok =
+        options->command->run(&report, options, error) && file_write(options->output, bytes, error);
+    end_phase(run, "report");
+    return ok;
+}
+
+static void print_stats(const Run *run)
+{
+    fprintf(stderr, "units: %u\ncompiled: %u\ncached: %u\nskipped: %u\n", run->loaded.units,
+            run->loaded.compiled, run->loaded.cached, run->loaded.skipped);
+    fprintf(stderr, "functions: %u\ninstructions: %u\n", run->program->functions.count - 1,
+            run->program->insts.count - 1);
+    if (run->facts)
+        VEC_EACH(counter, facts_counters(run->facts))
+            fprintf(stderr, "%s: %" PRIu64 "\n", counter->name, counter->value);
+    struct rusage usage;
+    getrusage(RUSAGE_SELF, &usage);
+    fprintf(stderr, "%speak memory: %ld MB\n", run->times->str, usage.ru_maxrss / 1024);
+}
+
+bool run_command(const Options *options, GError **error)
+{
+    Run run = {.options = options, .timer = g_timer_new(), .times = g_string_new(NULL)};
+    bool ok = read_models(&run, error) && load(&run, error) && check_output(&run, error) &&
+              analyse(&run, error) && answer(&run, error);
+    if (ok && options->stats)
+        print_stats(&run);
+    g_clear_pointer(&run.facts, facts_free);
+    g_clear_pointer(&run.program, ir_program_free);
+    models_free(run.models);
+    g_string_free(run.times, true);
+    g_timer_destroy(run.timer);
+    return ok;
+}

@@ -1,0 +1,27 @@
+/* The reads, writes and calls through a pointer, as written in the source. */
+#ifndef WHITHER_CLIENTS_ACCESSES_H
+#define WHITHER_CLIENTS_ACCESSES_H
+
+#include "facts/facts.h"
+
+typedef enum {
+    ACCESS_READ,
+    ACCESS_WRITE,
+    ACCESS_CALL
+} AccessKind;
+
+typedef struct {
+    IrValue inst, address;
+    AccessKind kind;
+    uint64_t size; /* Bytes; zero if not known. */
+} Access;
+
+typedef VEC(Access) Accesses;
+
+/* Those that can be reached, in the order of the program's instructions. */
+Accesses accesses_list(const Facts *facts);
+
+const TargetSet *access_targets(Facts *facts, const Access *access);
+const char *access_kind_name(AccessKind kind);
+
+#endif

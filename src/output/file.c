@@ -1,0 +1,37 @@
+/* Renaming makes a write atomic, but would replace a device, a pipe or a symbolic link. */
+#include "output/file.h"
+
+#include "base/error.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+static bool write_stream(FILE *stream, const char *name, const GString *bytes, GError **error)
+{
+    bool ok = stream && fwrite(bytes->str, 1, bytes->len, stream) == bytes->len && !fflush(stream);
+    return ok || fail(error, "cannot write %s: %s", name, g_strerror(errno));
+}
+
+bool file_write(const char *path, const GString *bytes, GError **error)
+{
+    if (!path || g_str_equal(path, "-"))
+        return write_stream(stdout, "the output", bytes, error);
+    struct stat status;
+    bool exists = stat(path, &status) == 0;
+    if (exists && !S_ISREG(status.st_mode)) {
+        FILE *stream = fopen(path, "w");
+        bool ok = write_stream(stream, path, bytes, error);
+        if (stream)
+            fclose(stream);
+        return ok;
+    }
+    g_autofree char *resolved = realpath(path, NULL);
+    if (g_file_set_contents_full(resolved ? resolved : path, bytes->str, (gssize)bytes->len,
+                                 G_FILE_SET_CONTENTS_CONSISTENT,
+                                 exists ? (int)(status.st_mode & 0777) : 0666, error))
+        return true;
+    g_prefix_error(error, "cannot write %s: ", path);
+    return false;
+}

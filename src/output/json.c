@@ -1,0 +1,40 @@
+/* One record a line keeps large documents small, and lets grep and diff work on them. */
+#include "output/json.h"
+
+json_t *json_text(const char *raw)
+{
+    g_autofree char *valid = g_utf8_make_valid(raw, -1);
+    return json_string_nocheck(valid);
+}
+
+static int append(const char *bytes, size_t size, void *to)
+{
+    g_string_append_len(to, bytes, (gssize)size);
+    return 0;
+}
+
+static void write_member(GString *to, json_t *value)
+{
+    if (!json_array_size(value)) {
+        json_dump_callback(value, append, to, JSON_ENCODE_ANY);
+        return;
+    }
+    for (size_t i = 0; i < json_array_size(value); i++) {
+        g_string_append(to, i ? ",\n    " : "[\n    ");
+        json_dump_callback(json_array_get(value, i), append, to, JSON_ENCODE_ANY);
+    }
+    g_string_append(to, "\n  ]");
+}
+
+void json_write(GString *to, json_t *document)
+{
+    const char *separator = "{";
+    const char *key;
+    json_t *value;
+    json_object_foreach(document, key, value) {
+        g_string_append_printf(to, "%s\n  \"%s\": ", separator, key);
+        write_member(to, value);
+        separator = ",";
+    }
+    g_string_append(to, "\n}\n");
+}
