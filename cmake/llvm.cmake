@@ -11,7 +11,6 @@ endfunction()
 llvm_query(LLVM_VERSION --version)
 llvm_query(LLVM_INCLUDE_DIR --includedir)
 llvm_query(LLVM_BIN_DIR --bindir)
-llvm_query(LLVM_LIBRARY --link-shared --libfiles)
 if(LLVM_VERSION VERSION_LESS 19)
   message(FATAL_ERROR "whither needs LLVM 19 or later; ${LLVM_CONFIG} is ${LLVM_VERSION}")
 endif()
@@ -19,5 +18,22 @@ find_program(WHITHER_CLANG clang HINTS ${LLVM_BIN_DIR} NO_DEFAULT_PATH REQUIRED)
 
 add_library(llvm INTERFACE)
 target_include_directories(llvm SYSTEM INTERFACE ${LLVM_INCLUDE_DIR})
-target_link_libraries(llvm INTERFACE ${LLVM_LIBRARY})
+
+# Loading the shared library takes 20 ms and 23 MB, so we link the few parts that we use, where
+# the installation has them as archives.
+set(LLVM_PARTS core analysis bitreader bitwriter irreader linker target)
+execute_process(COMMAND ${LLVM_CONFIG} --link-static --libfiles ${LLVM_PARTS}
+                RESULT_VARIABLE LLVM_LACKS_ARCHIVES OUTPUT_VARIABLE LLVM_LIBRARIES
+                OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+if(LLVM_LACKS_ARCHIVES)
+  llvm_query(LLVM_LIBRARIES --link-shared --libfiles)
+  target_link_libraries(llvm INTERFACE ${LLVM_LIBRARIES})
+else()
+  separate_arguments(LLVM_LIBRARIES UNIX_COMMAND "${LLVM_LIBRARIES}")
+  # LLVM's packages bring these libraries, but not always the links without a version.
+  find_library(ZLIB_LIBRARY NAMES z libz.so.1 REQUIRED)
+  find_library(ZSTD_LIBRARY NAMES zstd libzstd.so.1 REQUIRED)
+  target_link_libraries(llvm INTERFACE ${LLVM_LIBRARIES} ${ZLIB_LIBRARY} ${ZSTD_LIBRARY} stdc++ m)
+  target_link_options(llvm INTERFACE LINKER:--gc-sections,--as-needed,--exclude-libs=ALL)
+endif()
 add_compile_definitions(WHITHER_CLANG="${WHITHER_CLANG}" WHITHER_VERSION="${PROJECT_VERSION}")

@@ -57,6 +57,11 @@ typedef struct {
     IrValue cleanup_slot;
     bool returns_twice;
     unsigned depth; /* Of the constant at hand. */
+    struct {
+        LLVMMetadataRef node;
+        IrFileId file;
+        IrScopeId scope;
+    } recent; /* The last scope met, which the next instruction tends to share. */
 
     /* Each new instruction takes its block, position, scope and origin from here. */
     IrInst here;

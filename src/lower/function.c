@@ -175,13 +175,18 @@ static void move_to(Body *body, LLVMMetadataRef location)
         return;
     }
     LLVMMetadataRef scope = LLVMDILocationGetScope(location);
+    if (scope != body->recent.node) {
+        body->recent.node = scope;
+        body->recent.file = source_file(body->unit, LLVMDIScopeGetFile(scope));
+        body->recent.scope = source_scope(body->unit, scope);
+    }
     IrPosition position = {
-        .file = source_file(body->unit, LLVMDIScopeGetFile(scope)),
+        .file = body->recent.file,
         .line = LLVMDILocationGetLine(location),
         .column = LLVMDILocationGetColumn(location),
     };
     body->here.position = position;
-    body->here.scope = source_scope(body->unit, scope);
+    body->here.scope = body->recent.scope;
     if (position.line > body->result.last_line && position.file == body->start.file &&
         !LLVMDILocationGetInlinedAt(location))
         body->result.last_line = position.line;

@@ -2,6 +2,7 @@
 #include "lower/lower.h"
 
 #include "base/error.h"
+#include "base/heap.h"
 #include "lower/compat.h"
 #include "lower/unit.h"
 
@@ -10,6 +11,9 @@
 #include <llvm-c/IRReader.h>
 #include <llvm-c/Support.h>
 #include <string.h>
+
+/* Bytes of memory for each byte of bitcode, with room to spare. */
+#define EXPANSION 32
 
 /* Unless told otherwise, LLVM verifies each module with debug information while reading it, which
  * takes a third of the time and aborts if the module is broken. Its options are process-wide. */
@@ -52,6 +56,7 @@ static LLVMModuleRef parse_bitcode(LLVMContextRef context, LLVMMemoryBufferRef b
 {
     char *message = NULL;
     LLVMModuleRef module = NULL;
+    heap_expect(LLVMGetBufferSize(buffer) * EXPANSION);
     LLVMContextSetDiagnosticHandler(context, keep_first_error, (void *)&message);
     bool failed = LLVMParseBitcodeInContext2(context, buffer, &module);
     LLVMContextSetDiagnosticHandler(context, NULL, NULL);

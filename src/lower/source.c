@@ -10,12 +10,18 @@
 /* Fills `node_operands`, and returns their number. */
 static unsigned read_operands(Unit *unit, LLVMMetadataRef node)
 {
-    LLVMValueRef value = node ? LLVMMetadataAsValue(unit->context, node) : NULL;
-    if (!value || !LLVMIsAMDNode(value))
+    if (!node)
+        return 0;
+    if (node == unit->read_node)
+        return unit->node_operands.count;
+    LLVMValueRef value = LLVMMetadataAsValue(unit->context, node);
+    if (!LLVMIsAMDNode(value))
         return 0;
     unsigned count = LLVMGetMDNodeNumOperands(value);
     vec_reserve(&unit->node_operands, count);
     LLVMGetMDNodeOperands(value, unit->node_operands.items);
+    unit->node_operands.count = count;
+    unit->read_node = node;
     return count;
 }
 

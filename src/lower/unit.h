@@ -37,7 +37,8 @@ typedef struct {
     Map files_by_path, symbols_by_name; /* By IrText. */
     Map files, scopes, types, symbols;  /* By LLVM's address. */
     VEC(PendingType) pending_types;
-    VEC(LLVMValueRef) node_operands;
+    LLVMMetadataRef read_node;
+    VEC(LLVMValueRef) node_operands; /* Those of `read_node`. */
 } Unit;
 
 /* The class and width of a value. */
