@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "front/cache.h"
 #include "ir/store.h"
+#include "ir/verify.h"
 #include "lower/lower.h"
 
 #include <errno.h>
@@ -61,13 +62,26 @@ static IrProgram *compile_and_lower(const Source *source, Compilation *compilati
     return lower_file(path, source->path, error);
 }
 
+/* Damaged bitcode may still parse. Our verifier is much quicker than LLVM's, and checks just
+ * what the analyses rely on. */
+static IrProgram *lower_foreign(const Source *source, GError **error)
+{
+    g_autoptr(IrProgram) unit = lower_file(source->path, source->name, error);
+    if (unit && !ir_verify(unit, error)) {
+        g_prefix_error(error,
+                       "%s: its code is invalid, so the file is probably damaged: ", source->name);
+        return NULL;
+    }
+    return g_steal_pointer(&unit);
+}
+
 /* Frees nothing, as the process ends next. */
 static bool work(const Job *job, Cache *cache, GError **error)
 {
     const Source *source = job->source;
     struct timespec start = cache_now();
     Compilation compilation = {0};
-    IrProgram *unit = source->kind == SOURCE_LLVM ? lower_file(source->path, source->name, error)
+    IrProgram *unit = source->kind == SOURCE_LLVM ? lower_foreign(source, error)
                                                   : compile_and_lower(source, &compilation, error);
     if (!unit)
         return false;

@@ -173,7 +173,8 @@ typedef enum {
     IR_VA_ARG,   /* (list) Only where clang does not expand it into loads. */
     IR_ASM,      /* (inputs, addresses of memory operands and of symbols that the text names)
                     Also any intrinsic with unknown effects. detail: its text. */
-    IR_CALL,     /* (callee, arguments) */
+    IR_CALL,     /* (callee, arguments) Old C and casts let the arguments and the result differ
+                    from the callee's in number, class and width. */
 
     /* One of these ends each block. */
     IR_JUMP,   /* To any successor: several after a computed goto, `asm goto`, or a call that may
@@ -222,7 +223,9 @@ enum {
                                   points to the caller's, and an IR_COPY at entry fills the slot. */
     IR_CLOBBERS = 1 << 9,      /* IR_ASM that may touch memory through its operands. */
     IR_BLANK = 1 << 10,        /* IR_ASM with no instructions: a barrier for the compiler. */
-    IR_PARTIAL = 1 << 11,      /* IR_LOAD or IR_STORE that may skip any of its bytes. */
+    IR_PARTIAL = 1 << 11,      /* IR_LOAD or IR_STORE that may skip any of its bytes. Its
+                                  address may be a vector, with a pointer for each lane. */
+    IR_FUSED = 1 << 12,        /* IR_FMUL whose product may reach its IR_FADD unrounded. */
 };
 
 typedef struct {

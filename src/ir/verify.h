@@ -1,4 +1,4 @@
-/* Checks the invariants that ir.h states, for tests of whatever builds or changes a program. */
+/* Checks the invariants that ir.h states: in tests, and for bitcode from elsewhere. */
 #ifndef WHITHER_IR_VERIFY_H
 #define WHITHER_IR_VERIFY_H
 

@@ -102,6 +102,24 @@ static Shape result_shape(const Body *body)
     return (Shape){body->result.result_class, body->result.result_bits};
 }
 
+/* A naked function's assembly finds the arguments and returns by itself, which LLVM shows as
+ * running into "unreachable". */
+static void emit_naked_return(Body *body)
+{
+    uint32_t mark = body->operands.count;
+    for (IrValue parameter = 1; parameter <= body->result.parameter_count; parameter++)
+        push_operand(body, parameter);
+    IrValue result = emit_pushed(body, IR_ASM, result_shape(body), mark);
+    inst_at(body, result)->flags = IR_CLOBBERS;
+    emit_return(body, result);
+}
+
+static bool is_naked(const Body *body)
+{
+    return LLVMGetEnumAttributeAtIndex(body->function, LLVMAttributeFunctionIndex,
+                                       body->unit->attributes.naked) != NULL;
+}
+
 static void lower_terminator(Body *body, LLVMValueRef inst, LLVMOpcode opcode)
 {
     uint32_t successors = draft_block(&body->draft, body->here.block)->successors.count;
@@ -110,6 +128,8 @@ static void lower_terminator(Body *body, LLVMValueRef inst, LLVMOpcode opcode)
     } else if (opcode == LLVMResume) {
         /* Unwinding goes on in the caller, which must see what the cleanups did. */
         emit_return(body, emit_leaf(body, IR_ANY, result_shape(body), 0));
+    } else if (opcode == LLVMUnreachable && is_naked(body)) {
+        emit_naked_return(body);
     } else if (opcode == LLVMBr && successors == 2) {
         IrValue condition = lower_value(body, LLVMGetCondition(inst)).value;
         emit(body, IR_BRANCH, NO_RESULT, condition);

@@ -16,8 +16,12 @@ typedef enum {
     FILL,
     START_LIST,
     COPY_LIST,
+    /* From here to MASK_POINTER, only for scalars. */
     CHECKED, /* detail: the IrOp. */
     EXTREME, /* detail: the IrRelation in which the first argument wins. */
+    ABSOLUTE,
+    FLOAT_ABSOLUTE,
+    MULTIPLY_ADD,
     MASK_POINTER,
     LOAD_RELATIVE,
     MASKED_LOAD,
@@ -83,6 +87,9 @@ static const Intrinsic intrinsics[] = {
     {"smax", EXTREME, IR_SGT},
     {"umin", EXTREME, IR_ULT},
     {"umax", EXTREME, IR_UGT},
+    {"abs", ABSOLUTE, 0},
+    {"fabs", FLOAT_ABSOLUTE, 0},
+    {"fmuladd", MULTIPLY_ADD, 0},
     {"ptrmask", MASK_POINTER, 0},
     {"load.relative", LOAD_RELATIVE, 0},
     {"masked.load", MASKED_LOAD, 0},
@@ -276,6 +283,42 @@ static IrValue lower_extreme(Body *body, LLVMValueRef call, IrRelation relation)
     return emit(body, IR_SELECT, shape_at(body, left), left_wins, left, right);
 }
 
+/* The negation overflows only for the one input on which abs does, so its flag holds even where
+ * it is not selected. */
+static IrValue lower_absolute(Body *body, LLVMValueRef call)
+{
+    IrValue value = operand_of(body, call, 0);
+    Shape shape = shape_at(body, value);
+    IrValue zero = emit_leaf(body, IR_CONST, shape, 0);
+    IrValue negated = emit(body, IR_SUB, shape, zero, value);
+    inst_at(body, negated)->flags = LLVMIsNull(last_argument(call)) ? 0 : IR_SIGNED;
+    IrValue negative = emit_compare(body, IR_SLT, value, zero);
+    return emit(body, IR_SELECT, shape, negative, negated, value);
+}
+
+/* Subtracting from zero, unlike negating, turns both zeros into the positive one. */
+static IrValue lower_float_absolute(Body *body, LLVMValueRef call)
+{
+    IrValue value = operand_of(body, call, 0);
+    Shape shape = shape_at(body, value);
+    IrValue zero = emit_leaf(body, IR_CONST, shape, 0);
+    IrValue negated = emit(body, IR_FSUB, shape, zero, value);
+    IrValue positive = emit(body, IR_FCOMPARE, TRUTH, value, zero);
+    inst_at(body, positive)->detail = IR_GREATER;
+    return emit(body, IR_SELECT, shape, positive, value, negated);
+}
+
+/* Clang makes this of every `a * b + c`. */
+static IrValue lower_multiply_add(Body *body, LLVMValueRef call)
+{
+    IrValue left = operand_of(body, call, 0);
+    IrValue right = operand_of(body, call, 1);
+    IrValue addend = operand_of(body, call, 2);
+    IrValue product = emit(body, IR_FMUL, shape_at(body, left), left, right);
+    inst_at(body, product)->flags = IR_FUSED;
+    return emit(body, IR_FADD, shape_at(body, left), product, addend);
+}
+
 static Lowered lower_pointer_mask(Body *body, LLVMValueRef call)
 {
     Shape word = word_shape(body, IR_INT);
@@ -329,8 +372,10 @@ static IrValue lower_unlisted(Body *body, LLVMValueRef call, LLVMValueRef callee
 {
     LLVMAttributeRef effects = LLVMGetEnumAttributeAtIndex(callee, LLVMAttributeFunctionIndex,
                                                            body->unit->attributes.memory);
-    bool pure = effects && LLVMGetEnumAttributeValue(effects) == 0;
     Shape shape = shape_of(body, call);
+    /* Such as the thread pointer, which leads to memory that no operand names. */
+    bool conjures = shape.class == IR_POINTER && !LLVMGetNumArgOperands(call);
+    bool pure = effects && LLVMGetEnumAttributeValue(effects) == 0 && !conjures;
     if (pure && shape.class == IR_VOID)
         return 0;
     uint32_t mark = body->operands.count;
@@ -347,7 +392,7 @@ static IrValue lower_unlisted(Body *body, LLVMValueRef call, LLVMValueRef callee
 static Meaning meaning_at(Body *body, LLVMValueRef call, const Intrinsic *intrinsic)
 {
     Meaning meaning = intrinsic->meaning;
-    bool needs_scalars = meaning == CHECKED || meaning == EXTREME || meaning == MASK_POINTER;
+    bool needs_scalars = meaning >= CHECKED && meaning <= MASK_POINTER;
     if (needs_scalars && shape_of(body, LLVMGetOperand(call, 0)).class == IR_BYTES)
         return UNLISTED;
     return meaning;
@@ -369,6 +414,12 @@ Lowered lower_intrinsic(Body *body, LLVMValueRef call, LLVMValueRef callee)
         return plain(lower_checked(body, call, intrinsic->detail));
     case EXTREME:
         return plain(lower_extreme(body, call, intrinsic->detail));
+    case ABSOLUTE:
+        return plain(lower_absolute(body, call));
+    case FLOAT_ABSOLUTE:
+        return plain(lower_float_absolute(body, call));
+    case MULTIPLY_ADD:
+        return plain(lower_multiply_add(body, call));
     case MASK_POINTER:
         return lower_pointer_mask(body, call);
     case LOAD_RELATIVE:

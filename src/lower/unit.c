@@ -20,6 +20,7 @@ void unit_init(Unit *unit, LLVMModuleRef module, const char *name)
         .attributes.returns_twice = attribute_kind("returns_twice"),
         .attributes.no_return = attribute_kind("noreturn"),
         .attributes.memory = attribute_kind("memory"),
+        .attributes.naked = attribute_kind("naked"),
     };
     const char *triple = LLVMGetTarget(module);
     unit->program->triple = unit_text(unit, triple, strlen(triple));

@@ -20,7 +20,7 @@ typedef struct {
 
 /* The kinds of LLVM's attributes, which it only gives out by name. */
 typedef struct {
-    unsigned by_value, struct_return, returns_twice, no_return, memory;
+    unsigned by_value, struct_return, returns_twice, no_return, memory, naked;
 } AttributeKinds;
 
 typedef struct {
