@@ -20,9 +20,9 @@ typedef struct {
 
 static const Form FORMS[] = {
     {"null", MODEL_CONSTANT, 0, 0, false},   {"number", MODEL_NUMBER, 2, 2, false},
-    {"parsed", MODEL_PARSED, 0, 0, false},   {"input", MODEL_INPUT, 0, 0, false},
+    {"parsed", MODEL_PARSED, 2, 2, false},   {"input", MODEL_INPUT, 0, 0, false},
     {"unknown", MODEL_UNKNOWN, 0, 0, false}, {"length", MODEL_LENGTH, 1, 1, true},
-    {"content", MODEL_CONTENT, 1, 2, true},  {"inside", MODEL_INSIDE, 1, 2, true},
+    {"content", MODEL_CONTENT, 1, 2, false}, {"inside", MODEL_INSIDE, 1, 2, false},
     {"new", MODEL_NEW, 0, 1, true},          {"zeroed", MODEL_ZEROED, 0, 1, true},
 };
 
@@ -134,9 +134,10 @@ static const ModelExpr *parse_form(Parser *parser, const Form *form, const Token
 {
     Lexer *lexer = &parser->lexer;
     ModelExpr *expr = make(parser, form->kind, 0);
+    bool has_bounds = form->kind == MODEL_NUMBER || form->kind == MODEL_PARSED;
     if (form->needs_call)
         require_function(parser, word);
-    if (!form->most || (form->kind == MODEL_NUMBER && !token_is(&lexer->token, "(")))
+    if (!form->most || (has_bounds && !token_is(&lexer->token, "(")))
         return expr;
     lexer_expect(lexer, "(");
     if (form->least || !token_is(&lexer->token, ")"))
@@ -146,8 +147,8 @@ static const ModelExpr *parse_form(Parser *parser, const Form *form, const Token
         expr->right = parse_expression(parser);
     }
     lexer_expect(lexer, ")");
-    if (form->kind == MODEL_NUMBER && expr->left->kind == MODEL_CONSTANT &&
-        expr->right->kind == MODEL_CONSTANT && expr->left->number > expr->right->number)
+    if (has_bounds && expr->left->kind == MODEL_CONSTANT && expr->right->kind == MODEL_CONSTANT &&
+        expr->left->number > expr->right->number)
         lexer_fail(lexer, word, "the low bound is above the high bound");
     return expr;
 }
@@ -164,11 +165,11 @@ static const ModelExpr *parse_words(Parser *parser)
     return make(parser, MODEL_WORDS, count.number);
 }
 
-static const ModelExpr *parse_function_address(Parser *parser)
+static const ModelExpr *parse_symbol_address(Parser *parser, ModelExprKind kind)
 {
-    ModelExpr *expr = make(parser, MODEL_FUNCTION, 0);
+    ModelExpr *expr = make(parser, kind, 0);
     lexer_expect(&parser->lexer, "(");
-    Token name = lexer_expect_word(&parser->lexer, "a function's name");
+    Token name = lexer_expect_word(&parser->lexer, "a name");
     lexer_expect(&parser->lexer, ")");
     expr->name = parser_name(parser, &name);
     return expr;
@@ -191,7 +192,9 @@ static const ModelExpr *parse_word(Parser *parser)
     if (token_is(word, "words"))
         return parse_words(parser);
     if (token_is(word, "function"))
-        return parse_function_address(parser);
+        return parse_symbol_address(parser, MODEL_FUNCTION);
+    if (token_is(word, "variable"))
+        return parse_symbol_address(parser, MODEL_VARIABLE);
     lexer_fail(&parser->lexer, word, "'%.*s' is not a parameter or a name that 'let' bound",
                word->length, word->text);
     return make(parser, MODEL_UNKNOWN, 0);
@@ -218,10 +221,8 @@ const ModelExpr *parse_operand(Parser *parser)
         return parse_word(parser);
     if (lexer_accept(lexer, "&"))
         return parse_memory_address(parser);
-    if (lexer_accept(lexer, "*")) {
-        require_function(parser, &token);
+    if (lexer_accept(lexer, "*"))
         return combine(parser, MODEL_LOAD, parse_operand(parser), NULL);
-    }
     if (lexer_accept(lexer, "(")) {
         const ModelExpr *inner = parse_expression(parser);
         lexer_expect(lexer, ")");

@@ -1,7 +1,9 @@
 /* What functions and variables without source do, as trees that every analysis interprets.
  *
  * A model lists all that a call may do. Any statement may also not happen, and one whose address
- * is null does nothing. Models know no IR; docs/models.md describes the text format. */
+ * is null does nothing. Only what a call does to the numbers in library memory, such as errno,
+ * is left out: any call may change those. Models know no IR; docs/models.md describes the text
+ * format. */
 #ifndef WHITHER_MODELS_MODELS_H
 #define WHITHER_MODELS_MODELS_H
 
@@ -35,7 +37,8 @@ typedef enum {
     MODEL_LENGTH,   /* length(left): of that string. */
     MODEL_WORDS,    /* words(number): that many pointers' worth of bytes. */
     MODEL_NUMBER,   /* number, or number(left, right) with signed bounds: never an address. */
-    MODEL_PARSED,   /* parsed: a number read from text, which may spell an exposed address. */
+    MODEL_PARSED,   /* parsed: a number read from text, which may spell an exposed address.
+                       parsed(left, right) has bounds, as `number` does. */
     MODEL_INPUT,    /* input: raw bytes from outside, which may be any that were output. */
     MODEL_UNKNOWN,  /* unknown: anything that unknown code could make. */
     MODEL_MEMORY,   /* &name: somewhere in `memory`. */
@@ -46,6 +49,7 @@ typedef enum {
     MODEL_ZEROED,   /* zeroed([left]) */
     MODEL_CALL,     /* call|later|thread|signal left(arguments): its result. */
     MODEL_FUNCTION, /* function(name): the address of the library function `name`. */
+    MODEL_VARIABLE, /* variable(name): the address of that variable, if the program has it. */
 } ModelExprKind;
 
 struct ModelExpr {

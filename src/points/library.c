@@ -140,6 +140,17 @@ static Pointer sum(Application *a, const ModelExpr *expr)
     return pointer_moved(a->points, left, MOVE_INDEX, 1);
 }
 
+static Pointer variable_address(Points *points, const char *name)
+{
+    for (IrSymbolId id = 1; id < points->program->symbols.count; id++) {
+        const IrSymbol *symbol = ir_symbol(points->program, id);
+        if (symbol->linkage != IR_STATIC &&
+            g_str_equal(ir_text(points->program, symbol->link_name), name))
+            return (Pointer){objects_symbol_node(points, symbol->alias ? symbol->alias : id), 0};
+    }
+    return (Pointer){0};
+}
+
 static Pointer call_back(Application *a, const ModelExpr *expr)
 {
     g_autofree Operand *arguments = g_new0(Operand, expr->argument_count + 1);
@@ -180,6 +191,8 @@ static Pointer evaluate(Application *a, const ModelExpr *expr)
         return (Pointer){objects_memory_node(a->points, expr->memory), 0};
     case MODEL_FUNCTION:
         return (Pointer){objects_library_function_node(a->points, expr->name), 0};
+    case MODEL_VARIABLE:
+        return variable_address(a->points, expr->name);
     case MODEL_LOAD:
         return load(a, evaluate(a, expr->left), a->points->word);
     case MODEL_CONTENT:

@@ -108,8 +108,10 @@ static void call_from_outside(Points *points, IrSymbolId id)
 static void call_from_loader(Points *points, IrSymbolId id)
 {
     const ModelMemory *argv = models_memory(points->models, "argv");
-    Operand list = {objects_memory_node(points, argv), 1, 0};
-    Operand arguments[] = {{0}, list, list};
+    const ModelMemory *environment = models_memory(points->models, "environment");
+    Operand arguments[] = {{0},
+                           {objects_memory_node(points, argv), 1, 0},
+                           {objects_memory_node(points, environment), 1, 0}};
     CallId call = calls_add(points, (Call){0}, arguments, G_N_ELEMENTS(arguments));
     vec_push(&points->unlinked, (CallEdge){call, objects_symbol(points, id)});
 }
