@@ -177,12 +177,14 @@ static bool add_input(Collector *collector, const char *input, const char *here,
         return fail(error, "%s: %s", input, g_strerror(errno));
     if (S_ISDIR(status.st_mode))
         return add_folder(collector, input, error);
-    if (g_str_has_suffix(input, ".json"))
+    /* FILE.C is C++ in a build's commands, but whoever names it here means C. */
+    g_autofree char *lowercase = g_ascii_strdown(input, -1);
+    if (g_str_has_suffix(lowercase, ".json"))
         return add_database(collector, input, error);
 
-    SourceKind kind = source_kind(input);
+    SourceKind kind = source_kind(lowercase);
     if (kind != SOURCE_LLVM)
-        kind = kind_of(input, collector->user.language);
+        kind = kind_of(lowercase, collector->user.language);
     if (kind == SOURCE_OTHER)
         return fail(error, "%s: not a .c, .i, .ll, .bc or .json file; if it is C, add '-- -x c'",
                     input);

@@ -1,5 +1,6 @@
 /* LLVM's intrinsics. One that is not listed here is IR_OPAQUE if LLVM says that it touches no
- * memory, and otherwise IR_ASM, which may do anything to what its operands reach. */
+ * memory and it gives no pointer. Otherwise it is IR_ASM, which may do anything to what its
+ * operands reach. */
 #include "lower/body.h"
 
 #include <string.h>
@@ -73,10 +74,7 @@ static const Intrinsic intrinsics[] = {
     {"stacksave", ARBITRARY, 0},
     {"objectsize", ARBITRARY, 0},
     {"is.constant", ARBITRARY, 0},
-    {"frameaddress", ARBITRARY, 0},
     {"returnaddress", ARBITRARY, 0},
-    {"addressofreturnaddress", ARBITRARY, 0},
-    {"sponentry", ARBITRARY, 0},
     {"sadd.with.overflow", CHECKED, IR_ADD},
     {"uadd.with.overflow", CHECKED, IR_ADD},
     {"ssub.with.overflow", CHECKED, IR_SUB},
@@ -373,9 +371,8 @@ static IrValue lower_unlisted(Body *body, LLVMValueRef call, LLVMValueRef callee
     LLVMAttributeRef effects = LLVMGetEnumAttributeAtIndex(callee, LLVMAttributeFunctionIndex,
                                                            body->unit->attributes.memory);
     Shape shape = shape_of(body, call);
-    /* Such as the thread pointer, which leads to memory that no operand names. */
-    bool conjures = shape.class == IR_POINTER && !LLVMGetNumArgOperands(call);
-    bool pure = effects && LLVMGetEnumAttributeValue(effects) == 0 && !conjures;
+    /* A pointer, such as the frame's or the thread's, may lead to memory that no operand names. */
+    bool pure = effects && LLVMGetEnumAttributeValue(effects) == 0 && shape.class != IR_POINTER;
     if (pure && shape.class == IR_VOID)
         return 0;
     uint32_t mark = body->operands.count;

@@ -127,7 +127,7 @@ static void builtins_become_plain_operations(void **state)
                        "  __builtin_prefetch(big);\n"
                        "  if (__builtin_expect(n, 7)) print(0, *big);\n"
                        "  if (!__builtin_setjmp(buffer)) __builtin_longjmp(buffer, 1); }");
-    assert_int_equal(count_ops(program, IR_ASM, 0), 0);
+    assert_int_equal(count_ops(program, IR_ASM, 0), 1); /* The frame that setjmp saves. */
     assert_int_equal(nth_op(program, IR_EXPECT, 0)->number, 7);
     const IrInst *argument = input(program, nth_op(program, IR_CALL, 0), 2);
     assert_int_equal(argument->op, IR_LOAD);
@@ -158,11 +158,13 @@ static void a_naked_function_returns_what_its_assembly_makes(void **state)
     assert_int_equal(input(program, result, 0)->op, IR_PARAM);
 }
 
-static void the_thread_pointer_leads_to_unknown_memory(void **state)
+static void the_machines_own_pointers_lead_to_unknown_memory(void **state)
 {
     (void)state;
     g_autoptr(IrProgram) program =
-        lower_c(USUAL, "void *f(void) { return __builtin_thread_pointer(); }");
+        lower_c(USUAL, "void *f(void) { return __builtin_thread_pointer(); }\n"
+                       "void *g(void) { return __builtin_frame_address(0); }");
+    assert_int_equal(input(program, nth_op(program, IR_RETURN, 1), 0)->op, IR_ASM);
     assert_int_equal(input(program, nth_op(program, IR_RETURN, 0), 0)->op, IR_ASM);
 }
 
@@ -178,7 +180,7 @@ int main(void)
         cmocka_unit_test(builtins_become_plain_operations),
         cmocka_unit_test(everyday_arithmetic_is_not_opaque),
         cmocka_unit_test(a_naked_function_returns_what_its_assembly_makes),
-        cmocka_unit_test(the_thread_pointer_leads_to_unknown_memory),
+        cmocka_unit_test(the_machines_own_pointers_lead_to_unknown_memory),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
