@@ -3,22 +3,70 @@
 
 #include "base/error.h"
 
+#include <string.h>
+
+enum {
+    LISTS = 1 << FORMAT_TEXT | 1 << FORMAT_JSON,
+    GRAPHS = 1 << FORMAT_DOT | 1 << FORMAT_MERMAID,
+};
+
+/* ---- points-to ---- */
+
 static void add_points_to(GOptionGroup *group, Options *options)
 {
-    (void)group, (void)options;
+    const GOptionEntry entries[] = {
+        {"function", 0, 0, G_OPTION_ARG_FILENAME, (void *)&options->filter.function,
+         "Only the accesses in function NAME", "NAME"},
+        {"file", 0, 0, G_OPTION_ARG_FILENAME, (void *)&options->filter.file, "Only those in FILE",
+         "FILE"},
+        {"line", 0, 0, G_OPTION_ARG_FILENAME, (void *)&options->line, "Only those on line N", "N"},
+        {"at", 0, 0, G_OPTION_ARG_FILENAME, (void *)&options->at, "Both --file and --line",
+         "FILE:LINE"},
+        {"target", 0, 0, G_OPTION_ARG_FILENAME, (void *)&options->points_to.target,
+         "Only those that can reach NAME, or `unknown`", "NAME"},
+        {"why", 0, 0, G_OPTION_ARG_NONE, &options->points_to.why,
+         "Show the lines by which each target gets there", NULL},
+        {0},
+    };
+    g_option_group_add_entries(group, entries);
 }
 
-static bool prepare_points_to(Options *options, const char *operand, GError **error)
+static bool parse_line(const char *text, FilterOptions *filter)
 {
-    (void)options, (void)operand, (void)error;
+    guint64 line = 0;
+    bool ok = g_ascii_string_to_unsigned(text, 10, 1, UINT32_MAX, &line, NULL);
+    filter->line = (uint32_t)line;
+    return ok;
+}
+
+static bool parse_place(Options *options, GError **error)
+{
+    if (options->at && (options->filter.file || options->line))
+        return fail(error, "--at stands for --file and --line; give one or the others");
+    if (options->line && !parse_line(options->line, &options->filter))
+        return fail(error, "--line needs a number from 1 up, not '%s'", options->line);
+    if (!options->at)
+        return true;
+    const char *colon = strrchr(options->at, ':');
+    if (!colon || colon == options->at || !parse_line(colon + 1, &options->filter))
+        return fail(error, "--at needs FILE:LINE, not '%s'", options->at);
+    options->filter.file = g_strndup(options->at, colon - options->at);
     return true;
 }
 
-static bool run_points_to(Report *report, const Options *options, GError **error)
+static bool prepare_points_to(Options *options, G_GNUC_UNUSED const char *operand, GError **error)
 {
-    (void)options;
-    return points_to_run(report, error);
+    options->facts.explain = options->points_to.why && !options->summary;
+    return parse_place(options, error);
 }
+
+static bool run_points_to(Report *report, const Filter *filter, const Options *options,
+                          GError **error)
+{
+    return points_to_run(report, filter, &options->points_to, error);
+}
+
+/* ---- ask ---- */
 
 static void add_ask(GOptionGroup *group, Options *options)
 {
@@ -30,24 +78,81 @@ static void add_ask(GOptionGroup *group, Options *options)
     g_option_group_add_entries(group, entries);
 }
 
-static bool prepare_ask(Options *options, const char *operand, GError **error)
+static bool prepare_ask(Options *options, G_GNUC_UNUSED const char *operand, GError **error)
 {
-    (void)operand;
     return options->ask.calls || fail(error, "ask needs a question: --call NAME");
 }
 
-static bool run_ask(Report *report, const Options *options, GError **error)
+static bool run_ask(Report *report, G_GNUC_UNUSED const Filter *filter, const Options *options,
+                    GError **error)
 {
     return ask_run(report, &options->ask, error);
+}
+
+/* ---- show ---- */
+
+static void add_show(GOptionGroup *group, Options *options)
+{
+    const GOptionEntry entries[] = {
+        {"function", 0, 0, G_OPTION_ARG_FILENAME, (void *)&options->filter.function,
+         "Only what concerns function NAME", "NAME"},
+        {0},
+    };
+    g_option_group_add_entries(group, entries);
+}
+
+static bool prepare_show(Options *options, const char *operand, GError **error)
+{
+    options->view = operand ? show_find_view(operand) : NULL;
+    if (!options->view)
+        return fail(error, "show needs a view before its inputs: %s", options->command->operand);
+    if (options->summary && (GRAPHS >> options->format & 1))
+        return fail(error, "--summary prints totals, as text or json, and draws no graph");
+    options->skip_analysis = !options->view->needs_facts;
+    return true;
+}
+
+static bool run_show(Report *report, const Filter *filter, const Options *options,
+                     G_GNUC_UNUSED GError **error)
+{
+    options->view->show(report, filter);
+    return true;
 }
 
 const Command *commands_all(void)
 {
     static const Command commands[] = {
-        {"points-to", NULL, "List what each read, write and call through a pointer can reach", "",
-         3, add_points_to, prepare_points_to, run_points_to},
-        {"ask", NULL, "Tell what is known of the arguments at each call of a function", "", 3,
-         add_ask, prepare_ask, run_ask},
+        {
+            .name = "points-to",
+            .purpose = "List what each read, write and call through a pointer can reach",
+            .examples = "Examples:\n"
+                        "  whither points-to build/ --function parse\n"
+                        "  whither points-to *.c --at parse.c:88 --why -- -Iinclude",
+            .formats = LISTS,
+            .add_options = add_points_to,
+            .prepare = prepare_points_to,
+            .run = run_points_to,
+        },
+        {
+            .name = "ask",
+            .purpose = "Tell what is known of the arguments at each call of a function",
+            .examples = "Example:\n  whither ask build/ --call strcpy",
+            .formats = LISTS,
+            .add_options = add_ask,
+            .prepare = prepare_ask,
+            .run = run_ask,
+        },
+        {
+            .name = "show",
+            .operand = "ir|cfg|calls|pointers",
+            .purpose = "Show the IR, the control flow, the call graph or the pointer graph",
+            .examples =
+                "Example:\n  whither show calls build/ --format dot | dot -Tsvg > calls.svg",
+            .formats = LISTS | GRAPHS,
+            .add_options = add_show,
+            .prepare = prepare_show,
+            .run = run_show,
+        },
         {0},
     };
     return commands;
@@ -55,5 +160,10 @@ const Command *commands_all(void)
 
 void commands_clear(Options *options)
 {
+    g_free(options->filter.file);
+    g_free(options->filter.function);
+    g_free(options->at);
+    g_free(options->line);
+    g_free(options->points_to.target);
     g_strfreev(options->ask.calls);
 }

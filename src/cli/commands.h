@@ -13,7 +13,7 @@ struct Command {
     void (*add_options)(GOptionGroup *group, Options *options);
     /* Checks the command's own options, and says what it needs of the analysis. */
     bool (*prepare)(Options *options, const char *operand, GError **error);
-    bool (*run)(Report *report, const Options *options, GError **error);
+    bool (*run)(Report *report, const Filter *filter, const Options *options, GError **error);
 };
 
 /* Ends with a row that has no name. */

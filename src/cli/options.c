@@ -9,6 +9,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#define DEFAULT_LIMIT 20
+
 /* Options as they were typed, before they are checked. */
 typedef struct {
     char **folders;
@@ -77,6 +79,8 @@ static void add_shared(GOptionGroup *group, Options *options, Typed *typed, cons
         {"fast", 0, 0, flag, &typed->fast, "Run the flow-insensitive analysis alone", NULL},
         {"format", 0, 0, word, (void *)&typed->format, formats, "FORMAT"},
         {"summary", 0, 0, flag, &options->summary, "Print only the totals", NULL},
+        {"limit", 0, 0, G_OPTION_ARG_INT, &options->limit,
+         "In text, list N targets of a set (default: " G_STRINGIFY(DEFAULT_LIMIT) "; 0: all)", "N"},
         {"output", 'o', 0, word, (void *)&options->output, "Write the result to PATH", "PATH"},
         {"jobs", 'j', 0, G_OPTION_ARG_INT, &typed->jobs,
          "Compile N files at a time (default: one per core)", "N"},
@@ -199,6 +203,8 @@ static bool parse_command(Options *options, char **arguments, GError **error)
         options->reply = typed.help ? g_option_context_get_help(context, true, NULL) : version();
         return true;
     }
+    if (options->limit < 0)
+        return fail(error, "--limit needs a number from 0 up, not %d", options->limit);
     char **rest = words + 1;
     const char *operand = command->operand && *rest ? *rest++ : NULL;
     return choose_format(options, typed.format, formats, error) &&
@@ -226,7 +232,7 @@ static bool refuse_command(const char *word, GError **error)
 
 bool options_parse(Options *options, char **arguments, GError **error)
 {
-    *options = (Options){0};
+    *options = (Options){.limit = DEFAULT_LIMIT};
     const char *first = arguments[0];
     if (!first)
         return refuse_command(NULL, error);

@@ -4,6 +4,7 @@
 
 #include "clients/ask.h"
 #include "clients/points_to.h"
+#include "clients/show.h"
 #include "front/front.h"
 
 typedef struct Command Command;
@@ -19,9 +20,14 @@ typedef struct {
     char *output;
     Format format;
     bool color;
+    int limit;
     gboolean summary, stats, quiet;
 
+    FilterOptions filter;
+    char *at, *line; /* As typed; `filter` holds what they mean. */
+    PointsToOptions points_to;
     AskOptions ask;
+    const View *view;
 
 } Options;
 

@@ -84,15 +84,23 @@ static bool answer(Run *run, GError **error)
 {
     const Options *options = run->options;
     g_autoptr(GString) bytes = g_string_new(NULL);
+    g_autoptr(Names) names = names_new(run->program, run->facts);
+    g_autoptr(Sets) sets = sets_new(run->facts, names, (uint32_t)options->limit);
+    g_autoptr(Lines) lines = lines_new();
     Report report = {
         .program = run->program,
         .facts = run->facts,
+        .names = names,
+        .sets = sets,
+        .lines = lines,
         .format = options->format,
         .summary_only = options->summary,
         .text = {bytes, options->color},
     };
-    bool ok =
-        options->command->run(&report, options, error) && file_write(options->output, bytes, error);
+    g_auto(Filter) filter = {0};
+    bool ok = filter_start(&filter, run->program, names, &options->filter, error) &&
+              options->command->run(&report, &filter, options, error) &&
+              file_write(options->output, bytes, error);
     end_phase(run, "report");
     return ok;
 }

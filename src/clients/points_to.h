@@ -2,8 +2,15 @@
 #ifndef WHITHER_CLIENTS_POINTS_TO_H
 #define WHITHER_CLIENTS_POINTS_TO_H
 
+#include "clients/filter.h"
 #include "clients/report.h"
 
-bool points_to_run(Report *report, GError **error);
+typedef struct {
+    char *target; /* Keep only the accesses that can reach this object, and explain only it. */
+    gboolean why;
+} PointsToOptions;
+
+bool points_to_run(Report *report, const Filter *filter, const PointsToOptions *options,
+                   GError **error);
 
 #endif

@@ -1,19 +1,78 @@
 /* The parts that the results of all commands share. */
 #include "clients/report.h"
 
+#include "clients/assumptions.h"
+
+#include <string.h>
+
+/* Rises when a key goes away or changes its meaning. */
+enum {
+    JSON_VERSION = 1
+};
+
+static const char *path_of(const IrProgram *program, IrPosition position)
+{
+    return ir_text(program, program->files.items[position.file].path);
+}
+
+const char *report_line(Report *report, IrPosition position)
+{
+    return lines_get(report->lines, path_of(report->program, position), position.line);
+}
+
+json_t *report_position(Report *report, IrPosition position)
+{
+    return json_pack("{so sI sI}", "file", json_text(names_path(report->names, position.file)),
+                     "line", (json_int_t)position.line, "column", (json_int_t)position.column);
+}
+
 json_t *report_site(Report *report, IrValue inst)
 {
-    IrPosition position = ir_inst(report->program, inst)->position;
-    return json_pack(
-        "{sosisi}", "file",
-        json_text(ir_text(report->program, report->program->files.items[position.file].path)),
-        "line", position.line, "column", position.column);
+    json_t *site = report_position(report, ir_inst(report->program, inst)->position);
+    const char *function = names_function(report->names, ir_function_of(report->program, inst));
+    json_object_set_new(site, "function", json_text(function));
+    return site;
+}
+
+void report_print_position(Report *report, Style style, IrPosition position)
+{
+    text_put(&report->text, style, names_path(report->names, position.file));
+    if (position.line)
+        text_add(&report->text, style, ":%u", position.line);
+}
+
+static int compare_numbers(uint32_t a, uint32_t b)
+{
+    return (a > b) - (a < b);
+}
+
+static int compare_positions(const IrProgram *program, IrPosition a, IrPosition b)
+{
+    int order = a.file == b.file ? 0 : strcmp(path_of(program, a), path_of(program, b));
+    order = order ? order : compare_numbers(a.line, b.line);
+    return order ? order : compare_numbers(a.column, b.column);
+}
+
+static IrPosition function_position(const IrProgram *program, IrFunctionId function)
+{
+    return ir_symbol(program, ir_function(program, function)->symbol)->position;
+}
+
+int report_compare_sites(const IrProgram *program, IrValue first, IrValue second)
+{
+    IrFunctionId a = ir_function_of(program, first);
+    IrFunctionId b = ir_function_of(program, second);
+    int order = a == b ? compare_positions(program, ir_inst(program, first)->position,
+                                           ir_inst(program, second)->position)
+                       : compare_positions(program, function_position(program, a),
+                                           function_position(program, b));
+    return order ? order : compare_numbers(first, second);
 }
 
 void report_json(Report *report, json_t *summary, json_t *body)
 {
-    g_autoptr(json_t) document =
-        json_pack("{sisos[]}", "version", 1, "summary", summary, "assumptions");
+    g_autoptr(json_t) document = json_pack("{si so so}", "version", JSON_VERSION, "summary",
+                                           summary, "assumptions", assumptions_json(report));
     if (body)
         json_object_update_new(document, body);
     json_write(report->text.bytes, document);

@@ -4,10 +4,8 @@
 #ifndef WHITHER_CLIENTS_REPORT_H
 #define WHITHER_CLIENTS_REPORT_H
 
-#include "facts/facts.h"
-#include "facts/names.h"
-#include "output/json.h"
-#include "output/text.h"
+#include "clients/sets.h"
+#include "output/lines.h"
 
 typedef enum {
     FORMAT_TEXT,
@@ -21,13 +19,27 @@ typedef struct {
     const IrProgram *program;
     Facts *facts; /* Null for a command that needs no analysis. */
     Names *names;
+    Sets *sets;
+    Lines *lines;
     Format format;
     bool summary_only;
     Text text;
 } Report;
 
-/* An object with `file`, `line`, `column` and `function`. */
+/* The text of a source line; empty if it cannot be had. */
+const char *report_line(Report *report, IrPosition position);
+
+/* An object with `file`, `line` and `column`. */
+json_t *report_position(Report *report, IrPosition position);
+
+/* The same, with `function`. */
 json_t *report_site(Report *report, IrValue inst);
+
+/* Prints `file:line`, or the file alone where no line is known. */
+void report_print_position(Report *report, Style style, IrPosition position);
+
+/* Orders instructions as the source does, keeping each function's together. */
+int report_compare_sites(const IrProgram *program, IrValue first, IrValue second);
 
 /* Writes the JSON document: version, summary, assumptions, then the members of `body`, which may
  * be null. Consumes both. */

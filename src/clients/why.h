@@ -1,0 +1,11 @@
+/* The chain of source lines by which a target gets to a pointer. Object zero is "unknown". */
+#ifndef WHITHER_CLIENTS_WHY_H
+#define WHITHER_CLIENTS_WHY_H
+
+#include "clients/accesses.h"
+#include "clients/report.h"
+
+void why_print(Report *report, const Access *access, ObjectId object);
+json_t *why_json(Report *report, const Access *access, ObjectId object);
+
+#endif

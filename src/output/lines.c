@@ -1,0 +1,66 @@
+/* Lines end as they do for clang: at LF, CRLF or a lone CR. */
+#include "output/lines.h"
+
+#include <string.h>
+
+enum {
+    LONGEST_LINE = 120
+};
+
+struct Lines {
+    GHashTable *files; /* From a path to a GPtrArray of its lines. */
+};
+
+Lines *lines_new(void)
+{
+    Lines *lines = g_new(Lines, 1);
+    lines->files =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
+    return lines;
+}
+
+void lines_free(Lines *lines)
+{
+    g_hash_table_unref(lines->files);
+    g_free(lines);
+}
+
+static char *tidy(const char *start, size_t length)
+{
+    g_autofree char *line = g_strstrip(g_strdelimit(g_strndup(start, length), "\t\f\v", ' '));
+    if (strlen(line) <= LONGEST_LINE)
+        return g_steal_pointer(&line);
+    const char *end = g_utf8_find_prev_char(line, line + LONGEST_LINE);
+    return g_strdup_printf("%.*s...", end ? (int)(end - line) : 0, line);
+}
+
+/* A #line directive can name anything, so only regular files are opened. */
+static GPtrArray *read_lines(const char *path)
+{
+    GPtrArray *all = g_ptr_array_new_with_free_func(g_free);
+    g_autofree char *content = NULL;
+    size_t size = 0;
+    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR) ||
+        !g_file_get_contents(path, &content, &size, NULL))
+        return all;
+    for (size_t at = g_str_has_prefix(content, "\xEF\xBB\xBF") ? 3 : 0; at < size; at++) {
+        size_t start = at;
+        while (at < size && content[at] != '\n' && content[at] != '\r')
+            at++;
+        g_ptr_array_add(all, tidy(content + start, at - start));
+        at += content[at] == '\r' && content[at + 1] == '\n';
+    }
+    return all;
+}
+
+const char *lines_get(Lines *lines, const char *path, uint32_t number)
+{
+    if (!number)
+        return "";
+    GPtrArray *all = g_hash_table_lookup(lines->files, path);
+    if (!all) {
+        all = read_lines(path);
+        g_hash_table_insert(lines->files, g_strdup(path), all);
+    }
+    return number <= all->len ? all->pdata[number - 1] : "";
+}

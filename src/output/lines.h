@@ -1,0 +1,18 @@
+/* Lines of the user's files, for quoting. Each file is read once. */
+#ifndef WHITHER_OUTPUT_LINES_H
+#define WHITHER_OUTPUT_LINES_H
+
+#include <glib.h>
+#include <stdint.h>
+
+typedef struct Lines Lines;
+
+Lines *lines_new(void);
+void lines_free(Lines *lines);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Lines, lines_free)
+
+/* Line `number`, counted from one, without its indentation and cut short if it is very long.
+ * Empty if the file or the line is not there. */
+const char *lines_get(Lines *lines, const char *path, uint32_t number);
+
+#endif
