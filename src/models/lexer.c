@@ -36,6 +36,11 @@ static bool is_word_byte(char c)
     return g_ascii_isalnum(c) || c == '_' || c == '$' || (c & 0x80);
 }
 
+static bool is_wildcard(char c)
+{
+    return c == '*' || c == '?';
+}
+
 static bool is_line_break(char c)
 {
     return c == '\n' || c == '\r';
@@ -71,10 +76,11 @@ static void scan_integer(Lexer *lexer, Token *token)
 
 static void scan_word(Lexer *lexer, Token *token, bool pattern)
 {
+    const char *at = lexer->at;
     bool ascii = true;
-    for (; is_word_byte(*lexer->at) || (pattern && (*lexer->at == '*' || *lexer->at == '?'));
-         lexer->at++)
-        ascii &= !(*lexer->at & 0x80);
+    for (; is_word_byte(*at) || (pattern && is_wildcard(*at)); at++)
+        ascii &= !(*at & 0x80);
+    lexer->at = at;
     token->kind = TOKEN_WORD;
     if (!ascii && !g_utf8_validate(token->text, lexer->at - token->text, NULL))
         lexer_fail(lexer, token, "this is not UTF-8 text");
@@ -92,7 +98,7 @@ static void scan(Lexer *lexer, bool pattern)
         skip_line_break(lexer);
     } else if (!pattern && g_ascii_isdigit(at[*at == '-'])) {
         scan_integer(lexer, &token);
-    } else if (is_word_byte(*at) || (pattern && (*at == '*' || *at == '?'))) {
+    } else if (is_word_byte(*at) || (pattern && is_wildcard(*at))) {
         scan_word(lexer, &token, pattern);
     } else if (g_ascii_isgraph(*at)) {
         lexer->at += strncmp(at, "...", 3) == 0 ? 3 : 1;
