@@ -213,7 +213,11 @@ static json_t *question_json(Report *report, const Question *question)
 static char *label_of(const IrProgram *program, const Question *question, const Subject *subject)
 {
     GString *label = g_string_new(NULL);
-    if (!ir_spell_value(program, subject->value, label))
+    if (ir_spell_value(program, subject->value, label))
+        return g_string_free(label, false);
+    if (subject->targets && ir_spell_place(program, subject->value, 0, label))
+        g_string_prepend_c(label, '&');
+    else
         g_string_printf(label, "argument %td", subject - question->subjects.items + 1);
     return g_string_free(label, false);
 }

@@ -49,8 +49,7 @@ static int compare_numbers(uint32_t a, uint32_t b)
 static int compare_positions(const IrProgram *program, IrPosition a, IrPosition b)
 {
     int order = a.file == b.file ? 0 : strcmp(path_of(program, a), path_of(program, b));
-    order = order ? order : compare_numbers(a.line, b.line);
-    return order ? order : compare_numbers(a.column, b.column);
+    return order ? order : compare_numbers(a.line, b.line);
 }
 
 static IrPosition function_position(const IrProgram *program, IrFunctionId function)

@@ -38,7 +38,7 @@ json_t *report_site(Report *report, IrValue inst);
 /* Prints `file:line`, or the file alone where no line is known. */
 void report_print_position(Report *report, Style style, IrPosition position);
 
-/* Orders instructions as the source does, keeping each function's together. */
+/* Orders instructions by function and line, and within a line as they run. */
 int report_compare_sites(const IrProgram *program, IrValue first, IrValue second);
 
 /* Writes the JSON document: version, summary, assumptions, then the members of `body`, which may

@@ -79,9 +79,12 @@ static void add_variables(Survey *survey, IrFunctionId id)
     }
 }
 
+/* Memory that is not the program's own is shown only where a pointer leads to it. */
 static bool is_selected(const Report *report, const Filter *filter, ObjectId id)
 {
     const Object *object = facts_object(report->facts, id);
+    if (object->kind == OBJECT_LIBRARY || object->kind == OBJECT_DEVICE)
+        return false;
     const IrSymbol *owner =
         ir_symbol(report->program, ir_symbol(report->program, object->symbol)->owner);
     return filter_has_function(filter, object->kind == OBJECT_STACK
@@ -109,6 +112,29 @@ static void find_holders(Survey *survey, const Filter *filter)
                                         object, .targets = held.targets});
         }
     }
+}
+
+static int compare_holders(gconstpointer left, gconstpointer right, G_GNUC_UNUSED gpointer data)
+{
+    return strverscmp(((const Holder *)left)->name, ((const Holder *)right)->name);
+}
+
+/* Sorts the holders by name, and joins those that a reader could not tell apart. */
+static void arrange_holders(Survey *survey)
+{
+    Holder *all = survey->holders.items;
+    uint32_t kept = 0;
+    g_qsort_with_data(all, (int)survey->holders.count, sizeof *all, compare_holders, NULL);
+    VEC_EACH(holder, &survey->holders) {
+        if (kept && all[kept - 1].object == holder->object &&
+            g_str_equal(all[kept - 1].name, holder->name)) {
+            all[kept - 1].targets = unite(survey, all[kept - 1].targets, holder->targets);
+            g_free(holder->name);
+        } else {
+            all[kept++] = *holder;
+        }
+    }
+    survey->holders.count = kept;
 }
 
 /* ---- As a list ---- */
@@ -227,6 +253,7 @@ void show_pointers(Report *report, const Filter *filter)
     g_autoptr(GHashTable) followed = g_hash_table_new(NULL, NULL);
     Survey survey = {report, target_sets_new(), .followed = followed};
     find_holders(&survey, filter);
+    arrange_holders(&survey);
     VEC_EACH(holder, &survey.holders)
         holder->set = sets_use(report->sets, holder->targets, 0);
     if (report->format == FORMAT_TEXT)

@@ -75,6 +75,9 @@ static void append_bytes(const Offsets *offsets, uint64_t extent, GString *to)
         if (offsets->low)
             g_string_append_printf(to, "%+" PRId64, offsets->low);
     } else if (open && offsets->low < offsets->stride) {
+        /* "Anywhere in any element" is just "anywhere". */
+        if (g_str_equal(to->str, "[]"))
+            g_string_truncate(to, 0);
         g_string_append(to, "+?");
     } else if (open) {
         g_string_append_printf(to, "+%" PRId64 "..", offsets->low);

@@ -5,8 +5,8 @@
 #include "base/map.h"
 #include "points/object.h"
 
-/* Appends the way to the `size` bytes at `target` in a variable of `type`, such as `[3].next`.
- * What the type does not explain is given in bytes. */
+/* Writes into the empty `to` the way to the `size` bytes at `target` in a variable of `type`, such
+ * as `[3].next`. What the type does not explain is given in bytes. */
 void members_in_variable(const IrProgram *program, IrTypeId type, Target target, uint64_t size,
                          GString *to);
 
