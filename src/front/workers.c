@@ -24,6 +24,8 @@
 enum {
     EXIT_WITH_MESSAGE = 42, /* Unlike 1, with which LLVM exits on its own. */
     MAX_JOBS = 256,         /* Each holds a file descriptor. */
+    SPARE_SECONDS = 3,
+    SLOWEST_BYTES_PER_SECOND = 200000, /* A fiftieth of what is usual. */
 };
 
 typedef struct {
@@ -62,10 +64,12 @@ static IrProgram *compile_and_lower(const Source *source, Compilation *compilati
     return lower_file(path, source->path, error);
 }
 
-/* Damaged bitcode may still parse. Our verifier is much quicker than LLVM's, and checks just
- * what the analyses rely on. */
+/* Damaged bitcode may send LLVM round in circles, or still parse. Our verifier is much quicker
+ * than LLVM's, and checks just what the analyses rely on. */
 static IrProgram *lower_foreign(const Source *source, GError **error)
 {
+    rlim_t seconds = SPARE_SECONDS + (source->size / SLOWEST_BYTES_PER_SECOND);
+    setrlimit(RLIMIT_CPU, &(struct rlimit){seconds, seconds + 1});
     g_autoptr(IrProgram) unit = lower_file(source->path, source->name, error);
     if (unit && !ir_verify(unit, error)) {
         g_prefix_error(error,
@@ -149,6 +153,8 @@ static bool receive(Job *job, int status, GError **error)
     const char *name = job->source->name;
     if (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL)
         return fail(error, "%s: reading it was killed, perhaps for lack of memory", name);
+    if (WIFSIGNALED(status) && WTERMSIG(status) == SIGXCPU)
+        return fail(error, "%s: reading it does not end, so the file is probably damaged", name);
     if (job->source->kind == SOURCE_LLVM)
         return fail(error, "%s: LLVM crashed on this file, which is probably damaged", name);
     return fail(error, "%s: crashed while reading its compiled code, which is a bug in whither",

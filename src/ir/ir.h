@@ -252,7 +252,7 @@ typedef struct {
 typedef struct {
     IrFunctionId function;
     IrRange insts;                    /* Phis, then the rest, then the terminator. */
-    IrRange successors, predecessors; /* In `edges`; neither lists a block twice. */
+    IrRange successors, predecessors; /* In `edges`, each block once; predecessors ascend. */
     IrBlockId dominator;              /* The immediate one; zero for the first block. */
     uint32_t origin;                  /* The LLVM block, from one; copied cleanups share it. */
 } IrBlock;

@@ -1,11 +1,24 @@
 /* Each check returns a flaw or null, and may rely on the checks before it: ranges come first, so
- * that a broken program is reported and not followed out of its arrays. */
+ * that a broken program is reported and not followed out of its arrays. The time is about
+ * linear, whatever the shape of the graphs. */
 #include "ir/verify.h"
 
 #include "base/error.h"
 #include "ir/signature.h"
 
-typedef const char *Check(const IrProgram *program, uint32_t id);
+typedef struct {
+    uint32_t entries; /* The edges seen so far that lead to it. */
+    uint32_t size;    /* Of its subtree among the dominators. */
+    IrRange subtree;  /* In that tree's preorder. */
+} BlockNotes;
+
+typedef struct {
+    const IrProgram *program;
+    BlockNotes *blocks;
+    GError **error;
+} Verifier;
+
+typedef const char *Check(const Verifier *verifier, uint32_t id);
 
 static bool fits(IrRange range, uint32_t count)
 {
@@ -24,8 +37,9 @@ static bool is_position(const IrProgram *program, IrPosition position)
 
 /* ---- The source and the symbols ---- */
 
-static const char *check_type(const IrProgram *program, IrTypeId id)
+static const char *check_type(const Verifier *verifier, IrTypeId id)
 {
+    const IrProgram *program = verifier->program;
     const IrType *type = &program->types.items[id];
     if (type->kind > IR_TYPE_OTHER || type->name >= program->text.count ||
         type->base >= program->types.count || !fits(type->members, program->members.count))
@@ -38,13 +52,15 @@ static const char *check_type(const IrProgram *program, IrTypeId id)
     return NULL;
 }
 
-static const char *check_scope(const IrProgram *program, IrScopeId id)
+static const char *check_scope(const Verifier *verifier, IrScopeId id)
 {
+    const IrProgram *program = verifier->program;
     return program->scopes.items[id].parent < id ? NULL : "its parent does not precede it";
 }
 
-static const char *check_variable(const IrProgram *program, IrVariableId id)
+static const char *check_variable(const Verifier *verifier, IrVariableId id)
 {
+    const IrProgram *program = verifier->program;
     const IrVariable *variable = &program->variables.items[id];
     if (variable->name >= program->text.count || variable->type >= program->types.count ||
         variable->scope >= program->scopes.count || variable->slot >= program->insts.count ||
@@ -71,8 +87,9 @@ static const char *check_initial_value(const IrProgram *program, const IrSymbol 
     return NULL;
 }
 
-static const char *check_symbol(const IrProgram *program, IrSymbolId id)
+static const char *check_symbol(const Verifier *verifier, IrSymbolId id)
 {
+    const IrProgram *program = verifier->program;
     const IrSymbol *symbol = ir_symbol(program, id);
     if (MAX(symbol->name, MAX(symbol->link_name, symbol->section)) >= program->text.count ||
         MAX(symbol->owner, symbol->alias) >= program->symbols.count ||
@@ -89,8 +106,9 @@ static const char *check_symbol(const IrProgram *program, IrSymbolId id)
 
 /* ---- Functions and blocks ---- */
 
-static const char *check_function(const IrProgram *program, IrFunctionId id)
+static const char *check_function(const Verifier *verifier, IrFunctionId id)
 {
+    const IrProgram *program = verifier->program;
     const IrFunction *function = ir_function(program, id);
     if (function->symbol >= program->symbols.count || !function->blocks.count ||
         !fits(function->blocks, program->blocks.count) ||
@@ -115,8 +133,9 @@ static const char *check_function(const IrProgram *program, IrFunctionId id)
     return NULL;
 }
 
-static const char *check_block_ranges(const IrProgram *program, IrBlockId id)
+static const char *check_block_ranges(const Verifier *verifier, IrBlockId id)
 {
+    const IrProgram *program = verifier->program;
     const IrBlock *block = ir_block(program, id);
     if (block->function >= program->functions.count ||
         !fits(block->successors, program->edges.count) ||
@@ -132,46 +151,61 @@ static const char *check_block_ranges(const IrProgram *program, IrBlockId id)
     return NULL;
 }
 
-static uint32_t times_listed(const IrProgram *program, IrRange edges, IrBlockId block)
+static const char *check_successors(const Verifier *verifier, IrBlockId id)
 {
-    uint32_t times = 0;
-    IR_EACH(at, edges)
-        times += program->edges.items[at] == block;
-    return times;
-}
-
-static IrBlockId common_dominator(const IrProgram *program, IrBlockId a, IrBlockId b)
-{
-    while (a != b) {
-        IrBlockId *later = a > b ? &a : &b;
-        *later = ir_block(program, *later)->dominator;
-    }
-    return a;
-}
-
-static const char *check_edges(const IrProgram *program, IrBlockId id)
-{
+    const IrProgram *program = verifier->program;
     const IrBlock *block = ir_block(program, id);
-    IrRange blocks = ir_function(program, block->function)->blocks;
     IR_EACH(at, block->successors) {
         IrBlockId to = program->edges.items[at];
-        if (!contains(blocks, to) ||
-            times_listed(program, ir_block(program, to)->predecessors, id) != 1)
-            return "a successor does not list it once";
+        if (!contains(ir_function(program, block->function)->blocks, to))
+            return "a successor is not in its function";
+        IrRange from = ir_block(program, to)->predecessors;
+        uint32_t place = verifier->blocks[to].entries++;
+        if (place >= from.count || program->edges.items[from.first + place] != id)
+            return "a successor does not list it in its place";
     }
-    IrBlockId dominator = 0;
-    bool reached = id == blocks.first;
-    IR_EACH(at, block->predecessors) {
-        IrBlockId from = program->edges.items[at];
-        if (!contains(blocks, from) ||
-            times_listed(program, ir_block(program, from)->successors, id) != 1)
-            return "a predecessor does not list it once";
-        dominator = dominator ? common_dominator(program, dominator, from) : from;
-        reached |= from < id;
+    return NULL;
+}
+
+/* Dominators precede their blocks, so one pass backwards sizes the subtrees and one pass forwards
+ * places them. */
+static void number_tree(const Verifier *verifier)
+{
+    const IrProgram *program = verifier->program;
+    BlockNotes *notes = verifier->blocks;
+    for (IrBlockId id = program->blocks.count; id-- > 1;)
+        notes[ir_block(program, id)->dominator].size += ++notes[id].size;
+    for (IrBlockId id = 1; id < program->blocks.count; id++) {
+        BlockNotes *parent = &notes[ir_block(program, id)->dominator];
+        notes[id].subtree = (IrRange){parent->subtree.first + parent->subtree.count, 1};
+        parent->subtree.count += notes[id].size;
     }
-    if (!reached)
+}
+
+static bool dominates(const Verifier *verifier, IrBlockId above, IrBlockId below)
+{
+    return contains(verifier->blocks[above].subtree, verifier->blocks[below].subtree.first);
+}
+
+static const char *check_predecessors(const Verifier *verifier, IrBlockId id)
+{
+    const IrProgram *program = verifier->program;
+    const IrBlock *block = ir_block(program, id);
+    if (verifier->blocks[id].entries != block->predecessors.count)
+        return "a predecessor does not lead to it";
+    if (!block->dominator)
+        return NULL;
+    const IrBlockId *from = program->edges.items + block->predecessors.first;
+    if (!block->predecessors.count || from[0] >= id)
         return "no earlier block leads to it";
-    return dominator == block->dominator ? NULL : "its dominator is not the immediate one";
+    IrBlockId common = from[0];
+    for (uint32_t i = 1; i < block->predecessors.count; i++) {
+        if (from[i] == from[i - 1])
+            return "a predecessor is listed twice";
+        while (!dominates(verifier, common, from[i]))
+            common = ir_block(program, common)->dominator;
+    }
+    return common == block->dominator ? NULL : "its dominator is not the immediate one";
 }
 
 /* ---- Instructions ---- */
@@ -181,8 +215,9 @@ static bool is_leaf(IrOp op)
     return op >= IR_PARAM && op <= IR_ADDRESS;
 }
 
-static const char *check_place(const IrProgram *program, IrValue id)
+static const char *check_place(const Verifier *verifier, IrValue id)
 {
+    const IrProgram *program = verifier->program;
     const IrInst *inst = ir_inst(program, id);
     if (inst->block >= program->blocks.count || inst->scope >= program->scopes.count ||
         !is_position(program, inst->position) || !fits(inst->operands, program->operands.count))
@@ -203,8 +238,9 @@ static const char *check_place(const IrProgram *program, IrValue id)
     return NULL;
 }
 
-static const char *check_operands(const IrProgram *program, IrValue id)
+static const char *check_operands(const Verifier *verifier, IrValue id)
 {
+    const IrProgram *program = verifier->program;
     const IrInst *inst = ir_inst(program, id);
     const IrBlock *block = ir_block(program, inst->block);
     for (uint32_t i = 0; i < inst->operands.count; i++) {
@@ -214,7 +250,7 @@ static const char *check_operands(const IrProgram *program, IrValue id)
         bool is_phi = inst->op == IR_PHI;
         IrBlockId use = is_phi ? program->edges.items[block->predecessors.first + i] : inst->block;
         IrBlockId home = ir_inst(program, operand)->block;
-        if ((!is_phi && operand >= id) || common_dominator(program, home, use) != home)
+        if ((!is_phi && operand >= id) || !dominates(verifier, home, use))
             return "an operand does not dominate its use";
     }
     if (!ir_signature_holds(program, inst))
@@ -234,8 +270,9 @@ static bool cases_hold(const IrProgram *program, const IrInst *inst)
     return true;
 }
 
-static const char *check_detail(const IrProgram *program, IrValue id)
+static const char *check_detail(const Verifier *verifier, IrValue id)
 {
+    const IrProgram *program = verifier->program;
     const IrInst *inst = ir_inst(program, id);
     const IrBlock *block = ir_block(program, inst->block);
     const IrFunction *function = ir_function(program, block->function);
@@ -270,30 +307,31 @@ static const char *check_detail(const IrProgram *program, IrValue id)
     }
 }
 
-bool ir_verify(const IrProgram *program, GError **error)
+static bool check_all(const Verifier *verifier, const char *item, uint32_t count, Check *check)
 {
-    const struct {
-        const char *item;
-        uint32_t count;
-        Check *check;
-    } passes[] = {
-        {"type", program->types.count, check_type},
-        {"scope", program->scopes.count, check_scope},
-        {"variable", program->variables.count, check_variable},
-        {"symbol", program->symbols.count, check_symbol},
-        {"function", program->functions.count, check_function},
-        {"block", program->blocks.count, check_block_ranges},
-        {"block", program->blocks.count, check_edges},
-        {"instruction", program->insts.count, check_place},
-        {"instruction", program->insts.count, check_operands},
-        {"instruction", program->insts.count, check_detail},
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(passes); i++) {
-        for (uint32_t id = 1; id < passes[i].count; id++) {
-            const char *flaw = passes[i].check(program, id);
-            if (flaw)
-                return fail(error, "%s %u: %s", passes[i].item, id, flaw);
-        }
+    for (uint32_t id = 1; id < count; id++) {
+        const char *flaw = check(verifier, id);
+        if (flaw)
+            return fail(verifier->error, "%s %u: %s", item, id, flaw);
     }
     return true;
+}
+
+bool ir_verify(const IrProgram *program, GError **error)
+{
+    g_autofree BlockNotes *notes = g_new0(BlockNotes, program->blocks.count);
+    const Verifier verifier = {program, notes, error};
+    if (!check_all(&verifier, "type", program->types.count, check_type) ||
+        !check_all(&verifier, "scope", program->scopes.count, check_scope) ||
+        !check_all(&verifier, "variable", program->variables.count, check_variable) ||
+        !check_all(&verifier, "symbol", program->symbols.count, check_symbol) ||
+        !check_all(&verifier, "function", program->functions.count, check_function) ||
+        !check_all(&verifier, "block", program->blocks.count, check_block_ranges))
+        return false;
+    number_tree(&verifier);
+    return check_all(&verifier, "block", program->blocks.count, check_successors) &&
+           check_all(&verifier, "block", program->blocks.count, check_predecessors) &&
+           check_all(&verifier, "instruction", program->insts.count, check_place) &&
+           check_all(&verifier, "instruction", program->insts.count, check_operands) &&
+           check_all(&verifier, "instruction", program->insts.count, check_detail);
 }

@@ -104,6 +104,16 @@ class BadInput(ProjectTest):
         self.refused(["a.ll"], "a.ll: invalid LLVM IR")
         self.refused(["a.bc"], "a.bc: its code is invalid")
 
+    def test_a_file_on_which_llvm_never_ends(self):
+        self.write("a.ll", """
+            define void @main() !dbg !1 {
+              ret void, !dbg !DILocation(line: 1, scope: !2)
+            }
+            !1 = distinct !DISubprogram(name: "main")
+            !2 = distinct !DILexicalBlock(scope: !2)
+        """)
+        self.refused(["a.ll"], "a.ll: reading it does not end")
+
     def test_an_unknown_entry(self):
         self.write("a.c", "int main(void) { return 0; }")
         self.refused(["a.c", "--entry", "missing"], "missing")
