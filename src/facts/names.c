@@ -279,16 +279,20 @@ const char *names_object(Names *names, ObjectId object)
 
 /* ---- Targets ---- */
 
-/* The outermost caller knows best what it asked for; wrappers tend to see only bytes. */
+/* The type that fills the block, or else the outermost caller's: wrappers tend to see bytes. */
 static IrTypeId block_type(Names *names, const Object *object)
 {
     if (!names->has_block_types)
         names->block_types = members_block_types(names->program);
     names->has_block_types = true;
-    for (uint32_t i = object->via_count; i-- > 0;)
-        if (map_get(&names->block_types, object->via[i]))
-            return map_get(&names->block_types, object->via[i]);
-    return map_get(&names->block_types, object->site);
+    IrTypeId outermost = 0;
+    for (uint32_t i = 0; i <= object->via_count; i++) {
+        IrTypeId type = map_get(&names->block_types, i ? object->via[i - 1] : object->site);
+        if (type && object->size > 1 && ir_type(names->program, type)->size == object->size)
+            return type;
+        outermost = type ? type : outermost;
+    }
+    return outermost;
 }
 
 static void append_members(Names *names, Target target, uint64_t size, GString *to)

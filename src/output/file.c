@@ -14,12 +14,21 @@ static bool write_stream(FILE *stream, const char *name, const GString *bytes, G
     return ok || fail(error, "cannot write %s: %s", name, g_strerror(errno));
 }
 
+static bool is_standard_output(const struct stat *file)
+{
+    struct stat output;
+    return fstat(fileno(stdout), &output) == 0 && output.st_dev == file->st_dev &&
+           output.st_ino == file->st_ino;
+}
+
 bool file_write(const char *path, const GString *bytes, GError **error)
 {
     if (!path || g_str_equal(path, "-"))
         return write_stream(stdout, "the output", bytes, error);
     struct stat status;
     bool exists = stat(path, &status) == 0;
+    if (exists && is_standard_output(&status))
+        return write_stream(stdout, path, bytes, error);
     if (exists && !S_ISREG(status.st_mode)) {
         FILE *stream = fopen(path, "w");
         bool ok = write_stream(stream, path, bytes, error);

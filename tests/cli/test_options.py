@@ -72,6 +72,11 @@ class Options(ProjectTest):
         self.assertEqual(result.read_text(), self.plain)
         self.assertEqual(self.whither("points-to", "a.c", "-o", "/dev/stdout").stdout, self.plain)
 
+    def test_output_to_a_redirected_standard_output_appends(self):
+        log = self.write("log", "old")
+        self.execute("sh", "-c", '"$0" points-to a.c -o /dev/stdout >> log', WHITHER)
+        self.assertEqual(log.read_text(), "old" + self.plain)
+
     def test_a_failure_keeps_the_old_output(self):
         result = self.write("result", "old")
         self.whither("points-to", "a.c", "--function", "gone", "-o", result, status=2)

@@ -84,6 +84,17 @@ class Names(PointsToTest):
             }
         """)
 
+    def test_a_block_handed_out_as_its_header(self):
+        self.check_marks("""
+            #include <stdlib.h>
+            struct file { struct head { long kind; } head; long position; };
+            struct head *make(void) { struct file *f = malloc(sizeof *f); return &f->head; }
+            int main(void) {
+                struct head *head = make();
+                ((struct file *)head)->position = 0; // (malloc at a.c:3 via a.c:5)->position
+            }
+        """)
+
     def test_a_device(self):
         self.check_marks("""
             int main(void) {
