@@ -36,7 +36,8 @@ typedef enum {
     MODEL_PRODUCT,  /* left * right */
     MODEL_LENGTH,   /* length(left): of that string. */
     MODEL_WORDS,    /* words(number): that many pointers' worth of bytes. */
-    MODEL_NUMBER,   /* number, or number(left, right) with signed bounds: never an address. */
+    MODEL_NUMBER,   /* number, or number(left, right) with signed bounds: never an address.
+                       A negative `right`, such as a size of SIZE_MAX, is no bound. */
     MODEL_PARSED,   /* parsed: a number read from text, which may spell an exposed address.
                        parsed(left, right) has bounds, as `number` does. */
     MODEL_INPUT,    /* input: raw bytes from outside, which may be any that were output. */
@@ -91,6 +92,7 @@ enum {
     MODEL_SETJMP = 1 << 1,         /* setjmp: returns again after a longjmp. */
     MODEL_LONGJMP = 1 << 2,        /* longjmp */
     MODEL_RUNS_CALLBACKS = 1 << 3, /* runs_callbacks: those registered with `later`. */
+    MODEL_SYNCHRONIZES = 1 << 4,   /* synchronizes: other threads' writes show after the call. */
 };
 
 typedef struct {

@@ -23,10 +23,9 @@ static const struct {
     const char *word;
     uint32_t flag;
 } FLAGS[] = {
-    {"noreturn", MODEL_NORETURN},
-    {"setjmp", MODEL_SETJMP},
-    {"longjmp", MODEL_LONGJMP},
-    {"runs_callbacks", MODEL_RUNS_CALLBACKS},
+    {"noreturn", MODEL_NORETURN},         {"setjmp", MODEL_SETJMP},
+    {"longjmp", MODEL_LONGJMP},           {"runs_callbacks", MODEL_RUNS_CALLBACKS},
+    {"synchronizes", MODEL_SYNCHRONIZES},
 };
 
 /* ---- Statements ---- */

@@ -75,6 +75,39 @@ static void only_vector_names_are_interrupts(void **state)
     assert_false(models_is_interrupt(models, "signal_handler"));
 }
 
+static void waiting_synchronizes(void **state)
+{
+    (void)state;
+    g_autoptr(Models) models = models_new();
+    const char *names[] = {"pthread_mutex_lock", "cnd_wait",     "sem_wait",
+                           "pthread_join",       "pthread_once", "sched_yield",
+                           "nanosleep",          "read",         "__atomic_load_8"};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+        if (!(models_function(models, names[i])->flags & MODEL_SYNCHRONIZES))
+            fail_msg("%s does not synchronize", names[i]);
+    assert_int_equal(models_function(models, "strlen")->flags, 0);
+}
+
+static bool acts_at_any_moment(const Model *model)
+{
+    for (uint32_t i = 0; i < model->statement_count; i++)
+        if (model->statements[i].kind == MODEL_DO &&
+            model->statements[i].value->timing == MODEL_SIGNAL)
+            return true;
+    return false;
+}
+
+static void kept_buffers_stay_in_use(void **state)
+{
+    (void)state;
+    g_autoptr(Models) models = models_new();
+    const char *names[] = {"setvbuf",     "fmemopen",    "initstate",
+                           "sigaltstack", "makecontext", "pthread_attr_setstack"};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+        if (!acts_at_any_moment(models_function(models, names[i])))
+            fail_msg("%s is done with its buffer when it returns", names[i]);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -82,6 +115,8 @@ int main(void)
         cmocka_unit_test(models_lead_to_no_unknown_code),
         cmocka_unit_test(main_has_its_arguments),
         cmocka_unit_test(only_vector_names_are_interrupts),
+        cmocka_unit_test(waiting_synchronizes),
+        cmocka_unit_test(kept_buffers_stay_in_use),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -40,6 +40,7 @@ static void statements_become_trees(void **state)
                   "    write old\n"
                   "    later (*old)(block, number(-1, count))\n"
                   "    runs_callbacks\n"
+                  "    synchronizes\n"
                   "    return block | null\n");
     const Model *model = models_function(models, "enlarge");
     assert_string_equal(model->name, "enlarge");
@@ -47,7 +48,7 @@ static void statements_become_trees(void **state)
     assert_int_equal(model->parameter_count, 2);
     assert_int_equal(model->local_count, 1);
     assert_true(model->variadic);
-    assert_int_equal(model->flags, MODEL_RUNS_CALLBACKS);
+    assert_int_equal(model->flags, MODEL_RUNS_CALLBACKS | MODEL_SYNCHRONIZES);
 
     ModelStatementKind kinds[] = {MODEL_LET,   MODEL_COPY, MODEL_STORE,
                                   MODEL_WRITE, MODEL_DO,   MODEL_RETURN};
