@@ -50,7 +50,7 @@ const TargetSet *access_targets(Facts *facts, const Access *access)
 {
     if (access->kind == ACCESS_CALL)
         return facts_callees(facts, access->inst);
-    return facts_accessed(facts, access->address, access->size, access->kind == ACCESS_WRITE);
+    return facts_accessed(facts, access->address, access->kind == ACCESS_WRITE);
 }
 
 const char *access_kind_name(AccessKind kind)

@@ -72,7 +72,7 @@ static IrSymbolId wanted_callee(Report *report, IrValue call, const Bitmap *want
         return bitmap_has(wanted, direct) ? direct : 0;
     const TargetSet *callees = facts_callees(report->facts, call);
     for (uint32_t i = 0; i < callees->count; i++) {
-        IrSymbolId symbol = facts_object(report->facts, callees->targets[i].object)->symbol;
+        IrSymbolId symbol = facts_object(report->facts, target_set_at(callees, i).object)->symbol;
         if (bitmap_has(wanted, symbol))
             return symbol;
     }
@@ -188,7 +188,7 @@ static json_t *subject_json(Report *report, const Subject *subject)
         return json_object();
     json_t *names = json_array();
     for (uint32_t i = 0; i < subject->targets->count; i++) {
-        g_autofree char *name = names_target(report->names, subject->targets->targets[i],
+        g_autofree char *name = names_target(report->names, target_set_at(subject->targets, i),
                                              pointee_size(report->program, subject));
         json_array_append_new(names, json_text(name));
     }

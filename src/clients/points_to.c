@@ -69,10 +69,12 @@ static IdVec wanted_objects(const Listing *listing, const TargetSet *set)
     bool all = !listing->options->target;
     if (set->unknown && (all || bitmap_has(&listing->wanted, 0)))
         vec_push(&objects, 0);
-    for (const Target *target = set->targets; target < set->targets + set->count; target++)
-        if ((all || bitmap_has(&listing->wanted, target->object)) &&
-            (!objects.count || vec_last(&objects) != target->object))
-            vec_push(&objects, target->object);
+    for (uint32_t i = 0; i < set->count; i++) {
+        ObjectId object = target_set_at(set, i).object;
+        if ((all || bitmap_has(&listing->wanted, object)) &&
+            (!objects.count || vec_last(&objects) != object))
+            vec_push(&objects, object);
+    }
     return objects;
 }
 

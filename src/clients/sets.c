@@ -90,7 +90,7 @@ static GPtrArray *shown_names(Sets *sets, SetKey key)
 {
     GPtrArray *shown = g_ptr_array_new_with_free_func(g_free);
     for (uint32_t i = 0; i < MIN(key.set->count, sets->limit); i++)
-        g_ptr_array_add(shown, names_target(sets->names, key.set->targets[i], key.size));
+        g_ptr_array_add(shown, names_target(sets->names, target_set_at(key.set, i), key.size));
     g_ptr_array_sort(shown, compare_names);
     for (guint i = shown->len; i-- > 1;)
         if (g_str_equal(shown->pdata[i], shown->pdata[i - 1]))
@@ -218,8 +218,8 @@ static json_t *describe_target(Sets *sets, TargetKey key)
 static json_t *index_targets(Sets *sets, SetKey set, GHashTable *indices, json_t *targets)
 {
     json_t *members = json_array();
-    for (uint32_t i = 0; i < set.set->count; i++) {
-        TargetKey key = {set.set->targets[i], set.size};
+    for (uint32_t i = 0; i < set.set->own_count; i++) {
+        TargetKey key = {target_set_at(set.set, i), set.size};
         json_t *index = g_hash_table_lookup(indices, &key);
         if (!index) {
             index = json_integer((json_int_t)json_array_size(targets));
@@ -244,9 +244,11 @@ void sets_add_json(Sets *sets, json_t *document)
     json_t *targets = json_array();
     for (guint i = 0; i < sets->entries->len; i++) {
         const Entry *entry = sets->entries->pdata[i];
-        json_array_append_new(all,
-                              json_pack("{sbso}", "unknown", entry->key.set->unknown, "targets",
-                                        index_targets(sets, entry->key, indices, targets)));
+        const TargetSet *set = entry->key.set;
+        json_t *rest = set->rest ? json_integer(sets_use(sets, set->rest, 0)) : NULL;
+        json_array_append_new(all, json_pack("{sbsoso*}", "unknown", set->unknown, "targets",
+                                             index_targets(sets, entry->key, indices, targets),
+                                             "includes", rest));
     }
     json_object_set_new(document, "sets", all);
     json_object_set_new(document, "targets", targets);

@@ -47,7 +47,7 @@ static void add_edges(CallGraph *calls, IrFunctionId caller, const TargetSet *ca
 {
     Report *report = calls->report;
     for (uint32_t i = 0; i < callees->count; i++) {
-        ObjectId object = callees->targets[i].object;
+        ObjectId object = target_set_at(callees, i).object;
         add_edge(calls, caller, facts_object(report->facts, object)->symbol,
                  names_object(report->names, object), way);
     }

@@ -41,7 +41,7 @@ static void add_holder(Survey *survey, Holder holder)
     vec_push(&survey->holders, holder);
     if (g_hash_table_add(survey->followed, (gpointer)holder.targets))
         for (uint32_t i = 0; i < holder.targets->count; i++)
-            meet(survey, holder.targets->targets[i].object);
+            meet(survey, target_set_at(holder.targets, i).object);
 }
 
 static const TargetSet *unite(Survey *survey, const TargetSet *a, const TargetSet *b)
@@ -51,9 +51,10 @@ static const TargetSet *unite(Survey *survey, const TargetSet *a, const TargetSe
     if (!b->count && !b->unknown)
         return a;
     Targets all = {0};
-    for (uint32_t i = 0; i < a->count + b->count; i++)
-        vec_push(&all, i < a->count ? a->targets[i] : b->targets[i - a->count]);
-    const TargetSet *both = target_sets_add(survey->unions, &all, a->unknown || b->unknown);
+    const TargetSet *rest = a->rest ? a->rest : b->rest;
+    target_set_list(a, rest, &all);
+    target_set_list(b, rest, &all);
+    const TargetSet *both = target_sets_add(survey->unions, &all, rest, a->unknown || b->unknown);
     vec_free(&all);
     return both;
 }
@@ -197,10 +198,10 @@ static DiagramNodeId object_node(Drawing *drawing, ObjectId object)
 static void draw_set(Drawing *drawing, DiagramNodeId from, const char *label, const TargetSet *set)
 {
     for (uint32_t i = 0; i < set->count; i++)
-        if (!i || set->targets[i].object != set->targets[i - 1].object)
-            diagram_add_edge(
-                drawing->diagram,
-                (DiagramEdge){from, object_node(drawing, set->targets[i].object), .label = label});
+        if (!i || target_set_at(set, i).object != target_set_at(set, i - 1).object)
+            diagram_add_edge(drawing->diagram,
+                             (DiagramEdge){from, object_node(drawing, target_set_at(set, i).object),
+                                           .label = label});
     if (set->unknown)
         diagram_add_edge(drawing->diagram,
                          (DiagramEdge){from, object_node(drawing, 0), label, true});

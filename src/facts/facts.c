@@ -62,9 +62,8 @@ const TargetSet *facts_targets(Facts *facts, IrValue value)
     return points_targets(facts->points, value, POINTS_ANY);
 }
 
-const TargetSet *facts_accessed(Facts *facts, IrValue address, uint64_t size, bool write)
+const TargetSet *facts_accessed(Facts *facts, IrValue address, bool write)
 {
-    (void)size;
     return points_targets(facts->points, address, write ? POINTS_WRITE : POINTS_READ);
 }
 
@@ -108,23 +107,34 @@ static bool may_share_storage(const Facts *facts, const Object *a, const Object 
 static bool meets_unknown(const Facts *facts, const TargetSet *set)
 {
     for (uint32_t i = 0; i < set->count; i++) {
-        const Object *object = facts_object(facts, set->targets[i].object);
+        const Object *object = facts_object(facts, target_set_at(set, i).object);
         if (object->escaped || object->kind == OBJECT_LIBRARY || object->kind == OBJECT_DEVICE)
             return true;
     }
     return set->unknown;
 }
 
+static bool target_meets(const Facts *facts, Target target, const TargetSet *set)
+{
+    const Object *object = facts_object(facts, target.object);
+    IR_EACH(at, target_set_find(set, target.object))
+        if (target_offsets_meet(target, target_set_at(set, at)))
+            return true;
+    for (uint32_t i = 0; may_share_storage(facts, object, object) && i < set->count; i++) {
+        ObjectId other = target_set_at(set, i).object;
+        if (other != target.object && may_share_storage(facts, object, facts_object(facts, other)))
+            return true;
+    }
+    return false;
+}
+
 static bool sets_meet(const Facts *facts, const TargetSet *a, const TargetSet *b)
 {
     if ((a->unknown && meets_unknown(facts, b)) || (b->unknown && meets_unknown(facts, a)))
         return true;
-    for (const Target *x = a->targets; x < a->targets + a->count; x++)
-        for (const Target *y = b->targets; y < b->targets + b->count; y++)
-            if (x->object == y->object ? target_offsets_meet(*x, *y)
-                                       : may_share_storage(facts, facts_object(facts, x->object),
-                                                           facts_object(facts, y->object)))
-                return true;
+    for (uint32_t i = 0; i < a->count; i++)
+        if (target_meets(facts, target_set_at(a, i), b))
+            return true;
     return false;
 }
 

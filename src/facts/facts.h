@@ -38,9 +38,9 @@ bool facts_is_entry(const Facts *facts, IrFunctionId function);
 /* Where a value can point, over all contexts. */
 const TargetSet *facts_targets(Facts *facts, IrValue value);
 
-/* What is left of facts_targets(address) when `size` bytes are read or written there: no function,
- * nothing out of bounds, and for a write nothing read-only. A size of zero means "some". */
-const TargetSet *facts_accessed(Facts *facts, IrValue address, uint64_t size, bool write);
+/* What is left of facts_targets(address) when it is read or written: no function, nothing out of
+ * bounds, and for a write nothing read-only. */
+const TargetSet *facts_accessed(Facts *facts, IrValue address, bool write);
 
 /* The functions that a call can enter. */
 const TargetSet *facts_callees(Facts *facts, IrValue call);

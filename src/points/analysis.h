@@ -154,6 +154,7 @@ struct Points {
     Node published; /* What left the process as raw bytes. */
 
     TargetSets *target_sets;
+    const TargetSet *cloud_targets[1 << CLOUD_END][POINTS_CALL];
     Map answers; /* (filter, places) to the ID of their targets. */
     Map callees; /* (instruction, callback) to the places of its functions. */
     Summaries *summaries;
@@ -239,6 +240,7 @@ void calls_add_instruction(Points *points, InstanceId instance, IrValue inst);
 Operand calls_argument(const Points *points, CallId call, uint32_t index);
 void calls_link(Points *points, CallId call, Region callee);
 void calls_link_unknown(Points *points, CallId call);
+bool calls_fits_exactly(const Points *points, CallId call, Region callee);
 const Model *calls_model(const Points *points, const Object *function);
 
 /* library.c */

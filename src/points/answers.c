@@ -3,6 +3,10 @@
 
 #include "base/arith.h"
 
+enum {
+    FEWEST_SHARED_TARGETS = 64
+};
+
 static bool passes(const Points *points, Place place, PointsFilter filter)
 {
     const Object *object = points_object(points, object_of(points, place.object));
@@ -40,6 +44,23 @@ static void add_target(const Points *points, Targets *targets, Place place, Poin
         vec_push(targets, target);
 }
 
+/* The members of a mask of clouds, except for those that "unknown" stands for. */
+static const TargetSet *cloud_targets(Points *points, uint32_t clouds, PointsFilter filter)
+{
+    const TargetSet **known = &points->cloud_targets[clouds][filter];
+    if (*known)
+        return *known;
+    Targets targets = {0};
+    for (uint32_t cloud = CLOUD_EXPOSED; cloud < CLOUD_END; cloud++)
+        if (clouds >> cloud & 1)
+            VEC_EACH(member, solver_cloud_members(points->solver, cloud))
+                if (!solver_covers(points->solver, clouds & 1U << CLOUD_UNKNOWN, *member))
+                    add_target(points, &targets, place_anywhere(*member), filter);
+    *known = target_sets_add(points->target_sets, &targets, NULL, false);
+    vec_free(&targets);
+    return *known;
+}
+
 const TargetSet *answers_for_places(Points *points, IdSet places, PointsFilter filter)
 {
     uint32_t known = map_get(&points->answers, map_key(filter, places));
@@ -55,12 +76,12 @@ const TargetSet *answers_for_places(Points *points, IdSet places, PointsFilter f
             !solver_covers(solver, 1U << CLOUD_UNKNOWN, region))
             add_target(points, &targets, solver_place(solver, place.id), filter);
     }
-    for (uint32_t cloud = CLOUD_EXPOSED; filter != POINTS_CALL && cloud < CLOUD_END; cloud++)
-        if (clouds >> cloud & 1)
-            VEC_EACH(member, solver_cloud_members(solver, cloud))
-                if (!unknown || !solver_covers(solver, 1U << CLOUD_UNKNOWN, *member))
-                    add_target(points, &targets, place_anywhere(*member), filter);
-    const TargetSet *set = target_sets_add(points->target_sets, &targets, unknown);
+    const TargetSet *rest = filter == POINTS_CALL ? NULL : cloud_targets(points, clouds, filter);
+    if (rest && rest->count < FEWEST_SHARED_TARGETS) {
+        target_set_list(rest, NULL, &targets);
+        rest = NULL;
+    }
+    const TargetSet *set = target_sets_add(points->target_sets, &targets, rest, unknown);
     vec_free(&targets);
     map_put(&points->answers, map_key(filter, places), set->id);
     return set;
@@ -111,9 +132,20 @@ const TargetSet *points_targets(Points *points, IrValue value, PointsFilter filt
     return answers_for_places(points, answers_places(points, value), filter);
 }
 
+/* A call that may reach any escaped function need name none. It names the likely ones. */
+static bool is_worth_naming(const Points *points, CallEdge edge)
+{
+    return edge.callee == CLOUD_UNKNOWN ||
+           !map_get(&points->linked, map_key(edge.call, CLOUD_UNKNOWN)) ||
+           !solver_covers(points->solver, 1U << CLOUD_UNKNOWN, edge.callee) ||
+           calls_fits_exactly(points, edge.call, edge.callee);
+}
+
 void answers_index_calls(Points *points)
 {
     VEC_EACH(edge, &points->call_edges) {
+        if (!is_worth_naming(points, *edge))
+            continue;
         const Call *call = &points->calls.items[edge->call];
         uint64_t key = map_key(call->inst, call->nesting != 0);
         PlaceId place = solver_place_id(points->solver, place_at(edge->callee, 0));

@@ -137,6 +137,23 @@ static bool can_work(const Points *points, CallId id, const IrFunction *function
     return passes_what_is_needed(points, id, function);
 }
 
+bool calls_fits_exactly(const Points *points, CallId id, Region callee)
+{
+    const IrProgram *program = points->program;
+    const Call *call = &points->calls.items[id];
+    IrFunctionId body =
+        ir_symbol(program, points_object(points, object_of(points, callee))->symbol)->function;
+    if (!body || !call->callee || call->nesting)
+        return true;
+    const IrFunction *function = ir_function(program, body);
+    bool fits = function->result_class == ir_inst(program, call->inst)->class &&
+                (function->variadic || function->parameter_count == call->arguments.count);
+    for (uint32_t i = 0; fits && i < function->parameter_count; i++)
+        fits = ir_inst(program, ir_parameter(function, i))->class ==
+               ir_inst(program, calls_argument(points, id, i).value)->class;
+    return fits;
+}
+
 const Model *calls_model(const Points *points, const Object *function)
 {
     const IrSymbol *symbol = ir_symbol(points->program, function->symbol);

@@ -43,13 +43,23 @@ typedef struct {
     int64_t low, high;
 } Target;
 
-/* Equal IDs mean equal sets. Null is never listed. */
-typedef struct {
+/* Equal IDs mean equal sets. Null is never listed.
+ *
+ * Many large sets differ in only a few targets, so they keep what they have in common as `rest`.
+ * Each part is ordered by object, then offset; no target covers another, and no object is in both.
+ */
+typedef struct TargetSet {
     uint32_t id;
-    const Target *targets; /* By object, then offset; none covers another. */
-    uint32_t count;
-    uint32_t object_count;
+    const Target *own;
+    uint32_t own_count;
+    const struct TargetSet *rest; /* Whole objects; it has no rest itself. Null for none. */
+    uint32_t count, object_count; /* With those of `rest`. */
     bool unknown; /* Also any escaped object, or memory that the program did not make. */
 } TargetSet;
+
+static inline Target target_set_at(const TargetSet *set, uint32_t index)
+{
+    return index < set->own_count ? set->own[index] : set->rest->own[index - set->own_count];
+}
 
 #endif

@@ -23,7 +23,8 @@ static Points *start(const IrProgram *program, const Models *models, bool explai
     uint64_t budget = LEAST_WORK + (uint64_t)WORK_PER_INSTRUCTION * program->insts.count;
     if (getenv("BUDGET"))
         budget = strtoull(getenv("BUDGET"), NULL, 10);
-    points->solver = solver_new(&(SolverOptions){points->word, budget, explain, on_call, points});
+    points->solver = solver_new(
+        &(SolverOptions){points->word, budget, explain, points->hosted, on_call, points});
     points->sets = solver_sets(points->solver);
     points->values = g_new0(Pointer, program->insts.count);
     points->functions = g_new0(FunctionState, program->functions.count);

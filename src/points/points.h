@@ -26,7 +26,7 @@ typedef enum {
     POINTS_ANY,
     POINTS_READ,  /* Only memory that can be read. */
     POINTS_WRITE, /* Only memory that can be written. */
-    POINTS_CALL,  /* Functions that are known to be called, so none hides behind "unknown". */
+    POINTS_CALL,  /* Functions, also those that "unknown" stands for. */
 } PointsFilter;
 
 const TargetSet *points_targets(Points *points, IrValue value, PointsFilter filter);

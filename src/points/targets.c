@@ -16,8 +16,8 @@ struct TargetSets {
 static guint hash_set(gconstpointer key)
 {
     const TargetSet *set = key;
-    uint64_t hash = set->unknown;
-    for (const Target *target = set->targets; target < set->targets + set->count; target++)
+    uint64_t hash = map_key(set->rest ? set->rest->id : 0, set->unknown);
+    for (const Target *target = set->own; target < set->own + set->own_count; target++)
         hash = hash_mix(hash, map_key(target->object, target->stride) + (uint64_t)target->low);
     return (guint)hash;
 }
@@ -41,10 +41,10 @@ static gboolean equal_sets(gconstpointer left, gconstpointer right)
 {
     const TargetSet *a = left;
     const TargetSet *b = right;
-    if (a->count != b->count || a->unknown != b->unknown)
+    if (a->count != b->count || a->rest != b->rest || a->unknown != b->unknown)
         return false;
-    for (uint32_t i = 0; i < a->count; i++)
-        if (compare_targets(&a->targets[i], &b->targets[i]))
+    for (uint32_t i = 0; i < a->own_count; i++)
+        if (compare_targets(&a->own[i], &b->own[i]))
             return false;
     return true;
 }
@@ -109,16 +109,29 @@ static uint32_t drop_covered(Targets *targets)
     return objects;
 }
 
-const TargetSet *target_sets_add(TargetSets *sets, Targets *targets, bool unknown)
+static void drop_those_in(Targets *targets, const TargetSet *rest)
 {
+    uint32_t kept = 0;
+    VEC_EACH(target, targets)
+        if (!target_set_find(rest, target->object).count)
+            targets->items[kept++] = *target;
+    targets->count = kept;
+}
+
+const TargetSet *target_sets_add(TargetSets *sets, Targets *targets, const TargetSet *rest,
+                                 bool unknown)
+{
+    if (rest)
+        drop_those_in(targets, rest);
     if (targets->count > 1)
         qsort(targets->items, targets->count, sizeof(Target), compare_targets);
-    TargetSet set = {sets->by_id->len, targets->items, .unknown = unknown};
-    set.object_count = drop_covered(targets);
-    set.count = targets->count;
+    TargetSet set = {sets->by_id->len, targets->items, .rest = rest, .unknown = unknown};
+    set.object_count = drop_covered(targets) + (rest ? rest->object_count : 0);
+    set.own_count = targets->count;
+    set.count = targets->count + (rest ? rest->count : 0);
     TargetSet *stored = g_hash_table_lookup(sets->known, &set);
     if (!stored) {
-        set.targets = arena_copy(&sets->arena, set.targets, set.count * sizeof(Target));
+        set.own = arena_copy(&sets->arena, set.own, set.own_count * sizeof(Target));
         stored = arena_copy(&sets->arena, &set, sizeof set);
         g_hash_table_add(sets->known, stored);
         g_ptr_array_add(sets->by_id, stored);
@@ -131,18 +144,33 @@ const TargetSet *target_sets_get(const TargetSets *sets, uint32_t id)
     return sets->by_id->pdata[id];
 }
 
-IrRange target_set_find(const TargetSet *set, ObjectId object)
+void target_set_list(const TargetSet *set, const TargetSet *known, Targets *targets)
+{
+    for (uint32_t i = 0; i < (set->rest == known ? set->own_count : set->count); i++)
+        vec_push(targets, target_set_at(set, i));
+}
+
+static IrRange find_own(const TargetSet *set, ObjectId object)
 {
     IrRange found = {0, 0};
-    for (uint32_t high = set->count; found.first < high;) {
+    for (uint32_t high = set->own_count; found.first < high;) {
         uint32_t middle = found.first + (high - found.first) / 2;
-        if (set->targets[middle].object < object)
+        if (set->own[middle].object < object)
             found.first = middle + 1;
         else
             high = middle;
     }
-    while (found.first + found.count < set->count &&
-           set->targets[found.first + found.count].object == object)
+    while (found.first + found.count < set->own_count &&
+           set->own[found.first + found.count].object == object)
         found.count++;
     return found;
+}
+
+IrRange target_set_find(const TargetSet *set, ObjectId object)
+{
+    IrRange found = find_own(set, object);
+    if (found.count || !set->rest)
+        return found;
+    found = find_own(set->rest, object);
+    return (IrRange){set->own_count + found.first, found.count};
 }

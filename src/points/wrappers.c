@@ -6,22 +6,34 @@
 
 enum {
     MOST_WRAPPER_INSTS = 600,
-    LEAST_CLONE_BUDGET = 200000 /* Instructions, beside the program's own size. */
+    LEAST_CLONE_BUDGET = 100000 /* Instructions; a larger program gets its own size. */
+};
+
+/* How a function hands out a block: as its result, or for bit i through its i-th parameter. */
+typedef uint32_t Gives;
+
+enum {
+    GIVES_RESULT = 1
 };
 
 enum {
-    GIVES_RESULT = 1,
-    GIVES_THROUGH_PARAMETER = 2
+    IS_FRESH = 1,
+    HOLDS_FRESH = 2
 };
 
 typedef struct {
     Points *points;
     const IrProgram *program;
-    uint8_t *gives;  /* By symbol. */
+    Gives *gives;    /* By symbol. */
     uint8_t *fresh;  /* By value: it is, or if a slot holds, a new block. */
     IdVec *callees;  /* By function: the wrappers that it names, once for each call. */
     uint64_t *costs; /* By function: instructions, with those of its callees. */
 } Finder;
+
+static Gives through_parameter(int64_t index)
+{
+    return index < 31 ? 2U << index : 0;
+}
 
 static bool allocates(const Model *model, const ModelExpr *expr)
 {
@@ -36,21 +48,22 @@ static bool allocates(const Model *model, const ModelExpr *expr)
            allocates(model, expr->right);
 }
 
-static uint8_t model_gives(const Model *model)
+static Gives model_gives(const Model *model)
 {
-    uint8_t gives = 0;
+    Gives gives = 0;
     for (uint32_t i = 0; model && i < model->statement_count; i++) {
         const ModelStatement *statement = &model->statements[i];
         if (statement->kind == MODEL_RETURN && allocates(model, statement->value))
             gives |= GIVES_RESULT;
-        if (statement->kind == MODEL_STORE && allocates(model, statement->value))
-            gives |= GIVES_THROUGH_PARAMETER;
+        if (statement->kind == MODEL_STORE && statement->address->kind == MODEL_ARGUMENT &&
+            allocates(model, statement->value))
+            gives |= through_parameter(statement->address->number);
     }
     return gives;
 }
 
 /* A call through a pointer that takes a number and gives a pointer may be an allocator hook. */
-static uint8_t call_gives(const Finder *finder, const IrInst *call)
+static Gives call_gives(const Finder *finder, const IrInst *call)
 {
     IrSymbolId callee = ir_direct_callee(finder->program, call);
     if (callee)
@@ -62,39 +75,35 @@ static uint8_t call_gives(const Finder *finder, const IrInst *call)
 }
 
 /* A new block is stored at `address`. */
-static uint8_t receive(Finder *finder, IrValue address)
+static Gives receive(Finder *finder, IrValue address)
 {
     address = ir_strip(finder->program, address);
     const IrInst *inst = ir_inst(finder->program, address);
-    finder->fresh[address] |= inst->op == IR_SLOT ? GIVES_THROUGH_PARAMETER : 0;
-    return inst->op == IR_PARAM && inst->class == IR_POINTER ? GIVES_THROUGH_PARAMETER : 0;
+    finder->fresh[address] |= inst->op == IR_SLOT ? HOLDS_FRESH : 0;
+    return inst->op == IR_PARAM && inst->class == IR_POINTER ? through_parameter(inst->number) : 0;
 }
 
 static bool any_fresh(const Finder *finder, const IrInst *inst, uint32_t count)
 {
     for (uint32_t i = 0; i < count; i++)
-        if (finder->fresh[ir_operand(finder->program, inst, i)] & GIVES_RESULT)
+        if (finder->fresh[ir_operand(finder->program, inst, i)] & IS_FRESH)
             return true;
     return false;
 }
 
-static uint8_t visit_call(Finder *finder, IrValue value, const IrInst *call)
+static Gives visit_call(Finder *finder, IrValue value, const IrInst *call)
 {
-    uint8_t callee = call_gives(finder, call);
-    uint8_t gives = 0;
-    finder->fresh[value] |= callee & GIVES_RESULT;
-    for (uint32_t i = 1; (callee & GIVES_THROUGH_PARAMETER) && i < call->operands.count; i++) {
-        IrValue argument = ir_strip(finder->program, ir_operand(finder->program, call, i));
-        /* Only a wrapper's first or last parameter is likely to be the one for the result. */
-        if (ir_inst(finder->program, argument)->op == IR_SLOT || i == 1 ||
-            i + 1 == call->operands.count)
-            gives |= receive(finder, argument);
-    }
+    Gives callee = call_gives(finder, call);
+    Gives gives = 0;
+    finder->fresh[value] |= callee & GIVES_RESULT ? IS_FRESH : 0;
+    for (uint32_t i = 1; i < call->operands.count; i++)
+        if (callee & through_parameter(i - 1))
+            gives |= receive(finder, ir_operand(finder->program, call, i));
     return gives;
 }
 
 /* Returns how this instruction hands a new block to the caller. */
-static uint8_t visit(Finder *finder, IrValue value)
+static Gives visit(Finder *finder, IrValue value)
 {
     const IrInst *inst = ir_inst(finder->program, value);
     IrValue first = inst->operands.count ? ir_operand(finder->program, inst, 0) : 0;
@@ -102,14 +111,14 @@ static uint8_t visit(Finder *finder, IrValue value)
     case IR_CALL:
         return visit_call(finder, value, inst);
     case IR_RETURN:
-        return finder->fresh[first] & GIVES_RESULT;
+        return finder->fresh[first] & IS_FRESH ? GIVES_RESULT : 0;
     case IR_STORE:
-        return finder->fresh[ir_operand(finder->program, inst, 1)] & GIVES_RESULT
+        return finder->fresh[ir_operand(finder->program, inst, 1)] & IS_FRESH
                    ? receive(finder, first)
                    : 0;
     case IR_LOAD:
-        if (finder->fresh[ir_strip(finder->program, first)] & GIVES_THROUGH_PARAMETER)
-            finder->fresh[value] |= inst->class == IR_INT ? 0 : GIVES_RESULT;
+        if (finder->fresh[ir_strip(finder->program, first)] & HOLDS_FRESH)
+            finder->fresh[value] |= inst->class == IR_INT ? 0 : IS_FRESH;
         return 0;
     case IR_INDEX:
         finder->fresh[value] |= any_fresh(finder, inst, 1);
@@ -137,7 +146,7 @@ static void find_candidates(Finder *finder)
         VEC_EACH(function, &program->functions) {
             if (function->insts.count > MOST_WRAPPER_INSTS)
                 continue;
-            uint8_t before = finder->gives[function->symbol];
+            Gives before = finder->gives[function->symbol];
             IR_EACH(value, function->insts)
                 finder->gives[function->symbol] |= visit(finder, value);
             changed |= finder->gives[function->symbol] != before;
@@ -190,13 +199,13 @@ void wrappers_find(Points *points)
     uint32_t count = program->functions.count;
     Finder finder = {points,
                      program,
-                     g_new0(uint8_t, program->symbols.count),
+                     g_new0(Gives, program->symbols.count),
                      g_new0(uint8_t, program->insts.count),
                      g_new0(IdVec, count),
                      g_new0(uint64_t, count)};
     find_candidates(&finder);
     find_costs(&finder);
-    uint64_t budget = LEAST_CLONE_BUDGET + (uint64_t)program->insts.count;
+    uint64_t budget = MAX(LEAST_CLONE_BUDGET, program->insts.count);
     uint64_t limit = budget;
     while (total_cost(&finder, limit) > budget)
         limit = limit * 3 / 4;

@@ -19,13 +19,16 @@ void clouds_create(Solver *solver)
     add_first_objects(solver);
     for (uint32_t cloud = CLOUD_UNKNOWN; cloud < CLOUD_END; cloud++)
         solver->clouds[cloud].entry = solver_add_nodes(solver, 1);
-    for (uint32_t cloud = CLOUD_UNKNOWN; cloud < CLOUD_END; cloud++) {
-        solver->clouds[cloud].stored = solver_add_nodes(solver, 1);
-        solver->clouds[cloud].loaded = solver_add_nodes(solver, 1);
+    for (uint32_t id = CLOUD_UNKNOWN; id < CLOUD_END; id++) {
+        /* Escaped and pooled objects soon all hold the same, so they share one node from the
+         * start. Exposed ones may never be written through the cloud. */
+        Cloud *cloud = &solver->clouds[id];
+        cloud->accessed = id != CLOUD_EXPOSED;
+        cloud->loaded = solver_add_nodes(solver, 1);
+        cloud->stored = cloud->accessed ? cloud->loaded : solver_add_nodes(solver, 1);
     }
     Cloud *unknown = &solver->clouds[CLOUD_UNKNOWN];
-    unknown->stored = unknown->entry;
-    unknown->accessed = true;
+    graph_add_edge(solver, unknown->loaded, unknown->entry, 0);
     solver_seed(solver, unknown->loaded, idset_of(solver->sets, CLOUD_UNKNOWN), 0);
 
     IdSet device = idset_of(solver->sets, ANY_DEVICE);
@@ -43,10 +46,15 @@ Node solver_cloud_entry(const Solver *solver, uint32_t cloud)
 static void connect_member(Solver *solver, uint32_t id, uint32_t object)
 {
     const Cloud *cloud = &solver->clouds[id];
+    uint32_t apart = SOLVER_READ_ONLY | SOLVER_CODE | SOLVER_DEVICE;
+    if (id != CLOUD_EXPOSED && object >= FIRST_OBJECT &&
+        !(object_state(solver, object)->flags & apart)) {
+        memory_dissolve(solver, object, cloud->loaded);
+        return;
+    }
     Cell cell = memory_whole(solver, object);
-    bool unknown = id == CLOUD_UNKNOWN;
-    graph_add_edge(solver, cell.read, unknown ? cloud->entry : cloud->loaded, 0);
-    graph_add_edge(solver, unknown ? cloud->loaded : cloud->stored, cell.written, 0);
+    graph_add_edge(solver, cell.read, cloud->loaded, 0);
+    graph_add_edge(solver, cloud->stored, cell.written, 0);
 }
 
 /* Recurses at most once for each cloud. */
@@ -99,8 +107,9 @@ static void join(Solver *solver, uint32_t id, uint32_t object)
     ObjectState *state = object_state(solver, object);
     state->clouds |= 1U << id;
     vec_push(&cloud->members, object);
-    /* Clouds stay in sets, or two that joined each other would both vanish. */
-    if (!is_cloud(object))
+    /* Clouds stay in sets, or two that joined each other would both vanish. Escaped functions stay
+     * so that a call can name those that the program itself brings there. */
+    if (!is_cloud(object) && !(id == CLOUD_UNKNOWN && (state->flags & SOLVER_CODE)))
         VEC_EACH(place, &state->places)
             bitmap_add(&cloud->covered, *place);
     if (cloud->accessed)
@@ -129,15 +138,15 @@ void clouds_join(Solver *solver, uint32_t cloud, IdSet places)
 
 static IdSet pool(Solver *solver, Node node, IdSet places)
 {
-    IdSet first = 0;
-    for (PlaceId place = CLOUD_UNKNOWN; place < FIRST_OBJECT; place++)
-        if (place == CLOUD_POOL || (idset_low_bits(solver->sets, places) >> place & 1))
-            first = idset_union(solver->sets, first, idset_of(solver->sets, place));
+    IdSet pooled = idset_without(solver->sets, places, &solver->unpooled);
+    if (idset_size(solver->sets, pooled) <= solver->widest)
+        return places;
     Node entry = solver->clouds[CLOUD_POOL].entry;
-    graph_flow(solver, entry, idset_minus(solver->sets, places, first));
+    graph_flow(solver, entry, pooled);
     graph_trace(solver, (Trace){node, entry, 0, 0});
     graph_trace(solver, (Trace){entry, node, 0, 0});
-    return first;
+    return idset_union(solver->sets, idset_minus(solver->sets, places, pooled),
+                       idset_of(solver->sets, CLOUD_POOL));
 }
 
 IdSet clouds_simplify(Solver *solver, Node node, IdSet places)

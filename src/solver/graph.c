@@ -64,6 +64,7 @@ void solver_free(Solver *solver)
     vec_free(&solver->traces);
     vec_free(&solver->trace_starts);
     vec_free(&solver->scratch);
+    vec_free(&solver->unpooled);
     g_free(solver);
 }
 
@@ -231,9 +232,22 @@ static void spend_budget(Solver *solver)
     solver->widest = MAX((uint32_t)FIRST_WIDEST >> MIN(halvings, 31), LEAST_WIDEST);
 }
 
+static bool needs_reordering(const Solver *solver)
+{
+    return solver->work > solver->reorder_at;
+}
+
+static void reorder(Solver *solver)
+{
+    cycles_collapse(solver);
+    drain_pending(solver);
+    uint64_t size = solver->nodes.count + solver->edge_count;
+    solver->reorder_at = solver->work + size * WORK_PER_REORDER;
+}
+
 static void sweep(Solver *solver)
 {
-    for (uint32_t block = 0; block < solver->dirty.count; block++) {
+    for (uint32_t block = 0; block < solver->dirty.count && !needs_reordering(solver); block++) {
         /* Nodes that get dirty behind the sweep wait for the next one. */
         uint32_t ahead = UINT32_MAX;
         while (solver->dirty.items[block] & ahead) {
@@ -250,18 +264,11 @@ static void sweep(Solver *solver)
 
 void solver_run(Solver *solver)
 {
-    uint64_t ordered_at = solver->work;
     drain_pending(solver);
-    if (!solver->collapses)
-        cycles_collapse(solver);
     while (solver->dirty_count) {
+        if (needs_reordering(solver))
+            reorder(solver);
         sweep(solver);
-        uint64_t size = solver->order.count + solver->edge_count;
-        if (solver->dirty_count && solver->work - ordered_at > size * WORK_PER_REORDER) {
-            cycles_collapse(solver);
-            drain_pending(solver);
-            ordered_at = solver->work;
-        }
     }
 }
 

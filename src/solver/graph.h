@@ -65,6 +65,7 @@ typedef struct {
 typedef struct {
     uint32_t size, flags;
     uint32_t clouds; /* Bit i: it has joined cloud i. */
+    Node content;    /* If set, it stands for all cells. */
     IdVec places;
     IdVec word_cells, wide_cells;
     VEC(Mirror) mirrors;
@@ -115,7 +116,8 @@ struct Solver {
     IdVec trace_starts; /* Once sorted by `to`. */
     IdVec scratch;
     uint32_t widest; /* Sets with more places are pooled. */
-    uint64_t work, edge_count, collapses;
+    Bitmap unpooled; /* Clouds, tokens, and code: pooling it would save nothing and blur calls. */
+    uint64_t work, reorder_at, edge_count, collapses;
 };
 
 static inline NodeState *node_state(const Solver *solver, Node node)
@@ -150,6 +152,7 @@ IdSet path_apply_all(Solver *solver, PathId path, IdSet places);
 void memory_access(Solver *solver, Use use, IdSet places);
 void memory_cell_filled(Solver *solver, uint32_t cell);
 Cell memory_whole(Solver *solver, uint32_t object);
+void memory_dissolve(Solver *solver, uint32_t object, Node content);
 
 /* clouds.c */
 void clouds_create(Solver *solver);

@@ -6,7 +6,8 @@
 #include "solver/graph.h"
 
 enum {
-    MOST_CELLS = 512,
+    MOST_WORD_CELLS = 512,
+    MOST_WIDE_CELLS = 48, /* Each pair of these may need edges. */
     MOST_WORDS_COPIED_SINGLY = 8,
     FEWEST_PLACES_FOR_HUB = 3
 };
@@ -47,14 +48,23 @@ static Cell create_cell(Solver *solver, CellKey key)
     return cell;
 }
 
+/* All the words that a mirror can write. */
+static Span mirror_span(Mirror mirror)
+{
+    return (Span){mirror.low, mirror.high, mirror.low < mirror.high};
+}
+
 static Cell cell_at(Solver *solver, uint32_t object, Span span)
 {
     ObjectState *state = object_state(solver, object);
+    if (state->content)
+        return (Cell){state->content, state->content, true};
     CellKey key = {state->flags & SOLVER_DEVICE ? ANY_DEVICE : object, span};
     if (state->flags & SOLVER_FLAT)
         key.span = EVERY_WORD;
     uint32_t id = interner_find(&solver->cell_keys, &key);
-    if (!id && state->word_cells.count + state->wide_cells.count >= MOST_CELLS) {
+    if (!id && (span.stride ? state->wide_cells.count >= MOST_WIDE_CELLS
+                            : state->word_cells.count >= MOST_WORD_CELLS)) {
         state->flags |= SOLVER_MERGED;
         key.span = EVERY_WORD;
         id = interner_find(&solver->cell_keys, &key);
@@ -76,6 +86,29 @@ Cell memory_whole(Solver *solver, uint32_t object)
     return cell;
 }
 
+/* From now on the object's words are all one node, which other objects may share. */
+void memory_dissolve(Solver *solver, uint32_t object, Node content)
+{
+    ObjectState *state = object_state(solver, object);
+    if (state->content) {
+        graph_add_edge(solver, state->content, content, 0);
+        graph_add_edge(solver, content, state->content, 0);
+        return;
+    }
+    state->content = content;
+    const IdVec *lists[] = {&state->word_cells, &state->wide_cells};
+    for (unsigned i = 0; i < G_N_ELEMENTS(lists); i++) {
+        VEC_EACH(id, lists[i]) {
+            graph_add_edge(solver, solver->cells.items[*id].written, content, 0);
+            graph_add_edge(solver, content, solver->cells.items[*id].read, 0);
+        }
+    }
+    VEC_EACH(mirror, &state->mirrors)
+        graph_add_edge(solver, content, cell_at(solver, mirror->to, mirror_span(*mirror)).written,
+                       mirror->origin);
+    vec_free(&state->mirrors);
+}
+
 /* ---- Loads and stores ---- */
 
 static void connect(Solver *solver, UseKind kind, Cell cell, Node node, Origin origin)
@@ -86,13 +119,20 @@ static void connect(Solver *solver, UseKind kind, Cell cell, Node node, Origin o
         graph_add_edge(solver, node, cell.written, origin);
 }
 
+/* Under an operating system, a program gets at hardware by mapping it, not by making up numbers. */
+static bool is_hardware(const Solver *solver, uint32_t object)
+{
+    if (object == CLOUD_EXPOSED || object == ANY_DEVICE)
+        return !solver->options.hosted;
+    return object_state(solver, object)->flags & SOLVER_DEVICE;
+}
+
 static void access_place(Solver *solver, Shape shape, Place place, Node node, Origin origin)
 {
     ObjectState object = *object_state(solver, place.object);
-    if (shape.kind == USE_STORE_VOLATILE &&
-        ((object.flags & SOLVER_DEVICE) || place.object == CLOUD_EXPOSED))
+    if (shape.kind == USE_STORE_VOLATILE && is_hardware(solver, place.object))
         graph_add_edge(solver, node, solver_cloud_entry(solver, CLOUD_UNKNOWN), origin);
-    if (object.flags & SOLVER_FLAT) {
+    if ((object.flags & SOLVER_FLAT) || object.content) {
         connect(solver, shape.kind, memory_whole(solver, place.object), node, origin);
         return;
     }
@@ -166,7 +206,7 @@ static void copy_place(Solver *solver, Use use, Shape shape, Place place)
 {
     ObjectState object = *object_state(solver, place.object);
     bool from = shape.kind == USE_COPY_FROM;
-    if (object.flags & SOLVER_FLAT) {
+    if ((object.flags & SOLVER_FLAT) || object.content) {
         copy_flat(solver, use, from, place.object);
         return;
     }
@@ -287,6 +327,10 @@ void solver_each_cell(Solver *solver, uint32_t object, CellVisitor *visit, void 
     const ObjectState *state = object_state(solver, object);
     if (state->flags & SOLVER_DEVICE)
         state = object_state(solver, ANY_DEVICE);
+    if (state->content) {
+        visit(context, EVERY_WORD, solver_places(solver, (Pointer){state->content, 0}));
+        return;
+    }
     const IdVec *lists[] = {&state->word_cells, &state->wide_cells};
     for (unsigned i = 0; i < G_N_ELEMENTS(lists); i++) {
         VEC_EACH(cell, lists[i]) {

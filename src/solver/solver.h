@@ -51,7 +51,7 @@ typedef void CallHandler(void *context, uint32_t call, uint32_t object);
 typedef struct {
     uint32_t word;   /* Bytes in a pointer. */
     uint64_t budget; /* Units of work before pooling starts. */
-    bool explain;
+    bool explain, hosted;
     CallHandler *on_call;
     void *context;
 } SolverOptions;
