@@ -5,19 +5,31 @@
 
 #include <string.h>
 
+static uint32_t word_of(const void *record, uint32_t index)
+{
+    uint32_t word;
+    memcpy(&word, (const char *)record + index * sizeof word, sizeof word);
+    return word;
+}
+
+/* Records are too short for a call of memcmp to pay. */
+static bool is_record(const Interner *interner, uint32_t id, const void *record)
+{
+    const uint32_t *stored = interner_get(interner, id);
+    for (uint32_t i = 0; i < interner->words; i++)
+        if (stored[i] != word_of(record, i))
+            return false;
+    return true;
+}
+
 static uint32_t *find_slot(const Interner *interner, const void *record)
 {
-    size_t size = interner->words * sizeof(uint32_t);
     uint64_t hash = 0;
-    for (size_t at = 0; at < size; at += sizeof(uint32_t)) {
-        uint32_t word;
-        memcpy(&word, (const char *)record + at, sizeof word);
-        hash = hash_mix(hash, word);
-    }
+    for (uint32_t i = 0; i < interner->words; i++)
+        hash = hash_mix(hash, word_of(record, i));
     uint32_t mask = interner->slot_count - 1;
     uint32_t at = (uint32_t)hash & mask;
-    while (interner->slots[at] &&
-           memcmp(interner_get(interner, interner->slots[at]), record, size) != 0)
+    while (interner->slots[at] && !is_record(interner, interner->slots[at], record))
         at = (at + 1) & mask;
     return &interner->slots[at];
 }

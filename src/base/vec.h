@@ -39,9 +39,9 @@ void *vec_grow(void *items, uint32_t *capacity, size_t wanted, size_t item_size)
     (g_free((vec)->items), (vec)->items = NULL, (vec)->count = (vec)->capacity = 0)
 
 /* Declares `item`, a pointer to each item in turn. The loop must not grow the vector. */
-#define VEC_EACH(item, vec)                                                                        \
-    for (__typeof__(&*(vec)->items) item = (vec)->items; item && item < (vec)->items + (vec)->count; \
-         item++)
+#define VEC_EACH(item, vec)                              \
+    for (__typeof__(&*(vec)->items) item = (vec)->items; \
+         item && item < (vec)->items + (vec)->count; item++)
 
 /* Sorts in ascending order and drops repeats. */
 void ids_sort_unique(IdVec *ids);

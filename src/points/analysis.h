@@ -76,10 +76,10 @@ typedef struct {
     InstanceId instance;
     IrRange arguments; /* In Points.arguments. */
     Operand result;
-    Node callee;        /* Zero if the call names its function. */
-    uint32_t nesting;   /* How many models lie between the instruction and this call. */
-    ModelTiming timing; /* Of a callback. */
-    uint32_t clones;
+    Node callee;              /* Zero if the call names its function. */
+    uint32_t nesting;         /* How many models lie between the instruction and this call. */
+    ModelTiming timing;       /* Of a callback. */
+    uint32_t clones, callees; /* Counted only within instances. */
     bool reaches_code;
 } Call;
 
@@ -125,6 +125,7 @@ struct Points {
 
     Pointer *values;
     Bitmap used;
+
     FunctionState *functions;
     VEC(Instance) instances;
     IdVec unbuilt; /* Instances whose steps have yet to run. */
@@ -134,6 +135,7 @@ struct Points {
     VEC(CallEdge) call_edges;
     VEC(CallEdge) unlinked; /* Calls by name wait here, so that a chain of calls is no recursion. */
     Map linked;             /* (call, region) */
+    Map common_calls;       /* By instruction. */
     VEC(Effect) effects;
     VEC(LateStep) late_steps;
     VEC(Distance) distances;

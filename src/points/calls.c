@@ -2,7 +2,8 @@
 #include "points/analysis.h"
 
 enum {
-    MOST_NESTING = 3 /* Models that call back models. */
+    MOST_NESTING = 3, /* Models that call back models. */
+    MOST_CALLEES_PER_COPY = 12
 };
 
 CallId calls_add(Points *points, Call call, const Operand *arguments, uint32_t count)
@@ -210,13 +211,53 @@ static void link_function(Points *points, CallId id, Region region)
         calls_link_unknown(points, id);
 }
 
+static Operand fresh_operand(const Points *points, Operand like)
+{
+    return (Operand){solver_add_nodes(points->solver, like.lanes), like.lanes, like.value};
+}
+
+/* One call that stands for an instruction in all instances of its wrapper. */
+static CallId common_call(Points *points, CallId like)
+{
+    Call copy = points->calls.items[like];
+    CallId id = map_get(&points->common_calls, copy.inst);
+    if (id)
+        return id;
+    g_autofree Operand *arguments = g_new(Operand, copy.arguments.count + 1);
+    for (uint32_t i = 0; i < copy.arguments.count; i++)
+        arguments[i] = fresh_operand(points, calls_argument(points, like, i));
+    Call call = {copy.inst, .result = fresh_operand(points, copy.result),
+                 .callee = solver_add_nodes(points->solver, 1)};
+    id = calls_add(points, call, arguments, copy.arguments.count);
+    map_put(&points->common_calls, copy.inst, id);
+    return id;
+}
+
+/* A hook that reaches many functions is not worth linking anew in each instance. */
+static void delegate(Points *points, CallId id)
+{
+    CallId common = common_call(points, id);
+    Call from = points->calls.items[id];
+    Call to = points->calls.items[common];
+    solver_copy(points->solver, to.callee, (Pointer){from.callee, 0}, from.inst);
+    for (uint32_t i = 0; i < from.arguments.count; i++)
+        pass(points, calls_argument(points, common, i), calls_argument(points, id, i), from.inst);
+    pass(points, from.result, to.result, from.inst);
+}
+
 void calls_link(Points *points, CallId id, Region callee)
 {
     /* A computed device address is most often a number that was never meant as one; late.c
      * takes it up if the call finds nothing better. */
-    if (callee == ANY_DEVICE)
+    Call *call = &points->calls.items[id];
+    if (callee == ANY_DEVICE || call->callees > MOST_CALLEES_PER_COPY)
         return;
-    points->calls.items[id].reaches_code = true;
+    call->reaches_code = true;
+    if (call->instance && !call->nesting && !map_get(&points->linked, map_key(id, callee)) &&
+        ++call->callees > MOST_CALLEES_PER_COPY) {
+        delegate(points, id);
+        return;
+    }
     if (callee == CLOUD_UNKNOWN || (solver_object_flags(points->solver, callee) & SOLVER_DEVICE)) {
         calls_link_unknown(points, id);
     } else if (!map_get(&points->linked, map_key(id, callee))) {

@@ -1,9 +1,12 @@
 /* Runs the base analysis from its roots to its fixpoint. */
 #include "points/analysis.h"
 
+#include "base/heap.h"
+
 enum {
-    LEAST_WORK = 3000000,
-    WORK_PER_INSTRUCTION = 20
+    LEAST_WORK = 250000,
+    WORK_PER_INSTRUCTION = 4,
+    BYTES_PER_INSTRUCTION = 400
 };
 
 static void on_call(void *context, CallId call, Region callee)
@@ -14,6 +17,7 @@ static void on_call(void *context, CallId call, Region callee)
 
 static Points *start(const IrProgram *program, const Models *models, bool explain)
 {
+    heap_expect((size_t)BYTES_PER_INSTRUCTION * program->insts.count);
     Points *points = g_new0(Points, 1);
     points->program = program;
     points->models = models;
@@ -21,8 +25,7 @@ static Points *start(const IrProgram *program, const Models *models, bool explai
     points->explain = explain;
     points->hosted = ir_is_hosted(program);
     uint64_t budget = LEAST_WORK + (uint64_t)WORK_PER_INSTRUCTION * program->insts.count;
-    if (getenv("BUDGET"))
-        budget = strtoull(getenv("BUDGET"), NULL, 10);
+
     points->solver = solver_new(
         &(SolverOptions){points->word, budget, explain, points->hosted, on_call, points});
     points->sets = solver_sets(points->solver);
@@ -32,6 +35,7 @@ static Points *start(const IrProgram *program, const Models *models, bool explai
     vec_push(&points->instances, (Instance){0});
     vec_push(&points->calls, (Call){0});
     ir_mark_used(program, &points->used);
+
     objects_start(points);
     wrappers_find(points);
     return points;
@@ -116,8 +120,8 @@ void points_free(Points *points)
     effects_free(points->summaries);
     arena_free(&points->arena);
     g_hash_table_unref(points->library_nodes);
-    Map *maps[] = {&points->linked,  &points->object_ids, &points->device_nodes,
-                   &points->answers, &points->callees,    &points->regions};
+    Map *maps[] = {&points->linked,  &points->object_ids, &points->device_nodes, &points->answers,
+                   &points->callees, &points->regions,    &points->common_calls};
     for (size_t i = 0; i < G_N_ELEMENTS(maps); i++)
         map_free(maps[i]);
     void *arrays[] = {

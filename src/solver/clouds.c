@@ -14,16 +14,21 @@ static void add_first_objects(Solver *solver)
     }
 }
 
+/* Escaped and pooled objects soon all hold the same, so they share one node from the start.
+ * Exposed ones may never be written through their cloud. */
+static bool dissolves_members(uint32_t cloud)
+{
+    return cloud == CLOUD_UNKNOWN || cloud == CLOUD_POOL;
+}
+
 void clouds_create(Solver *solver)
 {
     add_first_objects(solver);
     for (uint32_t cloud = CLOUD_UNKNOWN; cloud < CLOUD_END; cloud++)
         solver->clouds[cloud].entry = solver_add_nodes(solver, 1);
     for (uint32_t id = CLOUD_UNKNOWN; id < CLOUD_END; id++) {
-        /* Escaped and pooled objects soon all hold the same, so they share one node from the
-         * start. Exposed ones may never be written through the cloud. */
         Cloud *cloud = &solver->clouds[id];
-        cloud->accessed = id != CLOUD_EXPOSED;
+        cloud->accessed = dissolves_members(id);
         cloud->loaded = solver_add_nodes(solver, 1);
         cloud->stored = cloud->accessed ? cloud->loaded : solver_add_nodes(solver, 1);
     }
@@ -47,7 +52,7 @@ static void connect_member(Solver *solver, uint32_t id, uint32_t object)
 {
     const Cloud *cloud = &solver->clouds[id];
     uint32_t apart = SOLVER_READ_ONLY | SOLVER_CODE | SOLVER_DEVICE;
-    if (id != CLOUD_EXPOSED && object >= FIRST_OBJECT &&
+    if (dissolves_members(id) && object >= FIRST_OBJECT &&
         !(object_state(solver, object)->flags & apart)) {
         memory_dissolve(solver, object, cloud->loaded);
         return;
@@ -155,7 +160,9 @@ IdSet clouds_simplify(Solver *solver, Node node, IdSet places)
     for (uint32_t cloud = CLOUD_UNKNOWN; cloud < CLOUD_END; cloud++)
         if (present >> cloud & 1)
             places = idset_without(solver->sets, places, &solver->clouds[cloud].covered);
-    return idset_size(solver->sets, places) > solver->widest ? pool(solver, node, places) : places;
+    bool costly =
+        idset_size(solver->sets, places) > solver->widest && node_state(solver, node)->accessed;
+    return costly ? pool(solver, node, places) : places;
 }
 
 const IdVec *solver_cloud_members(const Solver *solver, uint32_t cloud)

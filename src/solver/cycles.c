@@ -55,6 +55,7 @@ static void absorb(Solver *solver, Node leader, Node node)
         vec_push(&into->uses, *use);
     vec_free(&from->edges);
     vec_free(&from->uses);
+    into->accessed |= from->accessed;
     from->leader = leader;
 }
 

@@ -158,6 +158,7 @@ void graph_add_use(Solver *solver, Node node, Shape shape, uint32_t other, Origi
     Use use = {interner_add(&solver->shapes, &shape), other, origin};
     NodeState *state = node_state(solver, graph_leader(solver, node));
     vec_push(&state->uses, use);
+    state->accessed |= shape.kind != USE_FILLED && shape.kind != USE_CALL;
     if (state->done)
         graph_apply_use(solver, use, state->done);
 }
@@ -222,14 +223,13 @@ static uint64_t total_work(const Solver *solver)
     return solver->work + idsets_work(solver->sets) / 4;
 }
 
-/* Each further half of the budget halves the width at which sets are pooled. */
+/* Each doubling of the work quarters the width at which sets are pooled. */
 static void spend_budget(Solver *solver)
 {
-    uint64_t budget = solver->options.budget;
-    if (total_work(solver) <= budget)
-        return;
-    uint64_t halvings = (total_work(solver) - budget) / (budget / 2 + 1);
-    solver->widest = MAX((uint32_t)FIRST_WIDEST >> MIN(halvings, 31), LEAST_WIDEST);
+    while (total_work(solver) > solver->options.budget && solver->widest > LEAST_WIDEST) {
+        solver->widest = MIN(solver->widest / 4, FIRST_WIDEST);
+        solver->options.budget *= 2;
+    }
 }
 
 static bool needs_reordering(const Solver *solver)

@@ -37,6 +37,7 @@ typedef struct {
     IdSet set, done;
     Node leader;   /* Itself, unless a cycle was collapsed into another node. */
     uint32_t rank; /* Position in `order`. */
+    bool accessed; /* Some use visits each place. Merely passing a wide set on costs little. */
     IdVec edges;
     VEC(Use) uses;
 } NodeState;

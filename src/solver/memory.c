@@ -206,7 +206,9 @@ static void copy_place(Solver *solver, Use use, Shape shape, Place place)
 {
     ObjectState object = *object_state(solver, place.object);
     bool from = shape.kind == USE_COPY_FROM;
-    if ((object.flags & SOLVER_FLAT) || object.content) {
+    /* Over budget, only a copy of known bytes keeps its words apart. */
+    bool blurred = solver->widest != UINT32_MAX && (place.stride || !shape.size);
+    if ((object.flags & SOLVER_FLAT) || object.content || blurred) {
         copy_flat(solver, use, from, place.object);
         return;
     }
