@@ -214,35 +214,35 @@ static inline ObjectId object_of(const Points *points, Region region)
 /* objects.c. Each `_node` holds the address of the start of its object. */
 void objects_start(Points *points);
 Node objects_address_node(Points *points, Region region, Origin origin);
-Region objects_symbol(Points *points, IrSymbolId symbol);
-Node objects_symbol_node(Points *points, IrSymbolId symbol);
+Region objects_symbol(Points *points, IrSymbolId id);
+Node objects_symbol_node(Points *points, IrSymbolId id);
 Node objects_fixed_node(Points *points, int64_t address);
 Node objects_memory_node(Points *points, const ModelMemory *memory);
 Node objects_library_function_node(Points *points, const char *name);
 Region objects_slot(Points *points, IrValue slot);
 Region objects_varargs(Points *points, IrFunctionId function);
-Region objects_heap(Points *points, CallId call, const char *allocator, uint64_t size);
-void objects_initialize(Points *points, IrSymbolId symbol);
+Region objects_heap(Points *points, CallId id, const char *allocator, uint64_t size);
+void objects_initialize(Points *points, IrSymbolId id);
 
 /* wrappers.c */
 void wrappers_find(Points *points);
 
 /* translate.c */
-void translate_function(Points *points, IrFunctionId function);
+void translate_function(Points *points, IrFunctionId id);
 
 /* instances.c */
-InstanceId instances_enter(Points *points, IrFunctionId function, CallId call);
+InstanceId instances_enter(Points *points, IrFunctionId function, CallId id);
 void instances_run_step(Points *points, InstanceId instance, Step step);
 void instances_build(Points *points);
 bool instances_largest(const Points *points, InstanceId instance, IrValue value, uint64_t *bound);
 
 /* calls.c */
 CallId calls_add(Points *points, Call call, const Operand *arguments, uint32_t count);
-void calls_add_instruction(Points *points, InstanceId instance, IrValue inst);
-Operand calls_argument(const Points *points, CallId call, uint32_t index);
-void calls_link(Points *points, CallId call, Region callee);
-void calls_link_unknown(Points *points, CallId call);
-bool calls_fits_exactly(const Points *points, CallId call, Region callee);
+void calls_add_instruction(Points *points, InstanceId instance, IrValue value);
+Operand calls_argument(const Points *points, CallId id, uint32_t index);
+void calls_link(Points *points, CallId id, Region callee);
+void calls_link_unknown(Points *points, CallId id);
+bool calls_fits_exactly(const Points *points, CallId id, Region callee);
 const Model *calls_model(const Points *points, const Object *function);
 
 /* library.c */
