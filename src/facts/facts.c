@@ -103,15 +103,26 @@ static bool may_share_storage(const Facts *facts, const Object *a, const Object 
             b->read_only && (ir_symbol(facts->program, b->symbol)->flags & mergeable));
 }
 
-/* Unknown code can hand back what escaped, and any library's or device's memory. */
+/* Unknown code can hand back what escaped, and any library's or device's memory or code. */
 static bool meets_unknown(const Facts *facts, const TargetSet *set)
 {
     for (uint32_t i = 0; i < set->count; i++) {
         const Object *object = facts_object(facts, target_set_at(set, i).object);
-        if (object->escaped || object->kind == OBJECT_LIBRARY || object->kind == OBJECT_DEVICE)
+        bool foreign =
+            object->kind == OBJECT_FUNCTION && !ir_symbol(facts->program, object->symbol)->function;
+        if (object->escaped || foreign || object->kind == OBJECT_LIBRARY ||
+            object->kind == OBJECT_DEVICE)
             return true;
     }
     return set->unknown;
+}
+
+static bool are_distinct_registers(const Facts *facts, Target a, Target b)
+{
+    const Object *x = facts_object(facts, a.object);
+    const Object *y = facts_object(facts, b.object);
+    return x->fixed && y->fixed && !a.stride && !b.stride &&
+           x->address + (uint64_t)a.low != y->address + (uint64_t)b.low;
 }
 
 static bool target_meets(const Facts *facts, Target target, const TargetSet *set)
@@ -121,8 +132,10 @@ static bool target_meets(const Facts *facts, Target target, const TargetSet *set
         if (target_offsets_meet(target, target_set_at(set, at)))
             return true;
     for (uint32_t i = 0; may_share_storage(facts, object, object) && i < set->count; i++) {
-        ObjectId other = target_set_at(set, i).object;
-        if (other != target.object && may_share_storage(facts, object, facts_object(facts, other)))
+        Target other = target_set_at(set, i);
+        if (other.object != target.object &&
+            may_share_storage(facts, object, facts_object(facts, other.object)) &&
+            !are_distinct_registers(facts, target, other))
             return true;
     }
     return false;
@@ -140,7 +153,8 @@ static bool sets_meet(const Facts *facts, const TargetSet *a, const TargetSet *b
 
 Alias facts_alias(Facts *facts, IrValue first, IrValue second)
 {
-    if (!sets_meet(facts, facts_targets(facts, first), facts_targets(facts, second)))
+    if (!sets_meet(facts, facts_targets(facts, first), facts_targets(facts, second)) &&
+        !(points_may_be_mark(facts->points, first) && points_may_be_mark(facts->points, second)))
         return ALIAS_NO;
     bool same = ir_strip(facts->program, first) == ir_strip(facts->program, second);
     return same ? ALIAS_MUST : ALIAS_MAY;

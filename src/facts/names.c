@@ -260,7 +260,7 @@ static void describe_object(Names *names, ObjectId id, bool exact, GString *to)
         g_string_append_printf(to, "library %s", object->name);
         break;
     case OBJECT_DEVICE:
-        if (object->address)
+        if (object->fixed)
             g_string_append_printf(to, "device 0x%" PRIx64, object->address);
         else
             g_string_append(to, "any device");
@@ -307,13 +307,16 @@ static void append_members(Names *names, Target target, uint64_t size, GString *
         members_in_variable(program, program->variables.items[variable].type, target, size, to);
     } else if (object->kind == OBJECT_HEAP) {
         members_in_block(program, block_type(names, object), target, size, to);
-    } else if (object->kind == OBJECT_DEVICE && object->address && !target.stride) {
+    } else if (object->kind == OBJECT_DEVICE && object->fixed) {
         members_in_variable(program, 0, target, size, to);
     }
 }
 
 char *names_target(Names *names, Target target, uint64_t size)
 {
+    const Object *device = facts_object(names->facts, target.object);
+    if (device->fixed && !target.stride)
+        return g_strdup_printf("device 0x%" PRIx64, device->address + (uint64_t)target.low);
     g_autoptr(GString) members = g_string_new(NULL);
     append_members(names, target, size, members);
     const char *object = names_object(names, target.object);

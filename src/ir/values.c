@@ -43,6 +43,20 @@ static bool is_address(const IrProgram *program, IrValue value)
     return ir_inst(program, ir_strip(program, value))->op == IR_TO_INT;
 }
 
+IrValue ir_word_difference(const IrProgram *program, IrValue value, bool *negated)
+{
+    IrValue difference = ir_address_difference(program, value, negated);
+    if (difference)
+        return difference;
+    *negated = false;
+    const IrInst *inst = ir_inst(program, ir_strip(program, value));
+    int64_t ignored;
+    bool of_two_words = inst->op == IR_SUB && ir_size(inst) == program->pointer_size &&
+                        !ir_constant(program, ir_operand(program, inst, 0), &ignored) &&
+                        !ir_constant(program, ir_operand(program, inst, 1), &ignored);
+    return of_two_words ? ir_strip(program, value) : 0;
+}
+
 IrValue ir_address_difference(const IrProgram *program, IrValue value, bool *negated)
 {
     for (*negated = false;;) {
@@ -64,15 +78,38 @@ IrValue ir_address_difference(const IrProgram *program, IrValue value, bool *neg
     }
 }
 
-void ir_mark_used(const IrProgram *program, Bitmap *used)
+/* Whether the instruction acts on this operand, rather than just keeping it. */
+static bool acts_on(const IrInst *inst, uint32_t index)
 {
-    VEC_EACH(inst, &program->insts)
-        if (inst->op != IR_ASSIGN)
-            IR_EACH(at, inst->operands)
-                bitmap_add(used, program->operands.items[at]);
-    for (IrValue value = program->insts.count; value-- > 1;)
-        if (ir_inst(program, value)->op == IR_ASSIGN && bitmap_has(used, value))
-            bitmap_add(used, ir_operand(program, ir_inst(program, value), 0));
+    return inst->op != IR_ASSIGN && (inst->op != IR_STORE || index == 0);
+}
+
+void ir_mark_uses(const IrProgram *program, IrUses *uses)
+{
+    VEC_EACH(inst, &program->insts) {
+        for (uint32_t i = 0; i < inst->operands.count; i++) {
+            IrValue value = ir_strip(program, ir_operand(program, inst, i));
+
+            if (acts_on(inst, i))
+                bitmap_add(&uses->acted_on, value);
+            if (acts_on(inst, i) && inst->op != IR_TO_INT && inst->op != IR_COMPARE)
+                bitmap_add(&uses->as_address, value);
+        }
+    }
+}
+
+bool ir_is_null(const IrProgram *program, IrValue value)
+{
+    int64_t number;
+    return ir_constant(program, value, &number) && !number;
+}
+
+bool ir_is_negation(const IrProgram *program, IrValue value)
+{
+    const IrInst *inst = ir_inst(program, ir_strip(program, value));
+    if (inst->op == IR_SEXT)
+        inst = ir_inst(program, ir_strip(program, ir_operand(program, inst, 0)));
+    return inst->op == IR_SUB && ir_is_null(program, ir_operand(program, inst, 0));
 }
 
 bool ir_is_hosted(const IrProgram *program)

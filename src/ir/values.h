@@ -22,8 +22,21 @@ static inline IrValue ir_parameter(const IrFunction *function, uint32_t index)
 /* If the value is the difference of two addresses, perhaps scaled or negated, that IR_SUB. */
 IrValue ir_address_difference(const IrProgram *program, IrValue value, bool *negated);
 
-/* Marks the values that something other than an unread variable depends on. */
-void ir_mark_used(const IrProgram *program, Bitmap *used);
+/* The same, or else the difference of two integers that are wide enough to be addresses. */
+IrValue ir_word_difference(const IrProgram *program, IrValue value, bool *negated);
+
+bool ir_is_null(const IrProgram *program, IrValue value);
+
+/* Whether the value is written as -x, as the index of `p - x` is. */
+bool ir_is_negation(const IrProgram *program, IrValue value);
+
+/* Sets of values. */
+typedef struct {
+    Bitmap acted_on;   /* Not only assigned or stored. */
+    Bitmap as_address; /* Nor only compared or cast to an integer. */
+} IrUses;
+
+void ir_mark_uses(const IrProgram *program, IrUses *uses);
 
 /* Whether the target has an operating system, so that low addresses hold nothing. */
 bool ir_is_hosted(const IrProgram *program);

@@ -17,6 +17,7 @@
 #define PRIVATE 0x80000000U
 
 enum {
+    LEAST_ADDRESS = 4096, /* Smaller constants are taken for plain numbers. */
     MOST_LANES = 16,
     MOST_CLONE_DEPTH = 12
 };
@@ -35,6 +36,7 @@ typedef enum {
     STEP_VARARGS,
     STEP_CALL,
     STEP_CAST,       /* `to` was cast from an integer. */
+    STEP_PUN,        /* `to` is a pointer that was loaded. */
     STEP_DIFFERENCE, /* `to` is the difference of two addresses. */
     STEP_INDEX,      /* `to` is a pointer that was indexed by `from`. */
 } StepKind;
@@ -76,11 +78,11 @@ typedef struct {
     InstanceId instance;
     IrRange arguments; /* In Points.arguments. */
     Operand result;
-    Node callee;              /* Zero if the call names its function. */
-    uint32_t nesting;         /* How many models lie between the instruction and this call. */
-    ModelTiming timing;       /* Of a callback. */
-    uint32_t clones, callees; /* Counted only within instances. */
-    bool reaches_code;
+    Node callee;                   /* Zero if the call names its function. */
+    uint32_t nesting;              /* How many models lie between the instruction and this call. */
+    ModelTiming timing;            /* Of a callback. */
+    uint32_t clones, callee_count; /* Counted only within instances. */
+    bool reaches_code, linked;
 } Call;
 
 typedef struct {
@@ -124,7 +126,7 @@ struct Points {
     Arena arena;
 
     Pointer *values;
-    Bitmap used;
+    IrUses uses;
 
     FunctionState *functions;
     VEC(Instance) instances;
@@ -133,6 +135,7 @@ struct Points {
     VEC(Call) calls;
     VEC(Operand) arguments;
     VEC(CallEdge) call_edges;
+    VEC(CallEdge) rejected; /* The callee would act on garbage. */
     VEC(CallEdge) unlinked; /* Calls by name wait here, so that a chain of calls is no recursion. */
     Map linked;             /* (call, region) */
     Map common_calls;       /* By instruction. */
@@ -153,7 +156,8 @@ struct Points {
     GHashTable *library_nodes;
     Map device_nodes;
     Node token_nodes[FIRST_OBJECT];
-    Node published; /* What left the process as raw bytes. */
+    Node own_blocks; /* What the library gets from an allocator that the program replaced. */
+    Node published;  /* What left the process as raw bytes. */
 
     TargetSets *target_sets;
     const TargetSet *cloud_targets[1 << CLOUD_END][POINTS_CALL];
@@ -216,6 +220,7 @@ void objects_start(Points *points);
 Node objects_address_node(Points *points, Region region, Origin origin);
 Region objects_symbol(Points *points, IrSymbolId id);
 Node objects_symbol_node(Points *points, IrSymbolId id);
+Node objects_device_node(Points *points, uint64_t address);
 Node objects_fixed_node(Points *points, int64_t address);
 Node objects_memory_node(Points *points, const ModelMemory *memory);
 Node objects_library_function_node(Points *points, const char *name);
@@ -241,12 +246,14 @@ CallId calls_add(Points *points, Call call, const Operand *arguments, uint32_t c
 void calls_add_instruction(Points *points, InstanceId instance, IrValue value);
 Operand calls_argument(const Points *points, CallId id, uint32_t index);
 void calls_link(Points *points, CallId id, Region callee);
+void calls_link_function(Points *points, CallId id, Region region);
 void calls_link_unknown(Points *points, CallId id);
 bool calls_fits_exactly(const Points *points, CallId id, Region callee);
 const Model *calls_model(const Points *points, const Object *function);
 
 /* library.c */
 void library_apply(Points *points, CallId call, const Model *model);
+void library_replace(Points *points, IrSymbolId replacement, const Model *model);
 Pointer library_value(Points *points, const ModelExpr *expr);
 
 /* roots.c */

@@ -12,7 +12,7 @@ static bool passes(const Points *points, Place place, PointsFilter filter)
     const Object *object = points_object(points, object_of(points, place.object));
     int64_t first;
     int64_t last;
-    if (filter == POINTS_ANY || filter == POINTS_CALL)
+    if (filter == POINTS_ANY || filter == POINTS_CALL || object->kind == OBJECT_DEVICE)
         return true;
     return object->kind != OBJECT_FUNCTION && !(filter == POINTS_WRITE && object->read_only) &&
            place_starts(place, (uint32_t)MIN(object->size, PLACE_FAR), &first, &last);
@@ -129,7 +129,17 @@ IdSet answers_places(Points *points, IrValue value)
 
 const TargetSet *points_targets(Points *points, IrValue value, PointsFilter filter)
 {
-    return answers_for_places(points, answers_places(points, value), filter);
+    /* Without an operating system, an access at a plain null is one to address zero. */
+    Pointer zero = {map_get(&points->device_nodes, 0), 0};
+    bool at_zero = filter != POINTS_ANY && ir_is_null(points->program, value);
+    IdSet places = at_zero ? solver_places(points->solver, zero) : answers_places(points, value);
+    return answers_for_places(points, places, filter);
+}
+
+bool points_may_be_mark(Points *points, IrValue value)
+{
+    uint32_t first = idset_low_bits(points->sets, answers_places(points, value));
+    return first & ((1U << FIRST_OBJECT) - 1) & ~(1U << CLOUD_POOL);
 }
 
 /* A call that may reach any escaped function need name none. It names the likely ones. */

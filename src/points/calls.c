@@ -79,17 +79,53 @@ static void bind_varargs(Points *points, CallId id, InstanceId instance, IrFunct
     }
 }
 
+static bool is_float(const Points *points, IrValue value)
+{
+    return ir_inst(points->program, value)->class == IR_FLOAT;
+}
+
+/* The argument that a parameter gets on machines that pass floats in registers of their own.
+ * It is the one at the same position unless the function was cast. */
+static uint32_t by_register(const Points *points, CallId id, const IrFunction *function,
+                            uint32_t index)
+{
+    bool wanted = is_float(points, ir_parameter(function, index));
+    uint32_t skipped = 0;
+    for (uint32_t i = 0; i < index; i++)
+        skipped += is_float(points, ir_parameter(function, i)) == wanted;
+    uint32_t at = 0;
+    for (; at < points->calls.items[id].arguments.count; at++)
+        if (is_float(points, calls_argument(points, id, at).value) == wanted && !skipped--)
+            break;
+    return at;
+}
+
+static void pass_argument(Points *points, CallId id, uint32_t index, Operand parameter)
+{
+    Operand argument = calls_argument(points, id, index);
+    IrValue inst = points->calls.items[id].inst;
+    if (ir_inst(points->program, argument.value)->class == IR_INT &&
+        ir_inst(points->program, parameter.value)->class == IR_POINTER)
+        solver_copy(points->solver, parameter.node,
+                    pointer_moved(points, (Pointer){argument.node, 0}, MOVE_AS_WORD, 0), inst);
+    else
+        pass(points, parameter, argument, inst ? inst : parameter.value);
+}
+
 static void bind(Points *points, CallId id, IrFunctionId callee)
 {
     InstanceId instance = instances_enter(points, callee, id);
     const IrFunction *function = ir_function(points->program, callee);
     Call call = points->calls.items[id];
     for (uint32_t i = 0; i < function->parameter_count; i++) {
-        IrValue parameter = ir_parameter(function, i);
-        Operand argument = id == points->outside ? unknown_value(points, parameter)
-                                                 : calls_argument(points, id, i);
-        pass(points, operand_in(points, instance, parameter), argument,
-             call.inst ? call.inst : parameter);
+        Operand parameter = operand_in(points, instance, ir_parameter(function, i));
+        if (id == points->outside) {
+            pass(points, parameter, unknown_value(points, parameter.value), parameter.value);
+            continue;
+        }
+        pass_argument(points, id, i, parameter);
+        if (!call.nesting && by_register(points, id, function, i) != i)
+            pass_argument(points, id, by_register(points, id, function, i), parameter);
     }
     if (function->variadic)
         bind_varargs(points, id, instance, callee);
@@ -99,43 +135,39 @@ static void bind(Points *points, CallId id, IrFunctionId callee)
     points->functions[callee].entry |= !call.inst;
 }
 
-/* Whether a value that is needed as `wanted` would be garbage when it arrives as `given`. */
-static bool is_garbage(const Points *points, IrClass wanted, IrClass given, uint32_t given_bits)
+/* Whether `value` is acted on although it is garbage, since it arrives as `given`. */
+static bool acts_on_garbage(const Points *points, IrValue value, IrClass given, uint32_t given_bits)
 {
+    IrClass wanted = ir_inst(points->program, value)->class;
     if (given == IR_VOID || (wanted == IR_FLOAT) != (given == IR_FLOAT))
-        return wanted != IR_BYTES && given != IR_BYTES;
-    return wanted == IR_POINTER && given == IR_INT && given_bits < points->word * 8;
+        return wanted != IR_BYTES && given != IR_BYTES && bitmap_has(&points->uses.acted_on, value);
+    return wanted == IR_POINTER && given == IR_INT && given_bits < points->word * 8 &&
+           bitmap_has(&points->uses.as_address, value);
 }
 
-static bool passes_what_is_needed(const Points *points, CallId id, const IrFunction *function)
+static bool passes_what_is_needed(const Points *points, CallId id, IrValue parameter,
+                                  uint32_t index)
 {
-    for (uint32_t i = 0; i < function->parameter_count; i++) {
-        IrValue parameter = ir_parameter(function, i);
-        if (!bitmap_has(&points->used, parameter))
-            continue;
-        if (i >= points->calls.items[id].arguments.count)
-            return false;
-        IrValue value = calls_argument(points, id, i).value;
-        const IrInst *argument = ir_inst(points->program, value);
-        /* A literal zero fills its whole register. */
-        if (value && !(argument->op == IR_CONST && !argument->number) &&
-            is_garbage(points, ir_inst(points->program, parameter)->class, argument->class,
-                       argument->bits))
-            return false;
-    }
-    return true;
+    if (index >= points->calls.items[id].arguments.count)
+        return !bitmap_has(&points->uses.acted_on, parameter);
+    IrValue value = calls_argument(points, id, index).value;
+    const IrInst *argument = ir_inst(points->program, value);
+    /* A literal zero fills its whole register. */
+    return !value || ir_is_null(points->program, value) ||
+           !acts_on_garbage(points, parameter, argument->class, argument->bits);
 }
 
-/* C types prove nothing, since programs cast functions. A target is dropped only if it would work
+/* C types prove nothing, since programs cast functions. A target is dropped only if it would act
  * on an argument that was not passed, or the caller on a result that was not returned. */
 static bool can_work(const Points *points, CallId id, const IrFunction *function)
 {
     IrValue result = points->calls.items[id].result.value;
-    if (bitmap_has(&points->used, result) &&
-        is_garbage(points, ir_inst(points->program, result)->class, function->result_class,
-                   function->result_bits))
-        return false;
-    return passes_what_is_needed(points, id, function);
+    bool works = !acts_on_garbage(points, result, function->result_class, function->result_bits);
+    for (uint32_t i = 0; works && i < function->parameter_count; i++)
+        works = passes_what_is_needed(points, id, ir_parameter(function, i), i) ||
+                passes_what_is_needed(points, id, ir_parameter(function, i),
+                                      by_register(points, id, function, i));
+    return works;
 }
 
 bool calls_fits_exactly(const Points *points, CallId id, Region callee)
@@ -190,16 +222,24 @@ static void link_undefined(Points *points, CallId id, IrSymbolId symbol)
         roots_share_variables(points);
 }
 
-static void link_function(Points *points, CallId id, Region region)
+static bool is_plausible(const Points *points, CallId id, Region region)
+{
+    const Object *callee = points_object(points, object_of(points, region));
+    IrFunctionId body = ir_symbol(points->program, callee->symbol)->function;
+    const Model *model = calls_model(points, callee);
+    const Call *call = &points->calls.items[id];
+    if (body)
+        return !call->callee || can_work(points, id, ir_function(points->program, body));
+    return !call->callee || !model || call->arguments.count >= model->parameter_count;
+}
+
+void calls_link_function(Points *points, CallId id, Region region)
 {
     Object callee = points->objects.items[object_of(points, region)].object;
     IrFunctionId body = ir_symbol(points->program, callee.symbol)->function;
     const Model *model = calls_model(points, &callee);
     Call call = points->calls.items[id];
-    if (call.callee && body && !can_work(points, id, ir_function(points->program, body)))
-        return;
-    if (call.callee && model && call.arguments.count < model->parameter_count)
-        return;
+
     vec_push(&points->call_edges, (CallEdge){id, region});
     if (body)
         bind(points, id, body);
@@ -250,11 +290,11 @@ void calls_link(Points *points, CallId id, Region callee)
     /* A computed device address is most often a number that was never meant as one; late.c
      * takes it up if the call finds nothing better. */
     Call *call = &points->calls.items[id];
-    if (callee == ANY_DEVICE || call->callees > MOST_CALLEES_PER_COPY)
+    if (callee == ANY_DEVICE || call->callee_count > MOST_CALLEES_PER_COPY)
         return;
     call->reaches_code = true;
     if (call->instance && !call->nesting && !map_get(&points->linked, map_key(id, callee)) &&
-        ++call->callees > MOST_CALLEES_PER_COPY) {
+        ++call->callee_count > MOST_CALLEES_PER_COPY) {
         delegate(points, id);
         return;
     }
@@ -262,6 +302,11 @@ void calls_link(Points *points, CallId id, Region callee)
         calls_link_unknown(points, id);
     } else if (!map_get(&points->linked, map_key(id, callee))) {
         map_put(&points->linked, map_key(id, callee), 1);
-        link_function(points, id, callee);
+        if (!is_plausible(points, id, callee)) {
+            vec_push(&points->rejected, (CallEdge){id, callee});
+            return;
+        }
+        call->linked = true;
+        calls_link_function(points, id, callee);
     }
 }

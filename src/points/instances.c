@@ -88,6 +88,7 @@ void instances_run_step(Points *points, InstanceId instance, Step step)
         calls_add_instruction(points, instance, step.inst);
         break;
     case STEP_CAST:
+    case STEP_PUN:
     case STEP_DIFFERENCE:
     case STEP_INDEX:
         vec_push(&points->late_steps, (LateStep){step, instance, false});

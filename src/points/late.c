@@ -37,6 +37,14 @@ static bool complete_cast(Points *points, LateStep late)
     return true;
 }
 
+/* A pointer that is read where only numbers were written was put together from them. */
+static bool complete_pun(Points *points, LateStep late)
+{
+    Pointer result = pointer_in(points, late.instance, late.step.to);
+    uint32_t tokens = idset_low_bits(points->sets, solver_places(points->solver, result));
+    return (tokens >> TOKEN_NUMBER & 1) && complete_cast(points, late);
+}
+
 /* ---- Pointers that are moved from one object to another ----
  *
  * C forbids p + (new - old) across objects, but programs do it after moving a buffer. Within one
@@ -75,11 +83,25 @@ static Pointer side_of(const Points *points, InstanceId instance, IrValue differ
     return pointer_in(points, instance, points->values[side]);
 }
 
+/* A base that is in no object is null, so the index is the address. */
+static bool index_from_null(Points *points, LateStep late)
+{
+    Pointer index = pointer_in(points, late.instance, late.step.from);
+    if (!regions_of(points, index) || ir_inst(points->program, late.step.inst)->number != 1)
+        return false;
+    solver_copy(points->solver, node_in(points, late.instance, late.step.to.node),
+                pointer_moved(points, index, MOVE_ANYWHERE, 0), late.step.inst);
+    bitmap_add(&points->relocating, late.step.inst);
+    return true;
+}
+
 static bool complete_index(Points *points, LateStep late)
 {
     IrValue index = ir_operand(points->program, ir_inst(points->program, late.step.inst), 1);
     bool negated;
-    IrValue local = ir_address_difference(points->program, index, &negated);
+    IrValue local = ir_word_difference(points->program, index, &negated);
+    if (!regions_of(points, pointer_in(points, late.instance, late.step.to)))
+        return index_from_null(points, late);
     if (local)
         return relocate(points, late, side_of(points, late.instance, local, negated),
                         side_of(points, late.instance, local, !negated));
@@ -142,12 +164,30 @@ static bool complete_call(Points *points, CallId id)
     return true;
 }
 
+/* A call with only implausible targets shows that the program gets away with one of them. */
+static bool link_rejected(Points *points)
+{
+    bool grew = false;
+    for (uint32_t i = 0; i < points->rejected.count; i++) {
+        CallEdge edge = points->rejected.items[i];
+        const Call *call = &points->calls.items[edge.call];
+        if (!edge.callee || call->linked || call->instance)
+            continue;
+        points->rejected.items[i].callee = 0;
+        calls_link_function(points, edge.call, edge.callee);
+        grew = true;
+    }
+    return grew;
+}
+
 bool late_apply(Points *points)
 {
     bool grew = false;
     VEC_EACH(late, &points->late_steps)
         if (late->step.kind == STEP_CAST)
             grew |= complete_cast(points, *late);
+        else if (late->step.kind == STEP_PUN)
+            grew |= complete_pun(points, *late);
     /* Each rule waits for those before it, so that it judges sets that are as full as can be. */
     if (grew)
         return true;
@@ -161,5 +201,5 @@ bool late_apply(Points *points)
         return true;
     for (CallId id = 1; id < points->calls.count; id++)
         grew |= complete_call(points, id);
-    return grew;
+    return grew || link_rejected(points);
 }

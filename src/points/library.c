@@ -128,7 +128,8 @@ static void store(const Application *a, Pointer address, uint32_t size, Pointer 
 static Pointer allocate(const Application *a, uint32_t size)
 {
     Region region = objects_heap(a->points, a->call, a->model ? a->model->name : "library", size);
-    return (Pointer){objects_address_node(a->points, region, a->origin), 0};
+    Pointer block = {objects_address_node(a->points, region, a->origin), 0};
+    return either(a, block, (Pointer){a->points->own_blocks, 0});
 }
 
 static Pointer sum(Application *a, const ModelExpr *expr)
@@ -180,8 +181,11 @@ static Pointer evaluate(Application *a, const ModelExpr *expr)
     }
     case MODEL_SUM:
         return sum(a, expr);
+    case MODEL_CONSTANT:
+        return expr->number ? token(a, TOKEN_MARK) : (Pointer){0};
     case MODEL_PARSED:
-        return token(a, TOKEN_NUMBER);
+        /* One with bounds is a single character, which may be a byte that was output. */
+        return expr->left ? (Pointer){a->points->published, 0} : token(a, TOKEN_NUMBER);
     case MODEL_INPUT:
         return (Pointer){a->points->published, 0};
     case MODEL_UNKNOWN:
@@ -313,8 +317,11 @@ static void run(Application *a, const ModelStatement *statement)
         note_effect(a, address, true);
         break;
     case MODEL_READ:
+        note_effect(a, address, false);
+        break;
     case MODEL_FREE:
-        note_effect(a, address, statement->kind == MODEL_FREE);
+        solver_copy(points->solver, points->own_blocks, address, a->origin);
+        note_effect(a, address, true);
         break;
     case MODEL_OUTPUT:
         solver_copy(points->solver, points->published, value, a->origin);
@@ -334,6 +341,19 @@ void library_apply(Points *points, CallId call, const Model *model)
     Application a = {points, call, points->calls.items[call].inst, model, locals};
     for (uint32_t i = 0; i < model->statement_count; i++)
         run(&a, &model->statements[i]);
+    /* A function that only computes, as lround does, may hand back an address as a number. */
+    if (!model->statement_count && model->parameter_count)
+        give_result(&a, token(&a, TOKEN_NUMBER));
+}
+
+void library_replace(Points *points, IrSymbolId replacement, const Model *model)
+{
+    if (!points->own_blocks)
+        points->own_blocks = solver_add_nodes(points->solver, 1);
+    Operand blocks = {points->own_blocks, 1, 0};
+    Operand arguments[] = {{objects_symbol_node(points, replacement), 1, 0}, blocks};
+    Call call = {.result = blocks};
+    library_apply(points, calls_add(points, call, arguments, G_N_ELEMENTS(arguments)), model);
 }
 
 Pointer library_value(Points *points, const ModelExpr *expr)

@@ -15,7 +15,7 @@ typedef enum {
     OBJECT_VARARGS,  /* symbol: the arguments behind that function's ellipsis. */
     OBJECT_HEAP,     /* name: the allocator. site: the call of it. via: the calls that led there. */
     OBJECT_LIBRARY,  /* name: as the model calls it. */
-    OBJECT_DEVICE,   /* address: a fixed one, or zero for one that is computed. */
+    OBJECT_DEVICE,   /* address: if `fixed`; otherwise it is computed. */
 } ObjectKind;
 
 typedef struct {
@@ -27,7 +27,7 @@ typedef struct {
     const char *name;
     uint64_t address;
     uint64_t size; /* Bytes; zero if unknown. */
-    bool read_only;
+    bool fixed, read_only;
     bool escaped; /* Code without source can reach it. */
     bool exposed; /* Its address was turned into a number. */
 } Object;

@@ -4,7 +4,7 @@
 #include "base/arith.h"
 
 enum {
-    LOWEST_HOSTED_ADDRESS = 4096,
+
     MOST_SEPARATE_RELOCATIONS = 256
 };
 
@@ -124,19 +124,25 @@ Node objects_symbol_node(Points *points, IrSymbolId id)
     return points->symbol_nodes[id];
 }
 
+Node objects_device_node(Points *points, uint64_t address)
+{
+    Node node = map_get(&points->device_nodes, address);
+    if (!node) {
+        Object device = {OBJECT_DEVICE, .address = address, .fixed = true};
+        node = objects_address_node(points, add_single(points, device, SOLVER_DEVICE), 0);
+        map_put(&points->device_nodes, address, node);
+    }
+    return node;
+}
+
 /* Under an operating system, small constants such as SIG_IGN and MAP_FAILED are only marks. */
 Node objects_fixed_node(Points *points, int64_t address)
 {
-    if (!address || (points->hosted && magnitude(address) < LOWEST_HOSTED_ADDRESS))
+    if (!address)
         return 0;
-    uint64_t bits = (uint64_t)address & UINT64_MAX >> (64 - 8 * points->word);
-    Node node = map_get(&points->device_nodes, bits);
-    if (!node) {
-        Region region = add_single(points, (Object){OBJECT_DEVICE, .address = bits}, SOLVER_DEVICE);
-        node = objects_address_node(points, region, 0);
-        map_put(&points->device_nodes, bits, node);
-    }
-    return node;
+    if (points->hosted && magnitude(address) < LEAST_ADDRESS)
+        return points->token_nodes[TOKEN_MARK];
+    return objects_device_node(points, (uint64_t)address & UINT64_MAX >> (64 - 8 * points->word));
 }
 
 static void store_model_value(Points *points, Node address, const ModelExpr *holds)

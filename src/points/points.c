@@ -34,7 +34,7 @@ static Points *start(const IrProgram *program, const Models *models, bool explai
     points->target_sets = target_sets_new();
     vec_push(&points->instances, (Instance){0});
     vec_push(&points->calls, (Call){0});
-    ir_mark_used(program, &points->used);
+    ir_mark_uses(program, &points->uses);
 
     objects_start(points);
     wrappers_find(points);
@@ -125,13 +125,29 @@ void points_free(Points *points)
     for (size_t i = 0; i < G_N_ELEMENTS(maps); i++)
         map_free(maps[i]);
     void *arrays[] = {
-        points->values,          points->used.items,          points->functions,
-        points->instances.items, points->unbuilt.items,       points->unlinked.items,
-        points->calls.items,     points->arguments.items,     points->call_edges.items,
-        points->effects.items,   points->late_steps.items,    points->objects.items,
-        points->object_of.items, points->symbol_regions,      points->symbol_nodes,
-        points->counters.items,  points->uninitialized.items, points->assumptions.items,
-        points->distances.items, points->relocating.items,
+        points->values,
+
+        points->uses.acted_on.items,
+        points->uses.as_address.items,
+        points->rejected.items,
+        points->functions,
+        points->instances.items,
+        points->unbuilt.items,
+        points->unlinked.items,
+        points->calls.items,
+        points->arguments.items,
+        points->call_edges.items,
+        points->effects.items,
+        points->late_steps.items,
+        points->objects.items,
+        points->object_of.items,
+        points->symbol_regions,
+        points->symbol_nodes,
+        points->counters.items,
+        points->uninitialized.items,
+        points->assumptions.items,
+        points->distances.items,
+        points->relocating.items,
     };
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_free(arrays[i]);

@@ -30,6 +30,10 @@ typedef enum {
 } PointsFilter;
 
 const TargetSet *points_targets(Points *points, IrValue value, PointsFilter filter);
+
+/* Whether the value may be neither null nor in an object, as SIG_IGN is. */
+bool points_may_be_mark(Points *points, IrValue value);
+
 const TargetSet *points_callees(Points *points, IrValue call, bool callbacks);
 
 /* HeldPointers, for the caller to free. */

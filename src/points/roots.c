@@ -116,6 +116,32 @@ static void call_from_loader(Points *points, IrSymbolId id)
     vec_push(&points->unlinked, (CallEdge){call, objects_symbol(points, id)});
 }
 
+/* The library calls the program's malloc in place of its own. */
+static void add_replacement(Points *points, IrSymbolId id)
+{
+    const IrSymbol *symbol = ir_symbol(points->program, id);
+    if (!symbol->function || !is_exported(symbol))
+        return;
+    g_autofree char *name =
+        g_strconcat("__replaced_", ir_text(points->program, symbol->link_name), NULL);
+    const Model *model = models_function(points->models, name);
+    if (model)
+        library_replace(points, id, model);
+}
+
+/* Start-up code in assembly may have put any such function in a vector table. */
+static void add_likely_handlers(Points *points)
+{
+    Bitmap mentioned = find_mentioned(points->program, false);
+    VEC_EACH(function, &points->program->functions) {
+        const IrSymbol *symbol = ir_symbol(points->program, function->symbol);
+        if (is_exported(symbol) && !function->parameter_count && !function->result_bits &&
+            !bitmap_has(&mentioned, function->symbol) && !is_main(points, symbol))
+            escape(points, function->symbol);
+    }
+    vec_free(&mentioned);
+}
+
 static void add_implicit_roots(Points *points, IrSymbolId id)
 {
     const IrSymbol *symbol = ir_symbol(points->program, id);
@@ -172,6 +198,10 @@ bool roots_add(Points *points, char **entries, GError **error)
     Call outside = {.result = {escape_node(points), 1, 0}};
     points->outside = calls_add(points, outside, NULL, 0);
     solver_call_escaped(points->solver, points->outside);
+    for (IrSymbolId id = 1; id < points->program->symbols.count; id++)
+        add_replacement(points, id);
+    if (!points->hosted && (!entries || !*entries))
+        add_likely_handlers(points);
     bool open = false;
     for (char **name = entries; name && *name; name++)
         if (!add_entry(points, *name, &open))

@@ -20,11 +20,6 @@ static inline Target target_at(ObjectId object, int64_t offset)
     return (Target){object, .low = offset, .high = offset};
 }
 
-static inline Target target_anywhere(ObjectId object)
-{
-    return (Target){object, 1, 0, OFFSET_MIN, OFFSET_MAX};
-}
-
 bool target_has_offset(Target target, int64_t offset);
 
 /* Whether the two may share an offset; their objects are not compared. */

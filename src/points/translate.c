@@ -8,8 +8,7 @@
 #include "base/arith.h"
 
 enum {
-    LEAST_ADDRESS = 4096,        /* Smaller constants are taken for plain numbers... */
-    LEAST_ADDED_ADDRESS = 65536, /* ...and so are larger ones that could be an offset. */
+    LEAST_ADDED_ADDRESS = 65536, /* A smaller constant that is added is taken for an offset. */
     LEAST_CONTAINER_OFFSET = 4
 };
 
@@ -126,6 +125,8 @@ static Pointer mix(Translator *t, bool keep_offsets)
     IR_EACH(at, t->inst->operands) {
         IrValue from = t->program->operands.items[at];
         copy_lanes(t, mixed, 1, from);
+        if (ir_inst(t->program, from)->class == IR_FLOAT && is_word_or_more(t))
+            copy(t, mixed, at_node(t->points->token_nodes[TOKEN_NUMBER]));
     }
     Node result = result_nodes(t, mixed & PRIVATE);
     for (uint32_t i = 0; i < lanes_of(t->points, t->value); i++)
@@ -147,9 +148,17 @@ static Pointer stepped(const Translator *t, Pointer pointer, int64_t bytes, bool
     return pointer_moved(t->points, pointer, outward ? MOVE_OUTWARD : MOVE_STEP, bytes);
 }
 
+/* Without an operating system, a null that is plainly used as an address is one. */
+static Pointer base_operand(const Translator *t)
+{
+    if (t->points->hosted || !ir_is_null(t->program, ir_operand(t->program, t->inst, 0)))
+        return operand(t, 0);
+    return at_node(objects_device_node(t->points, 0));
+}
+
 static Pointer offset(const Translator *t)
 {
-    Pointer base = operand(t, 0);
+    Pointer base = base_operand(t);
     int64_t bytes = t->inst->number;
     if (!base.node || (t->inst->flags & IR_STEP) || magnitude(bytes) >= PLACE_FAR)
         return stepped(t, base, bytes, t->inst->flags & IR_BYTEWISE);
@@ -169,17 +178,21 @@ static Pointer to_pointer(Translator *t, Pointer number)
  * an index from null, and adding the distance between two objects. */
 static Pointer index_by(Translator *t)
 {
-    int64_t address;
-    if (ir_constant(t->program, ir_operand(t->program, t->inst, 0), &address) && !address)
-        return to_pointer(t, anywhere(t, operand(t, 1)));
-    Pointer indexed = pointer_moved(t->points, operand(t, 0), MOVE_INDEX, t->inst->number);
+    IrValue index = ir_operand(t->program, t->inst, 1);
+    if (ir_is_null(t->program, ir_operand(t->program, t->inst, 0)))
+        return either(t, pointer_moved(t->points, base_operand(t), MOVE_INDEX, t->inst->number),
+                      t->inst->number == 1 ? to_pointer(t, anywhere(t, operand(t, 1)))
+                                           : at_node(0));
+    bool back = (t->inst->flags & IR_BYTEWISE) && ir_is_negation(t->program, index);
+    Pointer indexed =
+        pointer_moved(t->points, operand(t, 0), back ? MOVE_BACK : MOVE_INDEX, t->inst->number);
     bool negated;
-    if (ir_address_difference(t->program, ir_operand(t->program, t->inst, 1), &negated)) {
+    if (ir_word_difference(t->program, index, &negated) || !indexed.node) {
         Node node = result_nodes(t, true);
         copy(t, node, indexed);
         indexed = at_node(node);
     }
-    if (indexed.node && operand(t, 1).node)
+    if (operand(t, 1).node)
         emit(t, STEP_INDEX, indexed, operand(t, 1), 0);
     return indexed;
 }
@@ -266,7 +279,7 @@ static Pointer address_operand(Translator *t)
 {
     IrValue address = ir_operand(t->program, t->inst, 0);
     if (operand_inst(t, 0)->class != IR_BYTES)
-        return operand(t, 0);
+        return base_operand(t);
     Node node = new_nodes(t, 1, has_private_operand(t));
     copy_lanes(t, node, 1, address);
     return anywhere(t, at_node(node));
@@ -293,6 +306,8 @@ static Pointer load(Translator *t, Pointer address)
     /* Reading a pointer's bytes as a number exposes it as a cast does. */
     if (t->inst->class == IR_INT)
         copy(t, expose_node(t->points), at_node(result));
+    if (t->inst->class == IR_POINTER)
+        emit(t, STEP_PUN, at_node(result), at_node(0), 0);
     return at_node(result);
 }
 
@@ -301,7 +316,8 @@ static void store(Translator *t, Pointer address, IrValue value, Pointer content
     const IrInst *stored = ir_inst(t->program, value);
     StepKind kind = t->inst->flags & IR_VOLATILE ? STEP_STORE_VOLATILE : STEP_STORE;
     if (stored->class == IR_INT && ir_size(stored) >= t->points->word)
-        content = pointer_moved(t->points, content, MOVE_AS_WORD, 0);
+        content = pointer_moved(t->points, content,
+                                t->points->hosted ? MOVE_AS_WORD : MOVE_AS_POINTER, 0);
     for (uint32_t i = 0; content.node && i < lanes_of(t->points, value); i++)
         emit(t, kind, word_at(t, address, i), at_node(materialize(t, lane(content, i))),
              lane_size(t, value, i));
@@ -410,6 +426,8 @@ static Pointer translate_value(Translator *t)
         return at_node(t->inst->bits > 1 ? result_nodes(t, true) : 0);
     case IR_CONST:
         return constant(t);
+    case IR_ANY:
+        return at_node(t->inst->class == IR_POINTER ? t->points->token_nodes[TOKEN_MARK] : 0);
     case IR_ADDRESS:
         return at_node(objects_symbol_node(t->points, t->inst->detail));
     case IR_SLOT: {

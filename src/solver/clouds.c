@@ -8,7 +8,7 @@
 static void add_first_objects(Solver *solver)
 {
     for (uint32_t object = CLOUD_UNKNOWN; object < FIRST_OBJECT; object++) {
-        solver_add_object(solver, 0, object == ANY_DEVICE ? SOLVER_DEVICE : SOLVER_FLAT);
+        solver_add_object(solver, 0, SOLVER_FLAT | (object == ANY_DEVICE ? SOLVER_DEVICE : 0));
         PlaceId place = solver_place_id(solver, place_anywhere(object));
         g_assert(place == object);
     }
@@ -135,7 +135,7 @@ void clouds_join(Solver *solver, uint32_t cloud, IdSet places)
     IdSet uncovered = idset_without(solver->sets, places, &solver->clouds[cloud].covered);
     IDSET_EACH(place, solver->sets, uncovered) {
         uint32_t object = solver_place(solver, place.id).object;
-        bool token = object == TOKEN_NUMBER || object == TOKEN_CONSTANT;
+        bool token = object >= CLOUD_END && object < ANY_DEVICE;
         if (object != cloud && !token && !(object_state(solver, object)->clouds >> cloud & 1))
             join(solver, cloud, object);
     }

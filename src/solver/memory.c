@@ -14,6 +14,11 @@ enum {
 
 static const Span EVERY_WORD = {0, PLACE_FAR, 1};
 
+static bool is_one_cell(const ObjectState *object)
+{
+    return (object->flags & (SOLVER_FLAT | SOLVER_DEVICE)) || object->content;
+}
+
 static CellKey cell_key(const Solver *solver, uint32_t cell)
 {
     return *(const CellKey *)interner_get(&solver->cell_keys, cell);
@@ -60,7 +65,7 @@ static Cell cell_at(Solver *solver, uint32_t object, Span span)
     if (state->content)
         return (Cell){state->content, state->content, true};
     CellKey key = {state->flags & SOLVER_DEVICE ? ANY_DEVICE : object, span};
-    if (state->flags & SOLVER_FLAT)
+    if (is_one_cell(state))
         key.span = EVERY_WORD;
     uint32_t id = interner_find(&solver->cell_keys, &key);
     if (!id && (span.stride ? state->wide_cells.count >= MOST_WIDE_CELLS
@@ -132,7 +137,7 @@ static void access_place(Solver *solver, Shape shape, Place place, Node node, Or
     ObjectState object = *object_state(solver, place.object);
     if (shape.kind == USE_STORE_VOLATILE && is_hardware(solver, place.object))
         graph_add_edge(solver, node, solver_cloud_entry(solver, CLOUD_UNKNOWN), origin);
-    if ((object.flags & SOLVER_FLAT) || object.content) {
+    if (is_one_cell(&object)) {
         connect(solver, shape.kind, memory_whole(solver, place.object), node, origin);
         return;
     }
@@ -208,7 +213,7 @@ static void copy_place(Solver *solver, Use use, Shape shape, Place place)
     bool from = shape.kind == USE_COPY_FROM;
     /* Over budget, only a copy of known bytes keeps its words apart. */
     bool blurred = solver->widest != UINT32_MAX && (place.stride || !shape.size);
-    if ((object.flags & SOLVER_FLAT) || object.content || blurred) {
+    if (is_one_cell(&object) || blurred) {
         copy_flat(solver, use, from, place.object);
         return;
     }

@@ -11,16 +11,11 @@ enum {
 
 uint32_t solver_add_object(Solver *solver, uint64_t size, uint32_t flags)
 {
-    if (flags & (SOLVER_CODE | SOLVER_DEVICE))
+    if (flags & SOLVER_CODE)
         flags |= SOLVER_FLAT;
     ObjectState object = {.size = size < PLACE_FAR ? (uint32_t)size : 0, .flags = flags};
     vec_push(&solver->objects, object);
     return solver->objects.count - 1;
-}
-
-uint32_t solver_object_count(const Solver *solver)
-{
-    return solver->objects.count;
 }
 
 uint32_t solver_object_flags(const Solver *solver, uint32_t object)

@@ -109,6 +109,11 @@ bool place_move(Place *place, Move move, uint32_t size)
     case MOVE_INDEX:
         index_by(place, magnitude(move.amount));
         break;
+    case MOVE_BACK:
+        if (!place->stride && place->offset != place->high)
+            forget_bounds(place);
+        index_by(place, magnitude(move.amount));
+        break;
     case MOVE_ANYWHERE:
         *place = place_anywhere(place->object);
         break;

@@ -1,6 +1,6 @@
 /* Where a pointer is within one object, and what arithmetic does to that.
  *
- * All of this is pure, so the order in which a solver applies moves cannot change a result. */
+ * All of this is pure: a move depends on nothing but the place and the size of its object. */
 #ifndef WHITHER_SOLVER_PLACE_H
 #define WHITHER_SOLVER_PLACE_H
 
@@ -26,6 +26,7 @@ typedef enum {
     MOVE_STEP,      /* By `amount`, as pointer arithmetic. */
     MOVE_OUTWARD,   /* By a negative `amount`, as container_of does. */
     MOVE_INDEX,     /* By any multiple of `amount`. */
+    MOVE_BACK,      /* The same, backward: from a known element, that may leave the array. */
     MOVE_ANYWHERE,  /* Integer arithmetic: to any offset of the same object. */
     MOVE_AS_WORD,   /* Stays. A number is stored where it could be read as a pointer. */
     MOVE_AS_POINTER /* Stays. A number is cast to a pointer. */

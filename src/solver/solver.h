@@ -25,6 +25,7 @@ enum {
     CLOUD_POOL,        /* What a budget merged. */
     TOKEN_NUMBER,      /* No address, but a number that a cast turns into CLOUD_EXPOSED. */
     TOKEN_CONSTANT,    /* No address, but a number that a cast turns into ANY_DEVICE. */
+    TOKEN_MARK,        /* A pointer to no memory, such as SIG_IGN or a label. */
     ANY_DEVICE,
     FIRST_OBJECT,
     CLOUD_END = TOKEN_NUMBER
@@ -34,7 +35,7 @@ enum {
     SOLVER_READ_ONLY = 1 << 0,
     SOLVER_FLAT = 1 << 1,   /* One place and one cell. */
     SOLVER_CODE = 1 << 2,   /* Flat and without a cell. */
-    SOLVER_DEVICE = 1 << 3, /* Flat. Devices may overlap, so all share one cell. */
+    SOLVER_DEVICE = 1 << 3, /* Devices may overlap, so all share one cell. */
     SOLVER_MERGED = 1 << 4, /* Set by the solver: it stopped telling some offsets apart. */
 };
 
@@ -102,7 +103,7 @@ IdSet solver_places(Solver *solver, Pointer pointer);
 IdSet solver_whole_objects(Solver *solver, IdSet places);
 
 Place solver_place(const Solver *solver, PlaceId id);
-uint32_t solver_object_count(const Solver *solver);
+
 uint32_t solver_object_flags(const Solver *solver, uint32_t object);
 
 /* The objects that joined a cloud. Other clouds may be among them. */

@@ -51,3 +51,28 @@ class Machines(ProjectTest):
                 reply = self.json("ask", "--call", "probe", "slots.c", "--", f"--target={machine}")
                 equal = [a["line"] for a in reply["answers"] if a["alias"] != "no"]
                 self.assertEqual(equal, [line])
+
+    def firmware(self, text):
+        self.write("board.c", text)
+        reply = self.json("points-to", "board.c", "--", "--target=arm-none-eabi")
+        return [
+            [reply["targets"][i]["name"] for i in reply["sets"][access["set"]]["targets"]]
+            for access in reply["accesses"]
+        ]
+
+    def test_registers_are_named_by_their_address(self):
+        self.assertEqual(self.firmware("""
+            struct uart { volatile unsigned control, data; };
+            static void send(struct uart *uart) { uart->data = 1; }
+            int main(void) {
+                send((struct uart *)0x40011000);
+                return *(volatile int *)0;
+            }
+        """), [["device 0x40011004"], ["device 0x0"]])
+
+    def test_a_handler_that_only_startup_code_names_is_analysed(self):
+        self.assertEqual(self.firmware("""
+            static int ticks, *counter = &ticks;
+            void on_timer(void) { *counter = 1; }
+            int main(void) { return 0; }
+        """), [["ticks"]])
