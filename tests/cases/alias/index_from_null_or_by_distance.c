@@ -10,9 +10,10 @@ int main(void)
 {
     from = (uintptr_t)&here;
     to = (uintptr_t)&there;
+    void *volatile rebuilt = no_base + to;
 
-    MAYALIAS(no_base + to, &there);
+    MAYALIAS(rebuilt, &there);
     MAYALIAS((char *)&here + (to - from), &there);
-    NOALIAS(no_base + to, &here);
+    NOALIAS(rebuilt, &here);
     return 0;
 }
