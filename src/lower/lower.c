@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/heap.h"
 #include "lower/compat.h"
+#include "lower/module.h"
 #include "lower/unit.h"
 
 #include <llvm-c/Analysis.h>
@@ -91,10 +92,10 @@ static LLVMModuleRef parse_text(LLVMContextRef context, LLVMMemoryBufferRef buff
     return module;
 }
 
-/* The module belongs to the context. */
-static LLVMModuleRef read_module(LLVMContextRef context, const char *path, const char *name,
-                                 GError **error)
+LLVMModuleRef lower_read_module(LLVMContextRef context, const char *path, const char *name,
+                                GError **error)
 {
+    configure_llvm();
     char *message = NULL;
     LLVMMemoryBufferRef buffer = NULL;
     if (LLVMCreateMemoryBufferWithContentsOfFile(path, &buffer, &message)) {
@@ -129,9 +130,8 @@ static IrProgram *lower_module(LLVMModuleRef module, const char *name, GError **
 
 IrProgram *lower_file(const char *path, const char *name, GError **error)
 {
-    configure_llvm();
     LLVMContextRef context = LLVMContextCreate();
-    LLVMModuleRef module = read_module(context, path, name, error);
+    LLVMModuleRef module = lower_read_module(context, path, name, error);
     IrProgram *program = module ? lower_module(module, name, error) : NULL;
     /* Taking a module apart costs as much as lowering it, and the process is about to end. */
 #ifdef __SANITIZE_ADDRESS__

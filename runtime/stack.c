@@ -1,0 +1,272 @@
+/* Each thread's frames and stack slots.
+ *
+ * They are kept apart from the machine's stack, so that a longjmp leaves nothing dangling: the
+ * frame that resumes drops all above it. */
+#include "runtime.h"
+
+#include <pthread.h>
+
+enum {
+    STACK_ARGUMENTS_LIMIT = 1 << 16
+};
+
+typedef void ThreadLocals(void);
+
+/* The linker names the ends of a section so. */
+extern ThreadLocals *const locals_first[] __asm__("__start_" HOOK_THREAD_LOCALS)
+    __attribute__((weak));
+extern ThreadLocals *const locals_end[] __asm__("__stop_" HOOK_THREAD_LOCALS) __attribute__((weak));
+
+_Thread_local Thread *whither_thread;
+
+static Thread *threads;
+static pthread_key_t thread_key;
+
+/* ---- Threads ---- */
+
+static inline void drop_above(Thread *thread, Frame *frame)
+{
+    for (Extent *extent = frame->extents_end; extent < thread->top->extents_end; extent++)
+        extent->size = 0;
+    BARRIER();
+    thread->top = frame;
+}
+
+static void end_thread(void *state)
+{
+    Thread *thread = state;
+    drop_above(thread, thread->frames);
+    while (thread->top->extents_end > thread->extents)
+        (--thread->top->extents_end)->size = 0;
+    while (thread->library_count)
+        thread->library[--thread->library_count].size = 0;
+    thread->is_first = false;
+    whither_thread = NULL;
+    STORE(thread->taken, false);
+}
+
+static Thread *take_thread(void)
+{
+    for (Thread *thread = LOAD(threads); thread; thread = thread->next) {
+        bool taken = false;
+        if (REPLACE(thread->taken, taken, true))
+            return thread;
+    }
+    Thread *thread = whither_pages(sizeof *thread);
+    if (!thread)
+        whither_out_of_memory();
+    thread->taken = true;
+    thread->top = thread->frames;
+    thread->top->extents_end = thread->extents;
+    thread->next = LOAD(threads);
+    while (!REPLACE(threads, thread->next, thread))
+        continue;
+    return thread;
+}
+
+Thread *whither_this_thread(void)
+{
+    if (whither_thread)
+        return whither_thread;
+    whither_thread = take_thread();
+    pthread_setspecific(thread_key, whither_thread);
+    for (ThreadLocals *const *locals = locals_first; locals < locals_end; locals++)
+        (*locals)();
+    return whither_thread;
+}
+
+void whither_threads_start(void)
+{
+    pthread_key_create(&thread_key, end_thread);
+    whither_this_thread()->is_first = true;
+}
+
+/* ---- Frames ---- */
+
+/* Whether the code at a return address is the kernel's way back from a handler. */
+static bool ends_signal(const unsigned char *code)
+{
+#if defined(__x86_64__)
+    static const unsigned char wanted[] = {0x48, 0xC7, 0xC0, 0x0F, 0, 0, 0, 0x0F, 0x05};
+#else
+    static const unsigned char wanted[] = {0x68, 0x11, 0x80, 0xD2, 0x01, 0, 0, 0xD4};
+#endif
+    for (size_t i = 0; i < sizeof wanted; i++)
+        if (code[i] != wanted[i])
+            return false;
+    return true;
+}
+
+static ProfileCut cut_before(const Thread *thread, const Frame *caller, void *const *base)
+{
+    if (ends_signal(base[1]))
+        return PROFILE_CUT_SIGNAL;
+    if (caller != thread->frames)
+        return PROFILE_CUT_CALLBACK;
+    return thread->is_first ? PROFILE_CUT_ROOT : PROFILE_CUT_THREAD;
+}
+
+static inline Context context_after(const Frame *caller)
+{
+    const Context *outer = &caller->context;
+    bool full = outer->count == PROFILE_CONTEXT_DEPTH;
+    return (Context){
+        .calls = {caller->hook.call, outer->calls[0], outer->calls[1]},
+        .count = outer->count + !full,
+        .cut = full ? PROFILE_CUT_DEPTH : outer->cut,
+    };
+}
+
+HookFrame *whither_enter(HookFunction *function, void *const *base)
+{
+    Thread *thread = whither_thread ? whither_thread : whither_this_thread();
+    Frame *caller = thread->top;
+    Frame *frame = caller + 1;
+    if (frame == thread->frames + THREAD_FRAMES)
+        whither_out_of_memory();
+    /* A handler that runs before the frame is pushed uses the same place. */
+    frame->extents_end = caller->extents_end;
+    BARRIER();
+    thread->top = frame;
+    BARRIER();
+    frame->extents_end = caller->extents_end;
+    frame->base = (uintptr_t)base;
+    frame->hook.callee = NULL;
+    frame->hook.call = 0;
+    if (caller->hook.callee == function->address) {
+        caller->hook.callee = NULL;
+        frame->context = context_after(caller);
+    } else {
+        frame->context = (Context){.cut = cut_before(thread, caller, base)};
+    }
+    frame->hook.records = whither_records(thread, function, &frame->context);
+    return &frame->hook;
+}
+
+void whither_leave(HookFrame *hook)
+{
+    drop_above(whither_thread, (Frame *)hook - 1);
+}
+
+void whither_resume(HookFrame *hook)
+{
+    drop_above(whither_thread, (Frame *)hook);
+}
+
+/* ---- Slots ---- */
+
+static void add_extent(Frame *frame, const Extent *first, Extent extent)
+{
+    Extent *place = frame->extents_end;
+    if (place == whither_thread->extents + THREAD_EXTENTS)
+        return;
+    frame->extents_end++;
+    for (; place > first && place[-1].base < extent.base; place--)
+        extent_set(place, place[-1].base, place[-1].size, place[-1].object);
+    extent_set(place, extent.base, extent.size, extent.object);
+}
+
+void whither_thread_local(uintptr_t address, uint64_t size, uint64_t symbol)
+{
+    add_extent(whither_thread->frames, whither_thread->extents,
+               (Extent){address, size, whither_plain_object(PROFILE_GLOBAL, (uint32_t)symbol)});
+}
+
+void whither_slot(HookFrame *hook, uintptr_t address, uint64_t size, uint64_t slot)
+{
+    Frame *frame = (Frame *)hook;
+    if (size)
+        add_extent(frame, frame[-1].extents_end,
+                   (Extent){address, size, whither_plain_object(PROFILE_STACK, (uint32_t)slot)});
+}
+
+void whither_restore(HookFrame *hook, uintptr_t address)
+{
+    Frame *frame = (Frame *)hook;
+    while (frame->extents_end > frame[-1].extents_end && frame->extents_end[-1].base < address)
+        (--frame->extents_end)->size = 0;
+}
+
+/* Nothing tells how many arguments are on the stack, but they end below the next slot. */
+static uint64_t room_above(const Frame *frame, uintptr_t address)
+{
+    uint64_t room = STACK_ARGUMENTS_LIMIT;
+    if (frame[-1].base - address < room)
+        room = frame[-1].base - address;
+    for (const Extent *extent = frame->extents_end; extent-- > whither_thread->extents;)
+        if (extent->base >= address)
+            return extent->base - address < room ? extent->base - address : room;
+    return room;
+}
+
+static void add_arguments(Frame *frame, uintptr_t address, uint64_t size, uint32_t symbol)
+{
+    for (const Extent *extent = frame[-1].extents_end; extent < frame->extents_end; extent++)
+        if (extent->base == address)
+            return;
+    if (size)
+        add_extent(frame, frame[-1].extents_end,
+                   (Extent){address, size, whither_plain_object(PROFILE_VARARGS, symbol)});
+}
+
+/* The layouts are those of the processors' calling conventions. */
+void whither_varargs(HookFrame *hook, const void *list, uint64_t symbol)
+{
+    Frame *frame = (Frame *)hook;
+    const uintptr_t *words = list;
+#if defined(__x86_64__)
+    uintptr_t stacked = words[1];
+    add_arguments(frame, words[2], 6 * 8 + 8 * 16, (uint32_t)symbol);
+#else
+    uintptr_t stacked = words[0];
+    const int32_t *offsets = (const int32_t *)(words + 3);
+    for (int i = 0; i < 2; i++)
+        add_arguments(frame, words[1 + i] + offsets[i], -offsets[i], (uint32_t)symbol);
+#endif
+    add_arguments(frame, stacked, room_above(frame, stacked), (uint32_t)symbol);
+}
+
+/* ---- Searching ---- */
+
+const Extent *whither_find_slot(const Thread *thread, uintptr_t address)
+{
+    const Extent *low = thread->frames[0].extents_end;
+    const Extent *end = thread->top->extents_end;
+    if (low >= end || address < end[-1].base)
+        return NULL;
+    for (const Extent *high = end - 1; low < high;) {
+        const Extent *middle = low + (high - low) / 2;
+        if (middle->base > address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return extent_holds(low, address) ? low : NULL;
+}
+
+const Extent *whither_find_in_threads(uintptr_t address)
+{
+    for (const Thread *thread = LOAD(threads); thread; thread = thread->next) {
+        const Extent *end = LOAD(LOAD(thread->top)->extents_end);
+        for (const Extent *extent = thread->extents; extent < end; extent++)
+            if (extent_holds(extent, address))
+                return extent;
+    }
+    return NULL;
+}
+
+/* What lies between a callback's frame and the slots of the frame before it is the library's, or
+ * the kernel's: the buffer of qsort, or a siginfo_t. */
+bool whither_in_library_frame(const Thread *thread, uintptr_t address)
+{
+    const Frame *frame = thread->top;
+    while (frame > thread->frames && frame[-1].base && frame[-1].base <= address)
+        frame--;
+    if (frame == thread->frames || frame->context.count || address <= frame->base)
+        return false;
+    if (frame - 1 == thread->frames)
+        return address - frame->base < STACK_ARGUMENTS_LIMIT;
+    const Extent *lowest = frame[-1].extents_end - 1;
+    return address - frame->base < STACK_ARGUMENTS_LIMIT &&
+           (lowest < thread->frames[0].extents_end || address < lowest->base);
+}
