@@ -25,7 +25,10 @@ def progress(message: str) -> None:
     print(f"bench: {message}", file=sys.stderr, flush=True)
 
 
-def run(*command: str | Path, folder: Path | None = None, **environment: str) -> Run:
+def run(
+    *command: str | Path, folder: Path | None = None, statuses: tuple[int, ...] = (0,),
+    **environment: str,
+) -> Run:
     words = [str(word) for word in command]
     # Files rather than pipes, since only wait4 tells the cost of one child and it reads nothing.
     with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
@@ -42,7 +45,7 @@ def run(*command: str | Path, folder: Path | None = None, **environment: str) ->
         child.returncode = os.waitstatus_to_exitcode(status)
         output.seek(0)
         errors.seek(0)
-        if child.returncode:
+        if child.returncode not in statuses:
             said = errors.read().decode(errors="replace").strip()[-800:]
             raise Failed(f"`{shlex.join(words)}` ended with status {child.returncode}\n{said}")
         text = output.read().decode(errors="replace")

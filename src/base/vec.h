@@ -43,6 +43,11 @@ void *vec_grow(void *items, uint32_t *capacity, size_t wanted, size_t item_size)
     for (__typeof__(&*(vec)->items) item = (vec)->items; \
          item && item < (vec)->items + (vec)->count; item++)
 
+/* Stable. `compare` gets the addresses of two items, and `data`. */
+#define vec_sort(vec, compare, data)                                                  \
+    g_qsort_with_data((vec)->items, (int)(vec)->count, sizeof *(vec)->items, compare, \
+                      (gpointer)(data))
+
 /* Sorts in ascending order and drops repeats. */
 void ids_sort_unique(IdVec *ids);
 

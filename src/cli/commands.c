@@ -2,6 +2,8 @@
 #include "cli/commands.h"
 
 #include "base/error.h"
+#include "clients/observe.h"
+#include "instrument/instrument.h"
 
 #include <string.h>
 
@@ -89,6 +91,67 @@ static bool run_ask(Report *report, G_GNUC_UNUSED const Filter *filter, const Op
     return ask_run(report, &options->ask, error);
 }
 
+/* ---- instrument ---- */
+
+static void add_instrument(GOptionGroup *group, Options *options)
+{
+    const GOptionEntry entries[] = {
+        {"link", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, (void *)&options->link,
+         "Pass FLAGS, such as libraries, to the linker; repeatable", "FLAGS"},
+        {0},
+    };
+    g_option_group_add_entries(group, entries);
+}
+
+static bool prepare_instrument(Options *options, G_GNUC_UNUSED const char *operand, GError **error)
+{
+    return options->output || fail(error, "instrument needs a name for the executable: -o PATH");
+}
+
+static bool build_instrument(const IrProgram *program, const GPtrArray *sources,
+                             const Options *options, GError **error)
+{
+    InstrumentOptions wanted = {options->output, options->link, options->front.jobs};
+    return instrument_build(program, sources, &wanted, error);
+}
+
+/* ---- observe ---- */
+
+static void add_observe(GOptionGroup *group, Options *options)
+{
+    const GOptionEntry entries[] = {
+        {"profile", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, (void *)&options->profiles,
+         "Read the runs recorded in DIR; repeatable", "DIR"},
+        {"run", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, (void *)&options->runs,
+         "Instrument the program and run it with ARGS; repeatable", "ARGS"},
+        {"link", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, (void *)&options->link,
+         "With --run, pass FLAGS to the linker; repeatable", "FLAGS"},
+        {"invariants", 0, 0, G_OPTION_ARG_NONE, &options->invariants,
+         "List likely invariants at entries and exits", NULL},
+        {"function", 0, 0, G_OPTION_ARG_FILENAME, (void *)&options->filter.function,
+         "Only the invariants of function NAME", "NAME"},
+        {0},
+    };
+    g_option_group_add_entries(group, entries);
+}
+
+static bool prepare_observe(Options *options, G_GNUC_UNUSED const char *operand, GError **error)
+{
+    if (options->link && !options->runs)
+        return fail(error, "--link needs --run");
+    if (options->filter.function && !options->invariants)
+        return fail(error, "--function needs --invariants");
+    return options->profiles || options->runs ||
+           fail(error, "observe needs runs to look at: --profile DIR or --run ARGS");
+}
+
+static bool run_observe(Report *report, const Filter *filter, const Options *options,
+                        G_GNUC_UNUSED GError **error)
+{
+    observe_run(report, filter, options->invariants);
+    return true;
+}
+
 /* ---- show ---- */
 
 static void add_show(GOptionGroup *group, Options *options)
@@ -143,6 +206,28 @@ const Command *commands_all(void)
             .run = run_ask,
         },
         {
+            .name = "instrument",
+            .purpose = "Build an executable that records what the program does, for observe",
+            .examples = "Example:\n"
+                        "  whither instrument build/ -o watched --link='-lm -lz'\n"
+                        "  WHITHER_PROFILE=runs ./watched input.txt",
+            .formats = 1 << FORMAT_TEXT,
+            .add_options = add_instrument,
+            .prepare = prepare_instrument,
+            .build = build_instrument,
+        },
+        {
+            .name = "observe",
+            .purpose = "Hold the analysis's facts against real runs",
+            .examples = "Examples:\n"
+                        "  whither observe *.c --run '-v input.txt' --link=-lm\n"
+                        "  whither observe build/ --profile profile/ --invariants",
+            .formats = LISTS,
+            .add_options = add_observe,
+            .prepare = prepare_observe,
+            .run = run_observe,
+        },
+        {
             .name = "show",
             .operand = "ir|cfg|calls|pointers",
             .purpose = "Show the IR, the control flow, the call graph or the pointer graph",
@@ -162,8 +247,11 @@ void commands_clear(Options *options)
 {
     g_free(options->filter.file);
     g_free(options->filter.function);
+    g_strfreev(options->profiles);
+    g_strfreev(options->runs);
     g_free(options->at);
     g_free(options->line);
     g_free(options->points_to.target);
     g_strfreev(options->ask.calls);
+    g_strfreev(options->link);
 }

@@ -14,6 +14,9 @@ struct Command {
     /* Checks the command's own options, and says what it needs of the analysis. */
     bool (*prepare)(Options *options, const char *operand, GError **error);
     bool (*run)(Report *report, const Filter *filter, const Options *options, GError **error);
+    /* In place of `run`, for a command whose result is no report. */
+    bool (*build)(const IrProgram *program, const GPtrArray *sources, const Options *options,
+                  GError **error);
 };
 
 /* Ends with a row that has no name. */

@@ -6,6 +6,7 @@
 #include <stdio.h>
 
 enum {
+    EXIT_FOUND = 1,
     EXIT_WRONG = 2
 };
 
@@ -20,13 +21,14 @@ int main(int argc, char **argv)
     g_autoptr(GError) error = NULL;
     Options options;
     bool understood = options_parse(&options, argv + (argc > 0), &error);
-    bool ok = understood &&
-              (options.reply ? print_reply(options.reply, &error) : run_command(&options, &error));
+    bool found = false;
+    bool ok = understood && (options.reply ? print_reply(options.reply, &error)
+                                           : run_command(&options, &found, &error));
     if (!ok)
         fprintf(stderr, "whither: %s\n", g_strchomp(error->message));
     if (!understood)
         fprintf(stderr, "Try 'whither %s%s--help'.\n", options.command ? options.command->name : "",
                 options.command ? " " : "");
     options_clear(&options);
-    return ok ? 0 : EXIT_WRONG;
+    return !ok ? EXIT_WRONG : found ? EXIT_FOUND : 0;
 }

@@ -26,8 +26,11 @@ typedef struct {
     FilterOptions filter;
     char *at, *line; /* As typed; `filter` holds what they mean. */
     PointsToOptions points_to;
+    char **profiles, **runs;
+    gboolean invariants;
     AskOptions ask;
     const View *view;
+    char **link;
 
 } Options;
 

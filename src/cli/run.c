@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "cli/commands.h"
+#include "cli/trial.h"
 #include "output/file.h"
 
 #include <inttypes.h>
@@ -18,7 +19,10 @@ typedef struct {
     FrontStats loaded;
     Models *models;
     IrProgram *program;
+    GPtrArray *sources;
+    Profile *profile;
     Facts *facts;
+    bool found;
 } Run;
 
 static void end_phase(Run *run, const char *name)
@@ -41,7 +45,8 @@ static bool read_models(Run *run, GError **error)
 static bool load(Run *run, GError **error)
 {
     g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
-    run->program = front_load(&run->options->front, &run->loaded, notes, error);
+    run->program =
+        front_load_sources(&run->options->front, &run->loaded, notes, &run->sources, error);
     for (guint i = 0; run->program && !run->options->quiet && i < notes->len; i++)
         fprintf(stderr, "whither: note: %s\n", (const char *)notes->pdata[i]);
     end_phase(run, "load");
@@ -71,6 +76,17 @@ static bool check_output(const Run *run, GError **error)
     return !is_input || fail(error, "-o %s would overwrite a source file", path);
 }
 
+static bool open_profile(Run *run, GError **error)
+{
+    const Options *options = run->options;
+    if (!options->runs && !options->profiles)
+        return true;
+    run->profile = options->runs ? trial_record(run->program, run->sources, options, error)
+                                 : profile_open(run->program, options->profiles, error);
+    end_phase(run, options->runs ? "record" : "read profiles");
+    return run->profile != NULL;
+}
+
 static bool analyse(Run *run, GError **error)
 {
     if (run->options->skip_analysis)
@@ -90,18 +106,28 @@ static bool answer(Run *run, GError **error)
     Report report = {
         .program = run->program,
         .facts = run->facts,
+        .profile = run->profile,
         .names = names,
         .sets = sets,
         .lines = lines,
         .format = options->format,
         .summary_only = options->summary,
+        .limit = (uint32_t)options->limit,
         .text = {bytes, options->color},
     };
     g_auto(Filter) filter = {0};
     bool ok = filter_start(&filter, run->program, names, &options->filter, error) &&
               options->command->run(&report, &filter, options, error) &&
               file_write(options->output, bytes, error);
+    run->found = report.found;
     end_phase(run, "report");
+    return ok;
+}
+
+static bool build(Run *run, GError **error)
+{
+    bool ok = run->options->command->build(run->program, run->sources, run->options, error);
+    end_phase(run, "build");
     return ok;
 }
 
@@ -119,15 +145,20 @@ static void print_stats(const Run *run)
     fprintf(stderr, "%speak memory: %ld MB\n", run->times->str, usage.ru_maxrss / 1024);
 }
 
-bool run_command(const Options *options, GError **error)
+bool run_command(const Options *options, bool *found, GError **error)
 {
     Run run = {.options = options, .timer = g_timer_new(), .times = g_string_new(NULL)};
     bool ok = read_models(&run, error) && load(&run, error) && check_output(&run, error) &&
-              analyse(&run, error) && answer(&run, error);
+              open_profile(&run, error) &&
+              (options->command->build ? build(&run, error)
+                                       : analyse(&run, error) && answer(&run, error));
+    *found = run.found;
     if (ok && options->stats)
         print_stats(&run);
+    g_clear_pointer(&run.profile, profile_free);
     g_clear_pointer(&run.facts, facts_free);
     g_clear_pointer(&run.program, ir_program_free);
+    g_clear_pointer(&run.sources, g_ptr_array_unref);
     models_free(run.models);
     g_string_free(run.times, true);
     g_timer_destroy(run.timer);

@@ -4,6 +4,7 @@
 
 #include "cli/options.h"
 
-bool run_command(const Options *options, GError **error);
+/* Sets `*found` if the command found what makes the exit status 1. */
+bool run_command(const Options *options, bool *found, GError **error);
 
 #endif

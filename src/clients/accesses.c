@@ -29,6 +29,13 @@ static AccessKind kind_of(const IrInst *inst)
     return inst->op == IR_LOAD ? ACCESS_READ : ACCESS_WRITE;
 }
 
+Access access_at(const IrProgram *program, IrValue inst, uint32_t operand)
+{
+    const IrInst *at = ir_inst(program, inst);
+    return (Access){inst, ir_operand(program, at, operand), operand ? ACCESS_READ : kind_of(at),
+                    bytes_touched(program, at)};
+}
+
 Accesses accesses_list(const Facts *facts)
 {
     const IrProgram *program = facts_program(facts);
@@ -37,11 +44,10 @@ Accesses accesses_list(const Facts *facts)
         const IrInst *inst = ir_inst(program, value);
         if (!(inst->flags & (IR_ACCESS | IR_ACCESS_FROM)) || !facts_reachable(facts, value))
             continue;
-        uint64_t size = bytes_touched(program, inst);
         if (inst->flags & IR_ACCESS_FROM)
-            vec_push(&accesses, (Access){value, ir_operand(program, inst, 1), ACCESS_READ, size});
+            vec_push(&accesses, access_at(program, value, 1));
         if (inst->flags & IR_ACCESS)
-            vec_push(&accesses, (Access){value, ir_operand(program, inst, 0), kind_of(inst), size});
+            vec_push(&accesses, access_at(program, value, 0));
     }
     return accesses;
 }

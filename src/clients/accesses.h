@@ -18,6 +18,9 @@ typedef struct {
 
 typedef VEC(Access) Accesses;
 
+/* By the operand that is the address, whether or not the source wrote a pointer there. */
+Access access_at(const IrProgram *program, IrValue inst, uint32_t operand);
+
 /* Those that can be reached, in the order of the program's instructions. */
 Accesses accesses_list(const Facts *facts);
 

@@ -41,6 +41,15 @@ void report_print_position(Report *report, Style style, IrPosition position)
         text_add(&report->text, style, ":%u", position.line);
 }
 
+IrValue report_block_site(const IrProgram *program, IrBlockId block)
+{
+    IrRange insts = ir_block(program, block)->insts;
+    IR_EACH(value, insts)
+        if (ir_inst(program, value)->position.line && ir_inst(program, value)->op != IR_PHI)
+            return value;
+    return insts.first;
+}
+
 static int compare_numbers(uint32_t a, uint32_t b)
 {
     return (a > b) - (a < b);

@@ -6,6 +6,7 @@
 
 #include "clients/sets.h"
 #include "output/lines.h"
+#include "profile/profile.h"
 
 typedef enum {
     FORMAT_TEXT,
@@ -17,12 +18,15 @@ typedef enum {
 
 typedef struct {
     const IrProgram *program;
-    Facts *facts; /* Null for a command that needs no analysis. */
+    Facts *facts;           /* Null for a command that needs no analysis. */
+    const Profile *profile; /* Null unless the user gave runs. */
     Names *names;
     Sets *sets;
     Lines *lines;
     Format format;
     bool summary_only;
+    uint32_t limit; /* How many items of a list text shows; zero for all. */
+    bool found;     /* Set by a command whose findings make the exit status 1. */
     Text text;
 } Report;
 
@@ -37,6 +41,9 @@ json_t *report_site(Report *report, IrValue inst);
 
 /* Prints `file:line`, or the file alone where no line is known. */
 void report_print_position(Report *report, Style style, IrPosition position);
+
+/* The instruction that stands for a block in reports: its first with a line. */
+IrValue report_block_site(const IrProgram *program, IrBlockId block);
 
 /* Orders instructions by function and line, and within a line as they run. */
 int report_compare_sites(const IrProgram *program, IrValue first, IrValue second);

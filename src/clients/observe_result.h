@@ -1,0 +1,26 @@
+/* All that `observe` found, and its two forms. */
+#ifndef WHITHER_CLIENTS_OBSERVE_RESULT_H
+#define WHITHER_CLIENTS_OBSERVE_RESULT_H
+
+#include "clients/invariants.h"
+#include "clients/observe_check.h"
+#include "clients/observe_measure.h"
+
+typedef struct {
+    Report *report;
+    const Profile *profile;
+    Matches matches;
+    Verdict verdict;
+    Measures measures;
+    bool wants_invariants;
+    Invariants invariants;
+    char **names; /* By SeenObjectId. */
+} Observation;
+
+/* The distinct names of what a site touched, sorted. They belong to the observation. */
+GPtrArray *observation_seen_names(const Observation *observation, const Seen *seen);
+
+void observation_write_json(const Observation *observation);
+void observation_write_text(const Observation *observation);
+
+#endif
