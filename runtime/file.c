@@ -227,24 +227,28 @@ static ProfileHeader *snapshot(void)
     return header;
 }
 
+static void clear(char *records, uint32_t from, uint32_t to)
+{
+    for (uint32_t at = from; at < to; at += sizeof(uint64_t))
+        *(uint64_t *)(records + at) = 0;
+}
+
+/* Only the lists of targets stay, since the thread's table still leads to them. */
 static void clear_slab(char *copy, ProfileSlab *slab)
 {
     const ProfileSite *sites = (const ProfileSite *)(copy + slab->sites);
-    for (uint32_t i = 0; i < slab->site_count; i++) {
-        void *record = (char *)(slab + 1) + sites[i].at;
-        if (sites[i].kind == PROFILE_SITE_ACCESS || sites[i].kind == PROFILE_SITE_CALL) {
-            ProfileAccess *access = record;
-            access->unattributed = access->overflowed = access->cache[0] = access->cache[1] = 0;
-            for (ProfileOffset at = access->targets; at; at = ((ProfileTarget *)(copy + at))->next)
-                ((ProfileTarget *)(copy + at))->count = 0;
-        } else if (sites[i].kind == PROFILE_SITE_SAMPLE) {
-            *(ProfileSample *)record = (ProfileSample){0};
-        } else if (sites[i].kind == PROFILE_SITE_VALUE) {
-            *(ProfileRange *)record = (ProfileRange){0};
-        } else {
-            *(uint64_t *)record = 0;
-        }
+    char *records = (char *)(slab + 1);
+    uint32_t done = 0;
+    for (const ProfileSite *site = sites; site < sites + slab->site_count; site++) {
+        if (site->kind != PROFILE_SITE_ACCESS && site->kind != PROFILE_SITE_CALL)
+            continue;
+        ProfileAccess *access = (ProfileAccess *)(records + site->at);
+        for (ProfileOffset at = access->targets; at; at = ((ProfileTarget *)(copy + at))->next)
+            ((ProfileTarget *)(copy + at))->count = 0;
+        clear(records, done, site->at + offsetof(ProfileAccess, targets));
+        done = site->at + offsetof(ProfileAccess, cache);
     }
+    clear(records, done, slab->size);
 }
 
 void whither_file_split(void)

@@ -67,8 +67,8 @@ static ProfileOffset current_object(ProfileObjectKind kind)
     ProfileObject object = {.kind = kind, .cut = PROFILE_CUT_DEPTH};
     for (; object.call_count < PROFILE_HEAP_DEPTH; frame--) {
         object.calls[object.call_count++] = frame->hook.call;
-        if (!frame->context.count) {
-            object.cut = (uint8_t)frame->context.cut;
+        if (!frame->context.inner) {
+            object.cut = (uint8_t)context_cut(frame->context);
             break;
         }
     }
@@ -290,14 +290,23 @@ static void *mapped(void *pointer, size_t size)
     return pointer;
 }
 
+static void *map(void *address, size_t size, int protection, int flags, int file, off_t offset)
+{
+    const Extent *below = flags & MAP_FIXED ? whither_find_mapping((uintptr_t)address) : NULL;
+    void *pointer = (void *)syscall(SYS_mmap, address, size, protection, flags, file, offset);
+    /* Pointers into a reserved range stay valid when a part of it is mapped anew. */
+    bool inside = below && extent_holds(below, (uintptr_t)address + size - 1);
+    return inside ? pointer : mapped(pointer, size);
+}
+
 WEAK void *mmap(void *address, size_t size, int protection, int flags, int file, off_t offset)
 {
-    return mapped((void *)syscall(SYS_mmap, address, size, protection, flags, file, offset), size);
+    return map(address, size, protection, flags, file, offset);
 }
 
 WEAK void *mmap64(void *address, size_t size, int protection, int flags, int file, off64_t offset)
 {
-    return mapped((void *)syscall(SYS_mmap, address, size, protection, flags, file, offset), size);
+    return map(address, size, protection, flags, file, offset);
 }
 
 WEAK void *mremap(void *address, size_t old_size, size_t size, int flags, ...)

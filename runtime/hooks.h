@@ -24,11 +24,15 @@ typedef struct {
     ProfileOffset stored_sites; /* Starts as zero. */
 } HookFunction;
 
-/* The start of a frame. Before each call, its function sets `call` and `callee`. */
+/* The start of a frame. Before each call, its function sets all but `records`.
+ *
+ * A memo is a ProfileOffset among the records that belongs to no site. The runtime keeps the result
+ * of a search there. */
 typedef struct {
     char *records;
     const void *callee;
     uint32_t call;
+    uint32_t memo; /* Where the call's memo is in the records. */
 } HookFrame;
 
 extern const uint8_t whither_fingerprint[PROFILE_FINGERPRINT_SIZE];
@@ -39,7 +43,8 @@ void whither_leave(HookFrame *hook);
 /* After a call that may have ended by longjmp. */
 void whither_resume(HookFrame *hook);
 
-void whither_slot(HookFrame *hook, uintptr_t address, uint64_t size, uint64_t slot);
+void whither_slot(HookFrame *hook, uintptr_t address, uint64_t size, uint64_t slot,
+                  ProfileOffset *memo);
 /* The stack pointer goes back to `address`, which ends the arrays of variable length below it. */
 void whither_restore(HookFrame *hook, uintptr_t address);
 /* After va_start. */

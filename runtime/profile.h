@@ -8,8 +8,7 @@
  *
  * Several slabs may have the same function and context, one for each thread, and several objects
  * may be equal: a reader merges them as it merges files. The child of a fork starts from its
- * parent's file with all counts at zero, so a reader skips targets and samples whose count is
- * zero; the ranges that it inherits are true of the parent. */
+ * parent's file with nothing recorded, so a reader skips targets whose count is zero. */
 #ifndef WHITHER_RUNTIME_PROFILE_H
 #define WHITHER_RUNTIME_PROFILE_H
 
@@ -139,7 +138,8 @@ typedef enum {
                             `other`. */
     PROFILE_SITE_LOOP,   /* uint64_t: the most times that block `id`, the head of a loop, ran after
                             one entry from outside. */
-    PROFILE_SITE_VALUE,  /* ProfileRange. id: an IrValue of class IR_INT, or an IR_STORE of one. */
+    PROFILE_SITE_VALUE,  /* ProfileRange. id: an IrValue of class IR_INT, or an IR_STORE of one.
+                            Only some have a site: not arithmetic, casts or constants. */
     PROFILE_SITE_SAMPLE, /* ProfileSample. id: an integer or pointer IR_PARAM, at entry; or zero
                             for the result at each return, taken as 0 if it is neither. */
     PROFILE_SITE_ORDER,  /* uint64_t of the outcomes above. id, other: as for samples, of one class
@@ -149,7 +149,8 @@ typedef enum {
 typedef struct {
     uint32_t kind; /* ProfileSiteKind */
     uint32_t id, other;
-    uint32_t at; /* Where its record is, in bytes from the end of the ProfileSlab. */
+    uint32_t at; /* Where its record is, in bytes from the end of the ProfileSlab. Sites that
+ always agree may share one. */
 } ProfileSite;
 
 /* The records of one function in one context, which follow this header. */

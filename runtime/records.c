@@ -1,6 +1,8 @@
 /* Finds a thread's slab for a function and context, and updates the records in it. */
 #include "runtime.h"
 
+#define UNLIKELY(condition) __builtin_expect(condition, false)
+
 enum {
     /* Beyond this size of the file, new contexts share one slab for each function. */
     CONTEXT_BUDGET = 1 << 27,
@@ -47,10 +49,9 @@ static void *remember(Thread *thread, Key key, void *value)
 
 /* ---- Slabs ---- */
 
-static inline Key slab_key(const HookFunction *function, const Context *context)
+static inline Key slab_key(const HookFunction *function, Context context)
 {
-    return (Key){{(uintptr_t)function, (uint64_t)context->calls[0] << 32 | context->calls[1],
-                  (uint64_t)context->calls[2] << 32 | context->cut}};
+    return (Key){{(uintptr_t)function, context.inner, context.outer}};
 }
 
 static ProfileOffset store_sites(HookFunction *function)
@@ -64,17 +65,18 @@ static ProfileOffset store_sites(HookFunction *function)
     return sites;
 }
 
-static char *new_slab(Thread *thread, HookFunction *function, const Context *context)
+static char *new_slab(Thread *thread, HookFunction *function, Context context)
 {
     ProfileSlab slab = {
         .function = function->id,
         .sites = store_sites(function),
         .site_count = function->site_count,
         .size = function->size,
-        .call_count = context->count,
-        .calls = {context->calls[0], context->calls[1], context->calls[2]},
-        .cut = context->cut,
+        .calls = {(uint32_t)context.inner, context.inner >> 32, (uint32_t)context.outer},
+        .cut = context_cut(context),
     };
+    while (slab.call_count < PROFILE_CONTEXT_DEPTH && slab.calls[slab.call_count])
+        slab.call_count++;
     ProfileOffset offset =
         slab.sites ? whither_file_push(&whither_file->slabs, &slab, sizeof slab, slab.size) : 0;
     return offset ? remember(thread, slab_key(function, context), file_at(offset + sizeof slab))
@@ -95,23 +97,39 @@ static char *lost_records(Thread *thread, const HookFunction *function)
 }
 
 __attribute__((noinline)) static char *first_records(Thread *thread, HookFunction *function,
-                                                     const Context *context)
+                                                     Context context)
 {
-    static const Context any = {.cut = PROFILE_CUT_ANY};
+    Context any = context_empty(PROFILE_CUT_ANY);
     char *records = NULL;
     if (LOAD(whither_file->used) < CONTEXT_BUDGET)
         records = new_slab(thread, function, context);
     if (!records)
-        records = look_up(thread, slab_key(function, &any));
+        records = look_up(thread, slab_key(function, any));
     if (!records)
-        records = new_slab(thread, function, &any);
+        records = new_slab(thread, function, any);
     return records ? records : lost_records(thread, function);
 }
 
-char *whither_records(Thread *thread, HookFunction *function, const Context *context)
+static inline bool slab_is_for(const ProfileSlab *slab, const HookFunction *function,
+                               Context context)
 {
+    return slab->function == function->id &&
+           ((uint64_t)slab->calls[1] << 32 | slab->calls[0]) == context.inner &&
+           ((uint64_t)slab->cut << 32 | slab->calls[2]) == context.outer;
+}
+
+/* The memo spares two cache misses in the table, a tenth of the time that Lua takes. */
+char *whither_records(Thread *thread, HookFunction *function, Context context, ProfileOffset *memo)
+{
+    ProfileOffset last = memo ? *memo : 0;
+    if (last && slab_is_for((ProfileSlab *)file_at(last) - 1, function, context))
+        return file_at(last);
     char *records = look_up(thread, slab_key(function, context));
-    return records ? records : first_records(thread, function, context);
+    if (!records)
+        return first_records(thread, function, context);
+    if (memo)
+        *memo = (ProfileOffset)(records - (char *)whither_file);
+    return records;
 }
 
 /* ---- Accesses ---- */
@@ -133,26 +151,31 @@ static ProfileTarget *target_for(Thread *thread, ProfileAccess *record, ProfileO
     return remember(thread, key, file_at(offset));
 }
 
-static inline void touch(ProfileTarget *target, uint64_t offset, uint64_t size)
+__attribute__((noinline)) static void widen(ProfileTarget *target, uint64_t offset, uint64_t size)
 {
-    uint64_t stride = target->stride;
     uint64_t distance = offset > target->low ? offset - target->low : target->low - offset;
-    /* Most strides are zero or a power of two, which need no division. */
-    if (stride & (stride - 1) || distance & (stride - 1)) {
-        while (stride) {
-            uint64_t rest = distance % stride;
-            distance = stride;
-            stride = rest;
-        }
-        target->stride = distance;
+    for (uint64_t stride = target->stride; stride;) {
+        uint64_t rest = distance % stride;
+        distance = stride;
+        stride = rest;
     }
+    target->stride = distance;
     if (offset < target->low)
         target->low = offset;
     if (offset > target->high)
         target->high = offset;
     if (offset + size > target->end)
         target->end = offset + size;
+}
+
+/* Most accesses are nothing new, and most strides are zero or a power of two. */
+static inline void touch(ProfileTarget *target, uint64_t offset, uint64_t size)
+{
+    uint64_t mask = target->stride - 1;
     target->count++;
+    if (UNLIKELY(offset < target->low || offset > target->high || offset + size > target->end ||
+                 ((offset - target->low) | target->stride) & mask))
+        widen(target, offset, size);
 }
 
 __attribute__((noinline)) static void access_anew(ProfileAccess *record, uintptr_t address,
@@ -187,19 +210,19 @@ void whither_access(ProfileAccess *record, uintptr_t address, uint64_t size)
     const Extent *extent = (const Extent *)record->cache[0];
     BARRIER();
     ProfileTarget *target = (ProfileTarget *)record->cache[1];
-    if (extent && extent_holds(extent, address) && extent->object == target->object)
-        touch(target, address - extent->base, size);
-    else
+    if (UNLIKELY(!extent || !extent_holds(extent, address) || extent->object != target->object))
         access_anew(record, address, size);
+    else
+        touch(target, address - extent->base, size);
 }
 
 /* ---- Numbers ---- */
 
 void whither_value(ProfileRange *record, uint64_t value)
 {
-    if (__builtin_expect(value > record->half[value >> 63].high, false))
+    if (UNLIKELY(value > record->half[value >> 63].high))
         record->half[value >> 63].high = value;
-    if (__builtin_expect(~value > record->half[value >> 63].not_low, false))
+    if (UNLIKELY(~value > record->half[value >> 63].not_low))
         record->half[value >> 63].not_low = ~value;
 }
 

@@ -42,11 +42,27 @@ static inline void extent_set(Extent *extent, uintptr_t base, uint64_t size, Pro
     STORE(extent->size, size);
 }
 
+/* A call string in two words, which is how it is built and compared at every call. */
 typedef struct {
-    uint32_t calls[PROFILE_CONTEXT_DEPTH];
-    uint16_t count;
-    uint16_t cut; /* ProfileCut */
+    uint64_t inner; /* The innermost call in the low half, and its caller in the high half. */
+    uint64_t outer; /* The third call in the low half, and the ProfileCut in the high half. */
 } Context;
+
+static inline Context context_empty(ProfileCut cut)
+{
+    return (Context){0, (uint64_t)cut << 32};
+}
+
+static inline ProfileCut context_cut(Context context)
+{
+    return (ProfileCut)(context.outer >> 32);
+}
+
+static inline Context context_push(Context context, uint32_t call)
+{
+    ProfileCut cut = (uint32_t)context.outer ? PROFILE_CUT_DEPTH : context_cut(context);
+    return (Context){context.inner << 32 | call, (uint64_t)cut << 32 | context.inner >> 32};
+}
 
 typedef struct {
     HookFrame hook;
@@ -60,7 +76,7 @@ typedef struct Entry Entry;
 enum {
     THREAD_FRAMES = 1 << 18,
     THREAD_EXTENTS = 1 << 18,
-    THREAD_BUCKETS = 1 << 18,
+    THREAD_BUCKETS = 1 << 16,
     THREAD_LIBRARY_EXTENTS = 64,
 };
 
@@ -141,6 +157,7 @@ bool whither_in_library_frame(const Thread *thread, uintptr_t address);
 
 /* ---- records.c ---- */
 
-char *whither_records(Thread *thread, HookFunction *function, const Context *context);
+/* `memo` may be null. */
+char *whither_records(Thread *thread, HookFunction *function, Context context, ProfileOffset *memo);
 
 #endif

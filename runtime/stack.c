@@ -97,24 +97,14 @@ static bool ends_signal(const unsigned char *code)
     return true;
 }
 
-static ProfileCut cut_before(const Thread *thread, const Frame *caller, void *const *base)
+__attribute__((noinline)) static ProfileCut cut_before(const Thread *thread, const Frame *caller,
+                                                       void *const *base)
 {
     if (ends_signal(base[1]))
         return PROFILE_CUT_SIGNAL;
     if (caller != thread->frames)
         return PROFILE_CUT_CALLBACK;
     return thread->is_first ? PROFILE_CUT_ROOT : PROFILE_CUT_THREAD;
-}
-
-static inline Context context_after(const Frame *caller)
-{
-    const Context *outer = &caller->context;
-    bool full = outer->count == PROFILE_CONTEXT_DEPTH;
-    return (Context){
-        .calls = {caller->hook.call, outer->calls[0], outer->calls[1]},
-        .count = outer->count + !full,
-        .cut = full ? PROFILE_CUT_DEPTH : outer->cut,
-    };
 }
 
 HookFrame *whither_enter(HookFunction *function, void *const *base)
@@ -133,13 +123,15 @@ HookFrame *whither_enter(HookFunction *function, void *const *base)
     frame->base = (uintptr_t)base;
     frame->hook.callee = NULL;
     frame->hook.call = 0;
-    if (caller->hook.callee == function->address) {
+    bool is_direct = caller->hook.callee == function->address;
+    if (is_direct)
         caller->hook.callee = NULL;
-        frame->context = context_after(caller);
-    } else {
-        frame->context = (Context){.cut = cut_before(thread, caller, base)};
-    }
-    frame->hook.records = whither_records(thread, function, &frame->context);
+    Context context = is_direct ? context_push(caller->context, caller->hook.call)
+                                : context_empty(cut_before(thread, caller, base));
+    frame->context = context;
+    ProfileOffset *memo =
+        is_direct ? (ProfileOffset *)(caller->hook.records + caller->hook.memo) : NULL;
+    frame->hook.records = whither_records(thread, function, context, memo);
     return &frame->hook;
 }
 
@@ -172,12 +164,14 @@ void whither_thread_local(uintptr_t address, uint64_t size, uint64_t symbol)
                (Extent){address, size, whither_plain_object(PROFILE_GLOBAL, (uint32_t)symbol)});
 }
 
-void whither_slot(HookFrame *hook, uintptr_t address, uint64_t size, uint64_t slot)
+void whither_slot(HookFrame *hook, uintptr_t address, uint64_t size, uint64_t slot,
+                  ProfileOffset *memo)
 {
     Frame *frame = (Frame *)hook;
+    if (!*memo)
+        *memo = whither_plain_object(PROFILE_STACK, (uint32_t)slot);
     if (size)
-        add_extent(frame, frame[-1].extents_end,
-                   (Extent){address, size, whither_plain_object(PROFILE_STACK, (uint32_t)slot)});
+        add_extent(frame, frame[-1].extents_end, (Extent){address, size, *memo});
 }
 
 void whither_restore(HookFrame *hook, uintptr_t address)
@@ -262,7 +256,7 @@ bool whither_in_library_frame(const Thread *thread, uintptr_t address)
     const Frame *frame = thread->top;
     while (frame > thread->frames && frame[-1].base && frame[-1].base <= address)
         frame--;
-    if (frame == thread->frames || frame->context.count || address <= frame->base)
+    if (frame == thread->frames || frame->context.inner || address <= frame->base)
         return false;
     if (frame - 1 == thread->frames)
         return address - frame->base < STACK_ARGUMENTS_LIMIT;

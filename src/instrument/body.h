@@ -2,6 +2,7 @@
 #ifndef WHITHER_INSTRUMENT_BODY_H
 #define WHITHER_INSTRUMENT_BODY_H
 
+#include "base/map.h"
 #include "hooks.h"
 #include "instrument/unit.h"
 
@@ -13,11 +14,13 @@ typedef struct {
     /* By origin, as they were before any hook was added. */
     VEC(LLVMValueRef) insts;
     VEC(LLVMBasicBlockRef) blocks;
-    uint32_t *copies; /* For each block: how many of the IR's came from it. */
+    uint32_t *copies;    /* For each block: how many of the IR's came from it. */
+    uint32_t first_call; /* Its origin, or one past the last. */
 
     LLVMValueRef frame, records;
     VEC(ProfileSite) sites;
     uint32_t size; /* Of the records so far. */
+    Map ranges;    /* Where the ProfileRange of an LLVM value is. */
 } ProbedBody;
 
 /* Adds a site, and returns where its record is. */

@@ -63,11 +63,18 @@ static LLVMValueRef as_word(const ProbedBody *body, LLVMValueRef number)
     return LLVMBuildIntCast2(body->unit->builder, number, body->unit->word, false, "");
 }
 
+static uint32_t add_memo(ProbedBody *body)
+{
+    body->size += sizeof(uint64_t);
+    return body->size - sizeof(uint64_t);
+}
+
 /* ---- Slots ---- */
 
 static void add_slot(ProbedBody *body, IrValue id, LLVMValueRef address, LLVMValueRef size)
 {
-    HOOK(body->unit, "slot", body->frame, address, size, probed_word(body->unit, id));
+    LLVMValueRef memo = body_record_at(body, probed_word(body->unit, add_memo(body)));
+    HOOK(body->unit, "slot", body->frame, address, size, probed_word(body->unit, id), memo);
 }
 
 static void instrument_slot(ProbedBody *body, IrValue id, LLVMValueRef source)
@@ -166,6 +173,7 @@ static void instrument_call(ProbedBody *body, IrValue id, LLVMValueRef source)
             HOOK(unit, "access", record, callee, probed_word(unit, 1));
         }
         set_in_frame(body, offsetof(HookFrame, call), probed_half(unit, id));
+        set_in_frame(body, offsetof(HookFrame, memo), probed_half(unit, add_memo(body)));
         set_in_frame(body, offsetof(HookFrame, callee), callee);
     }
     /* A library may catch a longjmp out of a callback, and then return. */
@@ -234,6 +242,14 @@ static void instrument_insts(ProbedBody *body)
     }
 }
 
+/* Code generation must give the machine's result even after an overflow. */
+static void allow_overflow(LLVMValueRef inst)
+{
+    LLVMOpcode opcode = LLVMGetInstructionOpcode(inst);
+    if (opcode == LLVMAdd || opcode == LLVMSub || opcode == LLVMMul || opcode == LLVMShl)
+        LLVMSetNSW(inst, false);
+}
+
 static void survey(ProbedBody *body)
 {
     vec_push(&body->insts, NULL);
@@ -241,9 +257,16 @@ static void survey(ProbedBody *body)
     LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(body->function);
     for (; block; block = LLVMGetNextBasicBlock(block)) {
         vec_push(&body->blocks, block);
-        for (LLVMValueRef at = LLVMGetFirstInstruction(block); at; at = LLVMGetNextInstruction(at))
+        for (LLVMValueRef at = LLVMGetFirstInstruction(block); at;
+             at = LLVMGetNextInstruction(at)) {
             vec_push(&body->insts, at);
+            allow_overflow(at);
+        }
     }
+    body->first_call = body->insts.count;
+    IR_EACH(id, body->ir->insts)
+        if (ir_inst(body->program, id)->op == IR_CALL)
+            body->first_call = MIN(body->first_call, ir_inst(body->program, id)->origin);
     body->copies = g_new0(uint32_t, body->blocks.count);
     IR_EACH(id, body->ir->blocks)
         if (ir_block(body->program, id)->origin < body->blocks.count)
@@ -310,5 +333,6 @@ void function_instrument(Probed *unit, LLVMValueRef function, IrFunctionId id)
     vec_free(&body.insts);
     vec_free(&body.blocks);
     vec_free(&body.sites);
+    map_free(&body.ranges);
     g_free(body.copies);
 }

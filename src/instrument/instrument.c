@@ -108,7 +108,8 @@ static bool run_job(const Build *build, const Job *job, GError **error)
                             job->input, "-o", job->object, NULL);
     if (!job->source) {
         /* Without builtins, no loop becomes a call of what may be the program's own function. */
-        g_strv_builder_add_many(command, "-O2", "-fno-builtin", "-D_GNU_SOURCE", NULL);
+        g_strv_builder_add_many(command, "-O2", "-fno-strict-aliasing", "-falign-functions=64",
+                                "-fno-builtin", "-D_GNU_SOURCE", NULL);
         return run_clang(command, "the runtime does not compile", error);
     }
     g_strv_builder_add_many(command, "-O0", "-Xclang", "-disable-llvm-passes", NULL);

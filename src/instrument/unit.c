@@ -18,7 +18,7 @@ typedef VEC(Match) Matches;
 LLVMValueRef probed_call(Probed *unit, const char *name, LLVMTypeRef result,
                          LLVMValueRef *arguments, unsigned count)
 {
-    LLVMTypeRef types[4];
+    LLVMTypeRef types[5];
     g_assert(count <= G_N_ELEMENTS(types));
     for (unsigned i = 0; i < count; i++)
         types[i] = LLVMTypeOf(arguments[i]);

@@ -1,7 +1,9 @@
 /* Records the ranges of integers, and samples parameters and results.
  *
- * Casts and comparisons are left out: their results follow from their operands and the edges. */
+ * What is computed and not stored is left out, as are constants: they follow from the rest. */
 #include "instrument/body.h"
+
+#include <stddef.h>
 
 /* Pairs grow with the square, so only this many parameters are compared. */
 #define COMPARED_PARAMETERS 8
@@ -23,11 +25,10 @@ static LLVMValueRef widen(const ProbedBody *body, LLVMValueRef value)
     return is_number(value) ? LLVMBuildIntCast2(unit->builder, value, unit->word, true, "") : value;
 }
 
-static void add_value(ProbedBody *body, IrValue id, LLVMValueRef value)
+/* Gives `id` a record that is kept up anyway. */
+static void share_range(ProbedBody *body, IrValue id, uint32_t at)
 {
-    LLVMValueRef record = body_record(body, PROFILE_SITE_VALUE, id, 0);
-    LLVMValueRef wide = widen(body, value);
-    HOOK(body->unit, "value", record, wide);
+    vec_push(&body->sites, (ProfileSite){PROFILE_SITE_VALUE, id, 0, at});
 }
 
 /* A function may return in several places, which share their records. */
@@ -61,10 +62,14 @@ void values_enter(ProbedBody *body)
 {
     for (uint32_t i = 0; i < body->ir->parameter_count; i++) {
         LLVMValueRef parameter = LLVMGetParam(body->function, i);
-        if (is_number(parameter))
-            add_value(body, body->ir->insts.first + i, parameter);
+        IrValue id = body->ir->insts.first + i;
+        if (is_number(parameter)) {
+            uint32_t at = body->size + offsetof(ProfileSample, range);
+            map_put(&body->ranges, (uintptr_t)parameter, at);
+            share_range(body, id, at);
+        }
         if (is_sampled(body, parameter))
-            add_sample(body, body->ir->insts.first + i, parameter, i < COMPARED_PARAMETERS ? i : 0);
+            add_sample(body, id, parameter, i < COMPARED_PARAMETERS ? i : 0);
     }
 }
 
@@ -94,11 +99,18 @@ static LLVMValueRef value_of(const IrInst *inst, LLVMValueRef source)
     case IR_CALL:
         return LLVMIsAIntrinsicInst(source) ? NULL : source;
     default:
-        /* Operands that are constant expressions come first, with the same origin. */
-        return inst->op >= IR_ADD && inst->op <= IR_XOR && inst[1].origin != inst->origin
-                   ? LLVMIsABinaryOperator(source)
-                   : NULL;
+        return NULL;
     }
+}
+
+/* The record of the value that a store writes, if the two always run together. */
+static uint32_t range_of_stored(const ProbedBody *body, const IrInst *store, LLVMValueRef value)
+{
+    bool together =
+        LLVMIsAArgument(value)
+            ? store->block == body->ir->blocks.first && store->origin < body->first_call
+            : value == body->insts.items[store->origin - 1] && !LLVMIsATerminatorInst(value);
+    return together ? map_get(&body->ranges, (uintptr_t)value) : 0;
 }
 
 void values_instrument(ProbedBody *body, IrValue id, LLVMValueRef source)
@@ -108,13 +120,18 @@ void values_instrument(ProbedBody *body, IrValue id, LLVMValueRef source)
         inst->op == IR_STORE ? ir_inst(body->program, ir_operand(body->program, inst, 1)) : inst;
     LLVMValueRef value = value_of(inst, source);
     /* The copies of a block each see only some of its values. */
-    if (!value || !is_number(value) || shape->class != IR_INT ||
+    if (!value || LLVMIsConstant(value) || !is_number(value) || shape->class != IR_INT ||
         shape->bits != LLVMGetIntTypeWidth(LLVMTypeOf(value)) ||
         body->copies[ir_block(body->program, inst->block)->origin] != 1)
         return;
-    /* What is recorded is the machine's result, even after an overflow. */
-    if (inst->op == IR_ADD || inst->op == IR_SUB || inst->op == IR_MUL || inst->op == IR_SHL)
-        LLVMSetNSW(source, false);
-    if (body_move_after(body, source))
-        add_value(body, id, value);
+    uint32_t at = value == source ? 0 : range_of_stored(body, inst, value);
+    if (at) {
+        share_range(body, id, at);
+    } else if (body_move_after(body, source)) {
+        at = body_add_site(body, PROFILE_SITE_VALUE, id, 0);
+        map_put(&body->ranges, (uintptr_t)source, at);
+        LLVMValueRef record = body_record_at(body, probed_word(body->unit, at));
+        LLVMValueRef wide = widen(body, value);
+        HOOK(body->unit, "value", record, wide);
+    }
 }
