@@ -44,17 +44,20 @@ static Zone *zones[1 << (ADDRESS_BITS - ZONE_BITS)];
 static Block *blocks, *spare_blocks;
 static Extent mappings[MAPPING_LIMIT];
 static uint32_t mapping_count;
-static bool locked; /* Guards changes to all of these. */
+static Thread **holder; /* Of the lock that guards changes to all of these. */
 
+/* A handler that interrupts the holder goes ahead: that risks a record, where waiting would hang.
+ */
 void whither_heap_lock(void)
 {
-    while (__atomic_exchange_n(&locked, true, __ATOMIC_ACQUIRE))
+    for (Thread **old = NULL; !REPLACE(holder, old, &whither_thread) && old != &whither_thread;
+         old = NULL)
         SYSTEM(SYS_sched_yield);
 }
 
 void whither_heap_unlock(void)
 {
-    STORE(locked, false);
+    STORE(holder, NULL);
 }
 
 /* ---- Whose it is ---- */
@@ -299,6 +302,11 @@ static void *map(void *address, size_t size, int protection, int flags, int file
     return inside ? pointer : mapped(pointer, size);
 }
 
+static void *map(void *address, size_t size, long protection, long flags, long file, off_t offset)
+{
+    return mapped((void *)syscall(SYS_mmap, address, size, protection, flags, file, offset), size);
+}
+
 WEAK void *mmap(void *address, size_t size, int protection, int flags, int file, off_t offset)
 {
     return map(address, size, protection, flags, file, offset);
@@ -315,7 +323,7 @@ WEAK void *mremap(void *address, size_t old_size, size_t size, int flags, ...)
     va_start(rest, flags);
     void *wanted = flags & MREMAP_FIXED ? va_arg(rest, void *) : NULL;
     va_end(rest);
-    void *moved = (void *)syscall(SYS_mremap, address, old_size, size, flags, wanted);
+    void *moved = (void *)syscall(SYS_mremap, address, old_size, size, (long)flags, wanted);
     if (moved != MAP_FAILED)
         forget_mappings((uintptr_t)address, old_size);
     return mapped(moved, size);

@@ -42,6 +42,8 @@ HookFrame *whither_enter(HookFunction *function, void *const *base);
 void whither_leave(HookFrame *hook);
 /* After a call that may have ended by longjmp. */
 void whither_resume(HookFrame *hook);
+/* Before a call that switches to another stack. */
+void whither_suspend(HookFrame *hook);
 
 void whither_slot(HookFrame *hook, uintptr_t address, uint64_t size, uint64_t slot,
                   ProfileOffset *memo);

@@ -1,6 +1,7 @@
 /* Names objects in the file, and finds the one that holds an address. */
 #include "runtime.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <link.h>
 
@@ -22,7 +23,7 @@ static Extent arguments_extent;
 
 /* ---- Objects ---- */
 
-static Known **bucket_of(uint64_t hash)
+static Known **chain_of(uint64_t hash)
 {
     return &known[(hash * 0x9E3779B97F4A7C15U >> 40) % OBJECT_BUCKETS];
 }
@@ -41,7 +42,7 @@ ProfileOffset whither_object(const ProfileObject *wanted)
     uint64_t hash = (uint64_t)wanted->id << 4 | wanted->kind;
     for (uint32_t i = 0; i < wanted->call_count; i++)
         hash = hash * 1000003 + wanted->calls[i];
-    Known **bucket = bucket_of(hash);
+    Known **bucket = chain_of(hash);
     for (const Known *entry = LOAD(*bucket); entry; entry = entry->next)
         if (is_same(file_at(entry->object), wanted))
             return entry->object;
@@ -161,6 +162,23 @@ static int search_library(struct dl_phdr_info *library, size_t size, void *data)
     return 0;
 }
 
+/* After setlocale, the tables behind isalpha and its kin are in a file that the C library maps
+ * without our mmap. They are indexed from -128 to 255. */
+static bool search_locale(Search *search)
+{
+    const Extent tables[] = {
+        {(uintptr_t)(*__ctype_b_loc() - 128), 384 * sizeof **__ctype_b_loc(), 0},
+        {(uintptr_t)(*__ctype_tolower_loc() - 128), 384 * sizeof(int32_t), 0},
+        {(uintptr_t)(*__ctype_toupper_loc() - 128), 384 * sizeof(int32_t), 0},
+    };
+    for (size_t i = 0; i < sizeof tables / sizeof *tables; i++) {
+        search->found = tables[i];
+        if (extent_holds(&tables[i], search->address))
+            return true;
+    }
+    return false;
+}
+
 static void exclude(Extent *extent, uintptr_t address, uintptr_t base, uint64_t size)
 {
     if (!extent_holds(extent, base))
@@ -180,7 +198,7 @@ static const Extent *find_library(Thread *thread, uintptr_t address)
     Search search = {address, {(uintptr_t)&errno, sizeof errno, 0}};
     ProfileObjectKind kind = PROFILE_ERRNO;
     if (!extent_holds(&search.found, address)) {
-        if (!dl_iterate_phdr(search_library, &search))
+        if (!search_locale(&search) && !dl_iterate_phdr(search_library, &search))
             return NULL;
         kind = PROFILE_LIBRARY;
         exclude(&search.found, address, (uintptr_t)&errno, sizeof errno);
@@ -208,6 +226,8 @@ static const Extent *find_library_frame(Thread *thread, uintptr_t address)
 const Extent *whither_find(Thread *thread, uintptr_t address)
 {
     const Extent *extent = whither_find_slot(thread, address);
+    if (!extent && whither_has_coroutines)
+        extent = whither_find_in_threads(address);
     if (!extent)
         extent = whither_find_block(address);
     if (!extent)

@@ -44,7 +44,7 @@ typedef struct {
 typedef enum {
     PROFILE_CUT_DEPTH,    /* The string is full; there may be more calls. */
     PROFILE_CUT_ROOT,     /* Start-up or exit code of the first thread, as for main. */
-    PROFILE_CUT_THREAD,   /* The start or end of another thread. */
+    PROFILE_CUT_THREAD,   /* The start or end of another thread or a coroutine. */
     PROFILE_CUT_CALLBACK, /* Library code that the program had called. */
     PROFILE_CUT_SIGNAL,
     PROFILE_CUT_ANY, /* The string is empty, and stands for all that found no room. */
@@ -131,7 +131,8 @@ enum {
 typedef enum {
     PROFILE_SITE_ACCESS, /* ProfileAccess. id: a load, store, copy, fill or atomic. other: which
                             operand is the address, so 1 for the source of a copy. Left out where
-                            that operand is an IR_SLOT or IR_ADDRESS, and for a size of zero. */
+                            that operand is an IR_SLOT or IR_ADDRESS or a member of one, and for a
+                            size of zero. */
     PROFILE_SITE_CALL,   /* ProfileAccess. id: an IR_CALL through a pointer. */
     PROFILE_SITE_BLOCK,  /* uint64_t count. id: the block. */
     PROFILE_SITE_EDGE,   /* uint64_t count. From block `id`, which has several successors, to block

@@ -67,6 +67,7 @@ static inline Context context_push(Context context, uint32_t call)
 typedef struct {
     HookFrame hook;
     Context context;
+    struct Thread *thread;
     Extent *extents_end; /* Its own extents follow its caller's. */
     uintptr_t base;      /* Its frame address. */
 } Frame;
@@ -80,7 +81,8 @@ enum {
     THREAD_LIBRARY_EXTENTS = 64,
 };
 
-/* When a thread ends, the next one takes over its state, records included. */
+/* A coroutine counts as a thread. When one ends, the next one takes over its state, records
+ * included. */
 typedef struct Thread {
     Frame *top; /* frames[0] is no function's; its extents are the thread-local variables. */
     struct Thread *next;
@@ -146,6 +148,8 @@ void whither_heap_recount(void);
 /* ---- stack.c ---- */
 
 extern _Thread_local Thread *whither_thread;
+
+extern bool whither_has_coroutines;
 
 void whither_threads_start(void);
 /* The thread's state, which it takes if it has none. */

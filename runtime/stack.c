@@ -18,6 +18,7 @@ extern ThreadLocals *const locals_first[] __asm__("__start_" HOOK_THREAD_LOCALS)
 extern ThreadLocals *const locals_end[] __asm__("__stop_" HOOK_THREAD_LOCALS) __attribute__((weak));
 
 _Thread_local Thread *whither_thread;
+bool whither_has_coroutines;
 
 static Thread *threads;
 static pthread_key_t thread_key;
@@ -120,6 +121,7 @@ HookFrame *whither_enter(HookFunction *function, void *const *base)
     thread->top = frame;
     BARRIER();
     frame->extents_end = caller->extents_end;
+    frame->thread = thread;
     frame->base = (uintptr_t)base;
     frame->hook.callee = NULL;
     frame->hook.call = 0;
@@ -137,12 +139,32 @@ HookFrame *whither_enter(HookFunction *function, void *const *base)
 
 void whither_leave(HookFrame *hook)
 {
-    drop_above(whither_thread, (Frame *)hook - 1);
+    Frame *frame = (Frame *)hook;
+    drop_above(frame->thread, frame - 1);
+}
+
+__attribute__((noinline)) static void switch_to(Thread *thread)
+{
+    if (whither_thread && whither_thread->top == whither_thread->frames)
+        end_thread(whither_thread);
+    whither_thread = thread;
+    pthread_setspecific(thread_key, thread);
 }
 
 void whither_resume(HookFrame *hook)
 {
-    drop_above(whither_thread, (Frame *)hook);
+    Frame *frame = (Frame *)hook;
+    if (frame->thread != whither_thread)
+        switch_to(frame->thread);
+    drop_above(frame->thread, frame);
+}
+
+/* What runs next either resumes a frame, or enters a function and so takes a state of its own. */
+void whither_suspend(HookFrame *hook)
+{
+    hook->callee = NULL;
+    whither_has_coroutines = true;
+    whither_thread = NULL;
 }
 
 /* ---- Slots ---- */

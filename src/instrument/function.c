@@ -88,12 +88,20 @@ static void instrument_slot(ProbedBody *body, IrValue id, LLVMValueRef source)
 
 /* ---- Accesses ---- */
 
+/* Whether the address is a constant distance into a variable that the source names. */
+static bool is_fixed(const IrProgram *program, const IrInst *inst, uint32_t operand)
+{
+    const IrInst *pointer = ir_inst(program, ir_operand(program, inst, operand));
+    while (pointer->op == IR_OFFSET && !(inst->flags & (operand ? IR_ACCESS_FROM : IR_ACCESS)))
+        pointer = ir_inst(program, ir_operand(program, pointer, 0));
+    return pointer->op == IR_SLOT || pointer->op == IR_ADDRESS;
+}
+
 static void add_access(ProbedBody *body, IrValue id, uint32_t operand, LLVMValueRef address,
                        LLVMValueRef size)
 {
-    IrValue pointer = ir_operand(body->program, ir_inst(body->program, id), operand);
-    IrOp op = ir_inst(body->program, pointer)->op;
-    if (op == IR_SLOT || op == IR_ADDRESS || LLVMTypeOf(address) != body->unit->pointer)
+    if (is_fixed(body->program, ir_inst(body->program, id), operand) ||
+        LLVMTypeOf(address) != body->unit->pointer)
         return;
     LLVMValueRef record = body_record(body, PROFILE_SITE_ACCESS, id, operand);
     HOOK(body->unit, "access", record, address, size);
@@ -160,6 +168,14 @@ static void set_in_frame(ProbedBody *body, size_t offset, LLVMValueRef value)
                    LLVMBuildGEP2(unit->builder, unit->byte, body->frame, &at, 1, ""));
 }
 
+static bool switches_stacks(const IrProgram *program, IrSymbolId callee)
+{
+    const IrSymbol *symbol = ir_symbol(program, callee);
+    const char *name = ir_text(program, symbol->link_name);
+    return !symbol->function &&
+           (g_str_equal(name, "swapcontext") || g_str_equal(name, "setcontext"));
+}
+
 static void instrument_call(ProbedBody *body, IrValue id, LLVMValueRef source)
 {
     Probed *unit = body->unit;
@@ -175,6 +191,8 @@ static void instrument_call(ProbedBody *body, IrValue id, LLVMValueRef source)
         set_in_frame(body, offsetof(HookFrame, call), probed_half(unit, id));
         set_in_frame(body, offsetof(HookFrame, memo), probed_half(unit, add_memo(body)));
         set_in_frame(body, offsetof(HookFrame, callee), callee);
+        if (switches_stacks(body->program, direct))
+            HOOK(unit, "suspend", body->frame);
     }
     /* A library may catch a longjmp out of a callback, and then return. */
     bool may_skip_frames =

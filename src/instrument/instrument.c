@@ -18,7 +18,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-/* Makes one object file: of a unit, or of one of the runtime's sources. */
+/* Makes one object file: of a unit, or of the runtime. */
 typedef struct {
     const Source *source;
     uint32_t unit;
@@ -108,8 +108,8 @@ static bool run_job(const Build *build, const Job *job, GError **error)
                             job->input, "-o", job->object, NULL);
     if (!job->source) {
         /* Without builtins, no loop becomes a call of what may be the program's own function. */
-        g_strv_builder_add_many(command, "-O2", "-fno-strict-aliasing", "-falign-functions=64",
-                                "-fno-builtin", "-D_GNU_SOURCE", NULL);
+        g_strv_builder_add_many(command, "-O2", "-ftls-model=local-exec", "-fno-strict-aliasing",
+                                "-falign-functions=64", "-fno-builtin", "-D_GNU_SOURCE", NULL);
         return run_clang(command, "the runtime does not compile", error);
     }
     g_strv_builder_add_many(command, "-O0", "-Xclang", "-disable-llvm-passes", NULL);
@@ -151,19 +151,26 @@ static void add_job(Build *build, const Source *source, char *input)
     vec_push(&build->jobs, (Job){source, index, input, object, NULL});
 }
 
+static bool write_text(const Build *build, const char *name, const char *text, gssize size,
+                       GError **error)
+{
+    g_autofree char *path = g_build_filename(build->folder, name, NULL);
+    return g_file_set_contents_full(path, text, size, G_FILE_SET_CONTENTS_NONE, 0600, error);
+}
+
+/* The runtime is compiled as one file, so that its hooks can inline their searches. */
 static bool plan(Build *build, const GPtrArray *sources, GError **error)
 {
     for (guint i = 0; i < sources->len; i++)
         add_job(build, sources->pdata[i], g_strdup_printf("%s/%u.bc", build->folder, i));
+    g_autoptr(GString) whole = g_string_new(NULL);
     for (const RuntimeFile *file = RUNTIME_FILES; file->name; file++) {
-        g_autofree char *path = g_build_filename(build->folder, file->name, NULL);
-        if (!g_file_set_contents_full(path, file->text, (gssize)file->size,
-                                      G_FILE_SET_CONTENTS_NONE, 0600, error))
+        if (!write_text(build, file->name, file->text, (gssize)file->size, error))
             return false;
-        if (g_str_has_suffix(path, ".c"))
-            add_job(build, NULL, g_steal_pointer(&path));
+        g_string_append_printf(whole, "#include \"%s\"\n", file->name);
     }
-    return true;
+    add_job(build, NULL, g_build_filename(build->folder, "runtime.c", NULL));
+    return write_text(build, "runtime.c", whole->str, -1, error);
 }
 
 static char **split_flags(char **link, GError **error)
