@@ -227,6 +227,11 @@ static ProfileHeader *snapshot(void)
     return header;
 }
 
+static void *in_copy(ProfileHeader *copy, ProfileOffset offset)
+{
+    return (char *)copy + offset;
+}
+
 static void clear(char *records, uint32_t from, uint32_t to)
 {
     for (uint32_t at = from; at < to; at += sizeof(uint64_t))
@@ -234,17 +239,20 @@ static void clear(char *records, uint32_t from, uint32_t to)
 }
 
 /* Only the lists of targets stay, since the thread's table still leads to them. */
-static void clear_slab(char *copy, ProfileSlab *slab)
+static void clear_slab(ProfileHeader *copy, ProfileSlab *slab)
 {
-    const ProfileSite *sites = (const ProfileSite *)(copy + slab->sites);
+    const ProfileSite *sites = in_copy(copy, slab->sites);
     char *records = (char *)(slab + 1);
     uint32_t done = 0;
     for (const ProfileSite *site = sites; site < sites + slab->site_count; site++) {
         if (site->kind != PROFILE_SITE_ACCESS && site->kind != PROFILE_SITE_CALL)
             continue;
         ProfileAccess *access = (ProfileAccess *)(records + site->at);
-        for (ProfileOffset at = access->targets; at; at = ((ProfileTarget *)(copy + at))->next)
-            ((ProfileTarget *)(copy + at))->count = 0;
+        for (ProfileOffset at = access->targets; at;) {
+            ProfileTarget *target = in_copy(copy, at);
+            target->count = 0;
+            at = target->next;
+        }
         clear(records, done, site->at + offsetof(ProfileAccess, targets));
         done = site->at + offsetof(ProfileAccess, cache);
     }
@@ -253,16 +261,18 @@ static void clear_slab(char *copy, ProfileSlab *slab)
 
 void whither_file_split(void)
 {
-    ProfileHeader *header = snapshot();
-    char *copy = (char *)header;
-    header->lost_calls = 0;
-    for (ProfileOffset at = header->slabs; at; at = ((ProfileSlab *)(copy + at))->next)
-        clear_slab(copy, (ProfileSlab *)(copy + at));
-    for (ProfileOffset at = header->objects; at;) {
-        ProfileObject *object = (ProfileObject *)(copy + at);
+    ProfileHeader *copy = snapshot();
+    copy->lost_calls = 0;
+    for (ProfileOffset at = copy->slabs; at;) {
+        ProfileSlab *slab = in_copy(copy, at);
+        clear_slab(copy, slab);
+        at = slab->next;
+    }
+    for (ProfileOffset at = copy->objects; at;) {
+        ProfileObject *object = in_copy(copy, at);
         object->blocks = object->live_bytes = object->peak_bytes = 0;
         at = object->next;
     }
-    start_from(header);
+    start_from(copy);
     SYSTEM(SYS_munmap, copy, FILE_LIMIT);
 }

@@ -293,18 +293,13 @@ static void *mapped(void *pointer, size_t size)
     return pointer;
 }
 
-static void *map(void *address, size_t size, int protection, int flags, int file, off_t offset)
+static void *map(void *address, size_t size, long protection, long flags, long file, off_t offset)
 {
     const Extent *below = flags & MAP_FIXED ? whither_find_mapping((uintptr_t)address) : NULL;
     void *pointer = (void *)syscall(SYS_mmap, address, size, protection, flags, file, offset);
     /* Pointers into a reserved range stay valid when a part of it is mapped anew. */
     bool inside = below && extent_holds(below, (uintptr_t)address + size - 1);
     return inside ? pointer : mapped(pointer, size);
-}
-
-static void *map(void *address, size_t size, long protection, long flags, long file, off_t offset)
-{
-    return mapped((void *)syscall(SYS_mmap, address, size, protection, flags, file, offset), size);
 }
 
 WEAK void *mmap(void *address, size_t size, int protection, int flags, int file, off_t offset)

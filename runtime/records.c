@@ -58,7 +58,10 @@ static ProfileOffset store_sites(HookFunction *function)
 {
     ProfileOffset sites = LOAD(function->stored_sites);
     size_t size = function->site_count * sizeof(ProfileSite);
-    if (!sites && (sites = whither_file_take(size))) {
+    if (sites)
+        return sites;
+    sites = whither_file_take(size);
+    if (sites) {
         whither_copy(file_at(sites), function->sites, size);
         STORE(function->stored_sites, sites);
     }
