@@ -226,7 +226,7 @@ static const Extent *find_library_frame(Thread *thread, uintptr_t address)
 const Extent *whither_find(Thread *thread, uintptr_t address)
 {
     const Extent *extent = whither_find_slot(thread, address);
-    if (!extent && whither_has_coroutines)
+    if (!extent && whither_has_other_stacks)
         extent = whither_find_in_threads(address);
     if (!extent)
         extent = whither_find_block(address);

@@ -75,8 +75,6 @@ typedef struct {
 typedef struct Entry Entry;
 
 enum {
-    THREAD_FRAMES = 1 << 18,
-    THREAD_EXTENTS = 1 << 18,
     THREAD_BUCKETS = 1 << 16,
     THREAD_LIBRARY_EXTENTS = 64,
 };
@@ -85,14 +83,15 @@ enum {
  * included. */
 typedef struct Thread {
     Frame *top; /* frames[0] is no function's; its extents are the thread-local variables. */
+    const Frame *frames_end;
     struct Thread *next;
     bool taken, is_first;
     uint32_t library_count;
     Extent library[THREAD_LIBRARY_EXTENTS];
     Extent passing; /* A library's part of the stack; never cached. */
     Entry *buckets[THREAD_BUCKETS];
-    Frame frames[THREAD_FRAMES];
-    Extent extents[THREAD_EXTENTS]; /* Those on the stack run from high addresses to low. */
+    Extent *extents, *extents_limit; /* Those on the stack run from high addresses to low. */
+    Frame frames[];
 } Thread;
 
 /* ---- system.c ---- */
@@ -149,11 +148,10 @@ void whither_heap_recount(void);
 
 extern _Thread_local Thread *whither_thread;
 
-extern bool whither_has_coroutines;
+/* Whether frames may lie in memory that is not the thread's stack. */
+extern bool whither_has_other_stacks;
 
 void whither_threads_start(void);
-/* The thread's state, which it takes if it has none. */
-Thread *whither_this_thread(void);
 /* Quick, but blind to thread-local variables, other threads and a stack for signals. */
 const Extent *whither_find_slot(const Thread *thread, uintptr_t address);
 const Extent *whither_find_in_threads(uintptr_t address);

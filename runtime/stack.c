@@ -5,9 +5,15 @@
 #include "runtime.h"
 
 #include <pthread.h>
+#include <sys/resource.h>
 
 enum {
-    STACK_ARGUMENTS_LIMIT = 1 << 16
+    STACK_ARGUMENTS_LIMIT = 1 << 16,
+    /* Hooks make frames larger, so an ordinary limit on the stack is raised to this. */
+    ORDINARY_STACK = 1 << 23,
+    RAISED_STACK = 1 << 25,
+    LARGEST_STACK = 1 << 29,
+    SMALLEST_FRAME = 32,
 };
 
 typedef void ThreadLocals(void);
@@ -18,7 +24,7 @@ extern ThreadLocals *const locals_first[] __asm__("__start_" HOOK_THREAD_LOCALS)
 extern ThreadLocals *const locals_end[] __asm__("__stop_" HOOK_THREAD_LOCALS) __attribute__((weak));
 
 _Thread_local Thread *whither_thread;
-bool whither_has_coroutines;
+bool whither_has_other_stacks;
 
 static Thread *threads;
 static pthread_key_t thread_key;
@@ -46,17 +52,22 @@ static void end_thread(void *state)
     STORE(thread->taken, false);
 }
 
-static Thread *take_thread(void)
+/* There is room for as many frames as `stack` bytes can hold, and for two slots in each. */
+static Thread *take_thread(size_t stack)
 {
     for (Thread *thread = LOAD(threads); thread; thread = thread->next) {
         bool taken = false;
         if (REPLACE(thread->taken, taken, true))
             return thread;
     }
-    Thread *thread = whither_pages(sizeof *thread);
+    size_t frames = stack / SMALLEST_FRAME;
+    Thread *thread = whither_pages(sizeof *thread + frames * (sizeof(Frame) + 2 * sizeof(Extent)));
     if (!thread)
         whither_out_of_memory();
     thread->taken = true;
+    thread->frames_end = thread->frames + frames;
+    thread->extents = (Extent *)(thread->frames + frames);
+    thread->extents_limit = thread->extents + 2 * frames;
     thread->top = thread->frames;
     thread->top->extents_end = thread->extents;
     thread->next = LOAD(threads);
@@ -65,21 +76,31 @@ static Thread *take_thread(void)
     return thread;
 }
 
-Thread *whither_this_thread(void)
+static Thread *start_thread(size_t stack)
 {
-    if (whither_thread)
-        return whither_thread;
-    whither_thread = take_thread();
+    whither_thread = take_thread(stack);
     pthread_setspecific(thread_key, whither_thread);
     for (ThreadLocals *const *locals = locals_first; locals < locals_end; locals++)
         (*locals)();
     return whither_thread;
 }
 
+/* Returns the limit. Only an ordinary one is raised, so it does not grow with each exec. */
+static size_t raise_stack_limit(void)
+{
+    struct rlimit limit = {0};
+    SYSTEM(SYS_prlimit64, 0, RLIMIT_STACK, 0, &limit);
+    if (limit.rlim_cur > ORDINARY_STACK)
+        return limit.rlim_cur < LARGEST_STACK ? limit.rlim_cur : LARGEST_STACK;
+    limit.rlim_cur = limit.rlim_max < RAISED_STACK ? limit.rlim_max : RAISED_STACK;
+    SYSTEM(SYS_prlimit64, 0, RLIMIT_STACK, &limit, 0);
+    return RAISED_STACK;
+}
+
 void whither_threads_start(void)
 {
     pthread_key_create(&thread_key, end_thread);
-    whither_this_thread()->is_first = true;
+    start_thread(raise_stack_limit())->is_first = true;
 }
 
 /* ---- Frames ---- */
@@ -101,8 +122,11 @@ static bool ends_signal(const unsigned char *code)
 __attribute__((noinline)) static ProfileCut cut_before(const Thread *thread, const Frame *caller,
                                                        void *const *base)
 {
-    if (ends_signal(base[1]))
+    if (ends_signal(base[1])) {
+        if (caller->base && (uintptr_t)base > caller->base)
+            whither_has_other_stacks = true;
         return PROFILE_CUT_SIGNAL;
+    }
     if (caller != thread->frames)
         return PROFILE_CUT_CALLBACK;
     return thread->is_first ? PROFILE_CUT_ROOT : PROFILE_CUT_THREAD;
@@ -110,10 +134,10 @@ __attribute__((noinline)) static ProfileCut cut_before(const Thread *thread, con
 
 HookFrame *whither_enter(HookFunction *function, void *const *base)
 {
-    Thread *thread = whither_thread ? whither_thread : whither_this_thread();
+    Thread *thread = whither_thread ? whither_thread : start_thread(ORDINARY_STACK);
     Frame *caller = thread->top;
     Frame *frame = caller + 1;
-    if (frame == thread->frames + THREAD_FRAMES)
+    if (frame == thread->frames_end)
         whither_out_of_memory();
     /* A handler that runs before the frame is pushed uses the same place. */
     frame->extents_end = caller->extents_end;
@@ -163,7 +187,7 @@ void whither_resume(HookFrame *hook)
 void whither_suspend(HookFrame *hook)
 {
     hook->callee = NULL;
-    whither_has_coroutines = true;
+    whither_has_other_stacks = true;
     whither_thread = NULL;
 }
 
@@ -172,7 +196,7 @@ void whither_suspend(HookFrame *hook)
 static void add_extent(Frame *frame, const Extent *first, Extent extent)
 {
     Extent *place = frame->extents_end;
-    if (place == whither_thread->extents + THREAD_EXTENTS)
+    if (place == whither_thread->extents_limit)
         return;
     frame->extents_end++;
     for (; place > first && place[-1].base < extent.base; place--)

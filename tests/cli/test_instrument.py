@@ -176,6 +176,16 @@ class ContextTest(RecordingTest):
         self.assertEqual([(len(s.calls), s.cut) for s in seen.of("access")], [(1, "root")])
         self.assertEqual([t.count for t in seen.targets()], [100000])
 
+    def test_recursion_that_fits_a_plain_stack(self):
+        seen = self.record("""
+            int deep(int n, int *p) {
+                int x = *p + 1, y, z;
+                return n && &y != &z ? deep(n - 1, &x) : x;
+            }
+            int main(void) { return deep(120000, &(int){0}) != 120001; }
+        """)
+        self.assertEqual(sum(target.count for target in seen.targets()), 120001)
+
     def test_coroutines(self):
         seen = self.record("""
             ucontext_t outer, inner;
