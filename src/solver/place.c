@@ -107,6 +107,9 @@ bool place_move(Place *place, Move move, uint32_t size)
             forget_bounds(place);
         break;
     case MOVE_INDEX:
+        /* An element that is larger than the array is that of a struct around it. */
+        if (magnitude(move.amount) > (uint64_t)((int64_t)place->high - place->low))
+            forget_bounds(place);
         index_by(place, magnitude(move.amount));
         break;
     case MOVE_BACK:
