@@ -59,6 +59,7 @@ static void match_block(const Matches *matches, const Index *index, const CallSt
             match->foreign = false;
             if (!chain_agrees(matches->profile, object, string))
                 continue;
+            match->incidental |= !target_set_find(facts_targets(matches->facts, site), id).count;
             if (object->via_count < string->count)
                 add_object(matches, match, id);
             else
@@ -107,7 +108,7 @@ static Match match_object(const Matches *matches, const Index *index, const Seen
     return match;
 }
 
-Matches matches_find(const Facts *facts, const Profile *profile)
+Matches matches_find(Facts *facts, const Profile *profile)
 {
     Matches matches = {facts, profile, .by_object = g_new0(Match, profile->objects.count)};
     Index index = {.next = g_new0(ObjectId, facts_object_count(facts))};
@@ -202,22 +203,26 @@ static Fit fit_own(const Match *match, const TargetSet *claim, const SeenTarget 
     return fit;
 }
 
-/* Whether an object that the program does not make can be what was seen. */
-static bool may_stand_for(const Object *object, const SeenObject *seen, bool foreign)
+/* How well a claimed object that the program does not make explains what was seen. */
+static Fit fit_foreign(const Object *object, const SeenObject *seen, const Match *match)
 {
-    switch (object->kind) {
-    case OBJECT_DEVICE:
-        return seen->kind == PROFILE_MAPPING;
-    case OBJECT_GLOBAL:
-        return seen->kind == PROFILE_LIBRARY;
-    case OBJECT_FUNCTION:
-        return seen->kind == PROFILE_LIBRARY ||
-               (seen->kind == PROFILE_FUNCTION && foreign && !object->symbol);
-    case OBJECT_HEAP:
-        return foreign && (seen->calls || seen->kind == PROFILE_LIBRARY_HEAP);
-    default:
-        return foreign;
+    bool allowed = false;
+    bool possible = false;
+    if (object->kind == OBJECT_DEVICE) {
+        allowed = seen->kind == PROFILE_MAPPING;
+    } else if (object->kind == OBJECT_GLOBAL) {
+        allowed = seen->kind == PROFILE_LIBRARY;
+    } else if (object->kind == OBJECT_FUNCTION) {
+        /* A library may give one function several names, and a run sees only its address. */
+        allowed = seen->kind == PROFILE_LIBRARY;
+        possible = seen->kind == PROFILE_FUNCTION && match->foreign;
+    } else if (object->kind == OBJECT_HEAP) {
+        allowed = match->foreign && (seen->calls || seen->kind == PROFILE_LIBRARY_HEAP);
+    } else {
+        allowed = match->foreign;
+        possible = match->incidental;
     }
+    return allowed ? FIT_ALLOWED : possible ? FIT_UNDECIDED : FIT_OTHER_OBJECT;
 }
 
 Fit matches_fit(const Matches *matches, const TargetSet *claim, const SeenTarget *target,
@@ -226,17 +231,19 @@ Fit matches_fit(const Matches *matches, const TargetSet *claim, const SeenTarget
     const SeenObject *seen = &matches->profile->objects.items[target->object];
     const Match *match = &matches->by_object[target->object];
     Fit fit = fit_own(match, claim, target, seen->kind != PROFILE_VARARGS, met);
+    if (match->foreign || match->incidental || seen->kind == PROFILE_MAPPING)
+        VEC_EACH(object, &matches->foreign_objects) {
+            if (fit == FIT_ALLOWED || !target_set_find(claim, *object).count)
+                continue;
+            Fit other = fit_foreign(facts_object(matches->facts, *object), seen, match);
+            fit = MAX(fit, other);
+            if (met && fit == FIT_ALLOWED)
+                vec_push(met, *object);
+        }
     if (claim->unknown && (match->escaped || match->foreign))
-        fit = FIT_ALLOWED;
-    if (match->foreign || seen->kind == PROFILE_MAPPING)
-        VEC_EACH(object, &matches->foreign_objects)
-            if (may_stand_for(facts_object(matches->facts, *object), seen, match->foreign) &&
-                target_set_find(claim, *object).count) {
-                if (met)
-                    vec_push(met, *object);
-                return FIT_ALLOWED;
-            }
-    return match->vague ? MAX(fit, FIT_UNDECIDED) : fit;
+        return FIT_ALLOWED;
+    bool doubtful = match->vague || (claim->unknown && match->incidental);
+    return doubtful ? MAX(fit, FIT_UNDECIDED) : fit;
 }
 
 /* ---- Names ---- */

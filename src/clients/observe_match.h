@@ -9,11 +9,13 @@ typedef struct {
     IdVec objects; /* Those that are this very memory, so that offsets can be compared. */
     bool escaped;  /* One of them is. */
     bool foreign;  /* The program did not make it. */
-    bool vague;    /* The run kept too few of the allocating calls to tell. */
+    bool
+        incidental; /* Its call makes a block besides its result, so it may be the library's own. */
+    bool vague;     /* The run kept too few of the allocating calls to tell. */
 } Match;
 
 typedef struct {
-    const Facts *facts;
+    Facts *facts;
     const Profile *profile;
     Match *by_object;      /* By SeenObjectId. */
     IdVec foreign_objects; /* Those that the program does not make. */
@@ -27,7 +29,7 @@ typedef enum {
     FIT_ALLOWED,
 } Fit;
 
-Matches matches_find(const Facts *facts, const Profile *profile);
+Matches matches_find(Facts *facts, const Profile *profile);
 void matches_clear(Matches *matches);
 
 /* Whether `claim` allows all that `target` records. Appends the claimed objects that it was in to

@@ -85,6 +85,12 @@ class AliasCases(ProjectTest):
                 faults.append(f" {name} answered {said or 'unreachable'}")
         return faults
 
+    def faults_observed(self, case):
+        return self.json("observe", "--run=", case, "--", *FLAGS)["contradictions"]
+
+    def test_runs_contradict_no_fact(self):
+        self.each_case(self.faults_observed)
+
     def test_runs_confirm_the_marks(self):
         self.each_case(self.faults_in_runs)
 

@@ -80,7 +80,7 @@ class ContradictionTest(ProjectTest):
         found = self.check(
             """int x[5]; int get(int *p) { return *p; }
             int main(void) {
-                int *all[] = {x, next(x), x + 4};
+                int *all[] = {x, next(x), x + 2};
                 for (int i = 0; i < 3; i++) get(all[i]);
             }""",
             "function next(p)\n    return p + 4", "function next(p)\n    return p")
@@ -171,6 +171,49 @@ class ReportTest(ProjectTest):
             self.assertIn(said, self.whither("observe", "main.c", *words, status=2).stderr)
 
 
+class IdiomTest(ProjectTest):
+    def summary(self, body):
+        headers = "".join(f"#include <{h}.h>\n" for h in ("stdio", "string", "strings", "sys/mman"))
+        self.write("main.c", f"{headers} int one = 1; int main(void) {{ {body} }}")
+        summary = self.json("observe", "main.c", "--run", "")["summary"]
+        self.assertGreater(summary["executions"], 0)
+        self.assertEqual(summary["unattributed"], 0)
+        return summary
+
+    def test_first_member_array_cast_to_an_array_of_its_struct(self):
+        self.assertEqual(0, self.summary("""
+            struct s { char tag[4]; int *p; } all[2] = {{"", 0}, {"", &one}};
+            return *((struct s *)all[0].tag)[one].p - 1;""")["undecided"])
+
+    def test_memory_stream_that_grew(self):
+        self.assertEqual(0, self.summary("""
+            char *text; size_t size; FILE *f = open_memstream(&text, &size);
+            fprintf(f, "%99999d", 1); fclose(f);
+            return *text != ' ';""")["undecided"])
+
+    def test_mapping_inside_a_reserved_range(self):
+        self.assertEqual(0, self.summary("""
+            char *all = mmap(0, 1 << 20, PROT_NONE, MAP_PRIVATE | MAP_ANON, -1, 0);
+            char *part = mmap(all + 65536, 9, PROT_READ, MAP_PRIVATE | MAP_ANON | MAP_FIXED, -1, 0);
+            return all[65536] + *part;""")["undecided"])
+
+    def test_offsets_with_gaps_are_undecided(self):
+        self.assertEqual(3, self.summary("""
+            int x[5] = {0}, *all[] = {x, x + 1, x + 4};
+            for (int i = 0; i < 3; i++) x[0] += *all[i];""")["undecided"])
+
+    def test_buffer_that_getline_made_for_the_stream_is_undecided(self):
+        self.assertEqual(1, self.summary("""
+            char *line = 0; size_t size; FILE *f = fopen("main.c", "r");
+            getline(&line, &size, f);
+            return *f->_IO_read_ptr != *line;""")["undecided"])
+
+    def test_two_names_of_a_library_function_are_undecided(self):
+        self.assertEqual(1, self.summary("""
+            char *(*a)(const char *, int) = strchr, *(*b)(const char *, int) = index;
+            return a("x", 'y') != b("x", 'y');""")["undecided"])
+
+
 class ProfileTest(ProjectTest):
     def setUp(self):
         super().setUp()
@@ -193,6 +236,23 @@ class ProfileTest(ProjectTest):
         words = ["--profile=other", "--profile=profile", "--profile=./other"]
         self.assertEqual(first, self.json("observe", "main.c", *words))
         self.assertEqual(first["summary"]["processes"], 2)
+
+    def test_layout_of_version_one(self):
+        """Spelt out here, so that a change of layout needs a new version."""
+        self.write("main.c", "int main(void) { return 0; }")
+        self.whither("instrument", "main.c", "-o", "watched")
+        self.execute("./watched", WHITHER_PROFILE="small")
+        fingerprint = next((self.folder / "small").iterdir()).read_bytes()[16:48]
+        block, sample = (2, 1, 0, 0), (6, 0, 0, 8)
+        sites = struct.pack("8I", *block, *sample)
+        records = struct.pack("11Q", 9, 9, 2**64 - 1 - 5, 5, 0, 0, 1, 5, 0, 0, 0)
+        slab = struct.pack("10I", 0, 1, 72, 2, len(records), 0, 0, 0, 0, 1) + records
+        rest = struct.pack("QQII", 104 + len(slab), 3, 104, 0) + sites + slab
+        self.file.write_bytes(b"whither\x1a" + struct.pack("II", 1, 0) + fingerprint + rest)
+        seen = self.json("observe", "main.c", "--profile", "profile", "--invariants")
+        self.assertEqual((seen["summary"]["blocks_run"], seen["summary"]["lost_calls"]), (1, 3))
+        (found,) = seen["invariants"]
+        self.assertEqual((found["expression"], found["samples"]), ("return == 5", 9))
 
     def test_another_build(self):
         self.write("main.c", COUNTING.replace("100", "101"))
