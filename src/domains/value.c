@@ -1,0 +1,366 @@
+/* Makes values in their one normal form, reads them as other kinds, and merges them. */
+#include "domains/value.h"
+
+#include "domains/caches.h"
+#include "domains/content.h"
+
+#include <string.h>
+
+static size_t stored_size(const Value *value)
+{
+    static const size_t sizes[] = {
+        [KIND_INT] = sizeof(Number),
+        [KIND_FLOAT] = sizeof(Real),
+        [KIND_BYTES] = sizeof(uint64_t),
+        [KIND_IMAGE] = sizeof(uint64_t),
+    };
+    return offsetof(Value, number) + sizes[value->kind] + value->count * sizeof(Pointee);
+}
+
+/* Setting the fields one by one spares clearing all the pointees. */
+static void begin(Value *value, ValueKind kind, uint32_t flags, uint32_t bits)
+{
+    value->kind = (uint8_t)kind;
+    value->flags = (uint8_t)flags;
+    value->count = 0;
+    value->bits = bits;
+}
+
+static ValueId intern(Values *values, const Value *value)
+{
+    return blobs_add(&values->values, value, stored_size(value));
+}
+
+static ValueId plain(Values *values, ValueKind kind, uint32_t flags)
+{
+    Value value;
+    begin(&value, kind, flags, 0);
+    return intern(values, &value);
+}
+
+Values *values_new(uint32_t word, bool big_endian)
+{
+    Values *values = g_new(Values, 1);
+    *values = (Values){.word = word, .big_endian = big_endian};
+    values->merged_values = g_new0(MergeCache, MERGE_CACHE_SIZE);
+    values->merged_contents = g_new0(MergeCache, MERGE_CACHE_SIZE);
+    values->reads = g_new0(ReadCache, READ_CACHE_SIZE);
+    plain(values, KIND_ANY, 0);
+    plain(values, KIND_ANY, VALUE_UNSET);
+    plain(values, KIND_NONE, VALUE_UNSET);
+    ValueId last = value_of_constant(values, 8, 0);
+    g_assert(last == VALUE_ZERO_BYTE);
+    contents_start(values);
+    return values;
+}
+
+void values_free(Values *values)
+{
+    blobs_free(&values->values);
+    blobs_free(&values->contents);
+    g_free(values->merged_values);
+    g_free(values->merged_contents);
+    g_free(values->reads);
+    g_free(values);
+}
+
+ValueId value_of_number(Values *values, const Number *number)
+{
+    if (number_is_empty(number))
+        return 0;
+    if (number_is_any(number))
+        return VALUE_ANY;
+    Value value;
+    begin(&value, KIND_INT, 0, (uint32_t)number->bits);
+    value.number = *number;
+    return intern(values, &value);
+}
+
+ValueId value_of_constant(Values *values, uint32_t bits, int64_t constant)
+{
+    if (!bits || bits > 64)
+        return VALUE_ANY;
+    Number number = number_of(bits, constant);
+    return value_of_number(values, &number);
+}
+
+ValueId value_of_real(Values *values, Real real)
+{
+    if (real_is_empty(real) || real_is_any(real))
+        return real_is_any(real) ? VALUE_ANY : 0;
+    Value value;
+    begin(&value, KIND_FLOAT, 0, real.bits);
+    value.real = real;
+    return intern(values, &value);
+}
+
+static void add_pointee(Value *value, Pointee pointee, const Widening *widening)
+{
+    uint32_t at = value->count;
+    while (at && value->pointees[at - 1].block > pointee.block)
+        at--;
+    if (at && value->pointees[at - 1].block == pointee.block) {
+        value->pointees[at - 1] = pointee_merge(value->pointees[at - 1], pointee, widening);
+    } else if (value->count == MOST_POINTEES) {
+        value->flags |= VALUE_ELSEWHERE;
+    } else {
+        memmove(value->pointees + at + 1, value->pointees + at,
+                (value->count++ - at) * sizeof pointee);
+        value->pointees[at] = pointee;
+    }
+}
+
+static ValueId finish_pointer(Values *values, Value *value)
+{
+    if ((value->flags & VALUE_ANY_POINTER) == VALUE_ANY_POINTER)
+        return value->flags & VALUE_UNSET ? VALUE_ANY_OR_UNSET : VALUE_ANY;
+    if (value->flags & VALUE_ELSEWHERE)
+        value->count = 0;
+    if (!value->count && !(value->flags & VALUE_ANY_POINTER))
+        return value->flags ? VALUE_NEVER_SET : 0;
+    return intern(values, value);
+}
+
+ValueId value_of_pointer(Values *values, uint32_t flags, const Pointee *pointees, uint32_t count)
+{
+    Value value;
+    begin(&value, KIND_POINTER, flags, values->word * 8);
+    for (uint32_t i = 0; i < count; i++)
+        if (!range_is_empty(pointees[i].offsets))
+            add_pointee(&value, pointees[i], NULL);
+    return finish_pointer(values, &value);
+}
+
+ValueId value_of_image(Values *values, const uint8_t *bytes, uint32_t size)
+{
+    if (size <= sizeof(uint64_t)) {
+        uint64_t word = 0;
+        for (uint32_t i = 0; i < size; i++)
+            word = word << 8 | bytes[values->big_endian ? i : size - 1 - i];
+        return value_of_constant(values, size * 8, (int64_t)word);
+    }
+    Value value;
+    begin(&value, KIND_IMAGE, 0, size * 8);
+    value.content = 0;
+    value.image = bytes;
+    return size < UINT32_MAX / 8 ? intern(values, &value) : VALUE_ANY;
+}
+
+ValueId value_of_content(Values *values, ContentId content, uint32_t size)
+{
+    if (content == CONTENT_ANY)
+        return VALUE_ANY;
+    Value value;
+    begin(&value, KIND_BYTES, content_may_be_unset(values, content) ? VALUE_UNSET : 0, size * 8);
+    value.content = content;
+    return size < UINT32_MAX / 8 ? intern(values, &value) : VALUE_ANY_OR_UNSET;
+}
+
+ValueId value_or_unset(Values *values, ValueId id)
+{
+    if (!id)
+        return VALUE_NEVER_SET;
+    const Value *old = value_get(values, id);
+    if (old->kind == KIND_BYTES) {
+        ContentId unset = content_fill(values, CONTENT_ANY, 0, old->bits / 8, VALUE_NEVER_SET);
+        return value_of_content(values, content_merge(values, (ContentId)old->content, unset, NULL),
+                                old->bits / 8);
+    }
+    if (old->flags & VALUE_UNSET)
+        return id;
+    Value value;
+    memcpy(&value, old, stored_size(old));
+    value.flags |= VALUE_UNSET;
+    return intern(values, &value);
+}
+
+static ValueId unset_like(Values *values, ValueId id, uint32_t flags)
+{
+    return flags & VALUE_UNSET ? value_or_unset(values, id) : id;
+}
+
+/* What the value is where it is set. */
+static Number number_when_set(const Value *value, uint32_t bits)
+{
+    int64_t pattern;
+    if (value->bits != bits)
+        return number_any(bits);
+    if (value->kind == KIND_INT)
+        return value->number;
+    if (value->kind == KIND_FLOAT && real_to_bits(value->real, &pattern))
+        return number_of(bits, pattern);
+    Number any = number_any(bits);
+    Number zero = number_of(bits, 0);
+    if (value->kind == KIND_POINTER && !(value->flags & VALUE_NULL))
+        return number_assume(&any, NUMBER_NE, &zero);
+    bool null = value->kind == KIND_POINTER && !value->count &&
+                (value->flags & VALUE_ANY_POINTER) == VALUE_NULL;
+    return null ? zero : any;
+}
+
+Number value_number(const Values *values, ValueId id, uint32_t bits)
+{
+    const Value *value = value_get(values, id);
+    return value->flags & VALUE_UNSET ? number_any(bits) : number_when_set(value, bits);
+}
+
+bool value_constant(const Values *values, ValueId id, int64_t *constant)
+{
+    const Value *value = value_get(values, id);
+    if (!value->bits || value->bits > 64)
+        return false;
+    Number number = value_number(values, id, value->bits);
+    return number_constant(&number, constant);
+}
+
+static Real real_when_set(const Value *value, uint32_t bits)
+{
+    if (value->kind == KIND_FLOAT && value->bits == bits)
+        return value->real;
+    Number number = number_when_set(value, bits);
+    int64_t pattern;
+    return number_constant(&number, &pattern) ? real_from_bits(bits, pattern) : real_any(bits);
+}
+
+Real value_real(const Values *values, ValueId id, uint32_t bits)
+{
+    const Value *value = value_get(values, id);
+    return value->flags & VALUE_UNSET ? real_any(bits) : real_when_set(value, bits);
+}
+
+uint32_t value_pointer_flags(const Values *values, ValueId id)
+{
+    const Value *value = value_get(values, id);
+    if (value->kind == KIND_POINTER || value->kind == KIND_NONE)
+        return value->flags;
+    Number number = number_when_set(value, values->word * 8);
+    int64_t constant;
+    bool null = number_constant(&number, &constant) && !constant;
+    return value->flags | (number_has(&number, 0) ? VALUE_NULL : 0) |
+           (null ? 0 : VALUE_STRAY | VALUE_ELSEWHERE);
+}
+
+ValueId value_as(Values *values, ValueId id, ValueKind kind, uint32_t bits)
+{
+    if (id < VALUE_ZERO_BYTE)
+        return id;
+    const Value *value = value_get(values, id);
+    if (value->bits != bits)
+        return unset_like(values, VALUE_ANY, value->flags);
+    if (value->kind == kind || kind == KIND_BYTES ||
+        (kind == KIND_INT && (value->count || value->kind >= KIND_BYTES)))
+        return id;
+    if (kind == KIND_POINTER)
+        return value_of_pointer(values, value_pointer_flags(values, id), NULL, 0);
+    ValueId result = VALUE_ANY;
+    if (kind == KIND_FLOAT && (bits == 32 || bits == 64)) {
+        result = value_of_real(values, real_when_set(value, bits));
+    } else if (kind == KIND_INT) {
+        Number number = number_when_set(value, bits);
+        result = value_of_number(values, &number);
+    }
+    return unset_like(values, result, value->flags);
+}
+
+ValueId value_slice(Values *values, ValueId id, uint32_t offset, uint32_t size)
+{
+    const Value *value = value_get(values, id);
+    if (!value->bits || size * 8 == value->bits)
+        return id;
+    if (value->kind == KIND_IMAGE)
+        return unset_like(values, value_of_image(values, value->image + offset, size),
+                          value->flags);
+    uint32_t below = values->big_endian ? value->bits - (offset + size) * 8 : offset * 8;
+    Number whole = number_when_set(value, value->bits);
+    Number count = number_of(value->bits, below);
+    Number shifted = number_apply(NUMBER_LSHR, &whole, &count);
+    Number part = number_resize(&shifted, size * 8, false);
+    return unset_like(values, value_of_number(values, &part), value->flags);
+}
+
+/* ---- Merging ---- */
+
+static ValueId merge_pointers(Values *values, ValueId a, ValueId b, const Widening *widening)
+{
+    Value both;
+    begin(&both, KIND_POINTER, value_pointer_flags(values, a) | value_pointer_flags(values, b),
+          values->word * 8);
+    const Value *sides[] = {value_get(values, a), value_get(values, b)};
+    for (size_t side = 0; side < G_N_ELEMENTS(sides); side++)
+        for (uint32_t i = 0; i < sides[side]->count; i++)
+            add_pointee(&both, sides[side]->pointees[i], widening);
+    return finish_pointer(values, &both);
+}
+
+static ValueId merge_bytes(Values *values, ValueId a, ValueId b, const Widening *widening)
+{
+    uint32_t size = value_get(values, a)->bits / 8;
+    ContentId first = content_fill(values, CONTENT_ANY, 0, size, a);
+    ContentId second = content_fill(values, CONTENT_ANY, 0, size, b);
+    return value_of_content(values, content_merge(values, first, second, widening), size);
+}
+
+static ValueId merge_scalars(Values *values, const Value *a, const Value *b,
+                             const Widening *widening)
+{
+    if (a->kind == KIND_FLOAT || b->kind == KIND_FLOAT) {
+        Real x = real_when_set(a, a->bits);
+        Real y = real_when_set(b, a->bits);
+        return value_of_real(values, widening ? real_widen(x, y) : real_join(x, y));
+    }
+    Number both = widening ? number_widen(&a->number, &b->number, widening)
+                           : number_join(&a->number, &b->number);
+    return value_of_number(values, &both);
+}
+
+static ValueId merge(Values *values, ValueId a, ValueId b, const Widening *widening)
+{
+    const Value *x = value_get(values, a);
+    const Value *y = value_get(values, b);
+    values->work++;
+    if (x->kind == KIND_NONE || y->kind == KIND_NONE)
+        return value_or_unset(values, x->kind == KIND_NONE ? b : a);
+    ValueId result = VALUE_ANY;
+    if (x->bits && x->bits == y->bits) {
+        if (x->kind == KIND_BYTES || y->kind == KIND_BYTES)
+            return merge_bytes(values, a, b, widening);
+        if (x->kind == KIND_POINTER || y->kind == KIND_POINTER)
+            return merge_pointers(values, a, b, widening);
+        if (x->kind != KIND_IMAGE)
+            result = merge_scalars(values, x, y, widening);
+    }
+    return unset_like(values, result, x->flags | y->flags);
+}
+
+ValueId value_merge(Values *values, ValueId a, ValueId b, const Widening *widening)
+{
+    if (a == b || !a || !b)
+        return a ? a : b;
+    MergeCache *entry = merge_cache_entry(values->merged_values, a, b);
+    if (entry->a != a || entry->b != b) {
+        ValueId joined = merge(values, a, b, NULL);
+        *entry = (MergeCache){a, b, joined};
+    }
+    ValueId joined = entry->result;
+    if (!widening || joined == a)
+        return joined;
+    if (widening->give_up)
+        return unset_like(values, VALUE_ANY, value_get(values, joined)->flags);
+    return merge(values, a, b, widening);
+}
+
+ValueId value_renamed(Values *values, ValueId id, const Renaming *renaming)
+{
+    const Value *value = id ? value_get(values, id) : NULL;
+    if (value && value->kind == KIND_BYTES)
+        return value_of_content(
+            values, content_renamed(values, (ContentId)value->content, renaming), value->bits / 8);
+    Pointee pointees[MOST_POINTEES];
+    bool changed = false;
+    for (uint32_t i = 0; value && i < value->count; i++) {
+        pointees[i] = value->pointees[i];
+        pointees[i].block = renaming->rename(renaming->context, (uint32_t)pointees[i].block);
+        changed |= pointees[i].block != value->pointees[i].block;
+    }
+    return changed ? value_of_pointer(values, value->flags, pointees, value->count) : id;
+}
