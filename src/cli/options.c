@@ -10,11 +10,12 @@
 #include <unistd.h>
 
 #define DEFAULT_LIMIT 20
+#define MOST_CONTEXT_SITES 1000
 
 /* Options as they were typed, before they are checked. */
 typedef struct {
     char **folders;
-    char *format, *color;
+    char *format, *color, *context;
     int jobs;
     gboolean fast, no_cache, help, version;
 } Typed;
@@ -24,6 +25,7 @@ static void typed_clear(Typed *typed)
     g_strfreev(typed->folders);
     g_free(typed->format);
     g_free(typed->color);
+    g_free(typed->context);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Typed, typed_clear)
@@ -76,6 +78,8 @@ static void add_shared(GOptionGroup *group, Options *options, Typed *typed, cons
          "Start execution at NAME, not at main; repeatable", "NAME"},
         {"models", 0, 0, words, (void *)&options->models,
          "Read models of functions without source; repeatable", "FILE"},
+        {"context", 0, 0, word, (void *)&typed->context,
+         "Tell calls apart by: none|N call sites|full (default: by budget)", "DEPTH"},
         {"fast", 0, 0, flag, &typed->fast, "Run the flow-insensitive analysis alone", NULL},
         {"format", 0, 0, word, (void *)&typed->format, formats, "FORMAT"},
         {"summary", 0, 0, flag, &options->summary, "Print only the totals", NULL},
@@ -162,6 +166,21 @@ static bool choose_color(Options *options, const char *when, GError **error)
     return true;
 }
 
+static bool choose_analysis(FactsOptions *facts, const Typed *typed, GError **error)
+{
+    const char *word = typed->context;
+    guint64 sites = 0;
+    if (word && typed->fast)
+        return fail(error, "--fast has no contexts; leave out either it or --context");
+    if (word && !g_str_equal(word, "none") && !g_str_equal(word, "full") &&
+        !g_ascii_string_to_unsigned(word, 10, 0, MOST_CONTEXT_SITES, &sites, NULL))
+        return fail(error, "--context takes none, full or a number up to %d, not '%s'",
+                    MOST_CONTEXT_SITES, word);
+    facts->fast = typed->fast;
+    facts->depth = !word ? DEPTH_AUTO : g_str_equal(word, "full") ? DEPTH_FULL : (uint32_t)sites;
+    return true;
+}
+
 static bool choose_inputs(Options *options, const Typed *typed, char **words, GError **error)
 {
     g_autoptr(GStrvBuilder) inputs = g_strv_builder_new();
@@ -208,8 +227,9 @@ static bool parse_command(Options *options, char **arguments, GError **error)
     char **rest = words + 1;
     const char *operand = command->operand && *rest ? *rest++ : NULL;
     return choose_format(options, typed.format, formats, error) &&
-           choose_color(options, typed.color, error) && command->prepare(options, operand, error) &&
-           choose_inputs(options, &typed, rest, error);
+           choose_color(options, typed.color, error) &&
+           choose_analysis(&options->facts, &typed, error) &&
+           command->prepare(options, operand, error) && choose_inputs(options, &typed, rest, error);
 }
 
 static const Command *find_command(const char *name)

@@ -32,8 +32,8 @@ static AccessKind kind_of(const IrInst *inst)
 Access access_at(const IrProgram *program, IrValue inst, uint32_t operand)
 {
     const IrInst *at = ir_inst(program, inst);
-    return (Access){inst, ir_operand(program, at, operand), operand ? ACCESS_READ : kind_of(at),
-                    bytes_touched(program, at)};
+    return (Access){inst, ir_operand(program, at, operand), operand,
+                    operand ? ACCESS_READ : kind_of(at), bytes_touched(program, at)};
 }
 
 Accesses accesses_list(const Facts *facts)
@@ -55,8 +55,9 @@ Accesses accesses_list(const Facts *facts)
 const TargetSet *access_targets(Facts *facts, const Access *access)
 {
     if (access->kind == ACCESS_CALL)
-        return facts_callees(facts, access->inst);
-    return facts_accessed(facts, access->address, access->kind == ACCESS_WRITE);
+        return facts_callees(facts, (Point){access->inst, NULL});
+    return facts_accessed(facts, (Point){access->inst, NULL}, access->operand,
+                          access->kind == ACCESS_WRITE);
 }
 
 const char *access_kind_name(AccessKind kind)

@@ -12,6 +12,7 @@ typedef enum {
 
 typedef struct {
     IrValue inst, address;
+    uint32_t operand; /* Which one the address is. */
     AccessKind kind;
     uint64_t size; /* Bytes; zero if not known. */
 } Access;

@@ -70,7 +70,7 @@ static IrSymbolId wanted_callee(Report *report, IrValue call, const Bitmap *want
     IrSymbolId direct = ir_direct_callee(report->program, ir_inst(report->program, call));
     if (direct || !facts_reachable(report->facts, call))
         return bitmap_has(wanted, direct) ? direct : 0;
-    const TargetSet *callees = facts_callees(report->facts, call);
+    const TargetSet *callees = facts_callees(report->facts, (Point){call, NULL});
     for (uint32_t i = 0; i < callees->count; i++) {
         IrSymbolId symbol = facts_object(report->facts, target_set_at(callees, i).object)->symbol;
         if (bitmap_has(wanted, symbol))
@@ -137,7 +137,7 @@ static void answer(Report *report, Question *question)
     question->reachable = facts_reachable(report->facts, question->site);
     if (!question->reachable)
         return;
-    IrValue pointers[2];
+    Expression pointers[2];
     size_t pointer_count = 0;
     VEC_EACH(subject, &question->subjects) {
         IrClass class = ir_inst(report->program, subject->value)->class;
@@ -146,11 +146,13 @@ static void answer(Report *report, Question *question)
         if (class == IR_POINTER)
             subject->targets = facts_targets(report->facts, subject->value);
         if (class == IR_POINTER && pointer_count < 2)
-            pointers[pointer_count++] = subject->value;
+            pointers[pointer_count++] = (Expression){
+                EXPRESSION_OPERAND, IR_POINTER, .number = subject - question->subjects.items + 1};
     }
     question->has_alias = pointer_count == 2;
     if (question->has_alias)
-        question->alias = facts_alias(report->facts, pointers[0], pointers[1]);
+        question->alias =
+            facts_alias(report->facts, (Point){question->site, NULL}, &pointers[0], &pointers[1]);
 }
 
 /* ---- Writing ---- */

@@ -22,6 +22,10 @@ static const Wording wordings[] = {
     [ASSUME_OBJECTS_POOLED] = {"objects-pooled", "a budget pooled objects in the widest sets"},
     [ASSUME_WRAPPER_MERGED] = {"wrapper-merged",
                                "a budget merged the calls of allocation wrappers"},
+    [ASSUME_CONTEXTS_MERGED] = {"contexts-merged",
+                                "a budget merged some calling contexts of functions"},
+    [ASSUME_BASE_FACTS] = {"base-facts",
+                           "a budget left some calls of functions to the base analysis"},
 };
 
 /* Null for one that is about the whole program. */
@@ -48,6 +52,8 @@ json_t *assumptions_json(Report *report)
         Wording wording = wordings[assumption->kind];
         json_t *item = json_pack("{ss so* ss}", "kind", wording.key, "name",
                                  subject ? json_text(subject) : NULL, "message", wording.message);
+        if (assumption->kind == ASSUME_CONTEXTS_MERGED)
+            json_object_set_new(item, "depth", json_integer(assumption->count));
         if (assumption->site)
             json_object_update_new(item, report_site(report, assumption->site));
         json_array_append_new(all, item);

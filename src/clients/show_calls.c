@@ -66,7 +66,8 @@ static void add_calls_of(CallGraph *calls, IrFunctionId caller)
         if (direct)
             add_edge(calls, caller, direct, names_symbols(report->names)[direct], BY_NAME);
         else
-            add_edges(calls, caller, facts_callees(report->facts, value), BY_POINTER);
+            add_edges(calls, caller, facts_callees(report->facts, (Point){value, NULL}),
+                      BY_POINTER);
         add_edges(calls, caller, facts_callbacks(report->facts, value), BY_LIBRARY);
     }
 }

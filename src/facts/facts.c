@@ -1,13 +1,15 @@
 /* Answers each question from the analysis that knows best. */
 #include "facts/facts.h"
 
+#include "flow/flow.h"
 #include "ir/values.h"
-#include "points/points.h"
-#include "points/targets.h"
 
 struct Facts {
     const IrProgram *program;
     Points *points;
+    Flow *flow; /* Null for the base analysis alone. */
+    Assumptions assumptions;
+    Counters counters;
 };
 
 Facts *facts_new(const IrProgram *program, const Models *models, const FactsOptions *options,
@@ -16,14 +18,27 @@ Facts *facts_new(const IrProgram *program, const Models *models, const FactsOpti
     Points *points = points_new(program, models, options->entries, options->explain, error);
     if (!points)
         return NULL;
-    Facts *facts = g_new0(Facts, 1);
-    *facts = (Facts){program, points};
+    Facts *facts = g_new(Facts, 1);
+    *facts = (Facts){program, .points = points};
+    VEC_EACH(assumption, points_assumptions(points))
+        vec_push(&facts->assumptions, *assumption);
+    VEC_EACH(counter, points_counters(points))
+        vec_push(&facts->counters, *counter);
+    if (!options->fast) {
+        facts->flow =
+            flow_new(program, points, &(FlowOptions){options->depth, options->keep_states});
+        flow_describe(facts->flow, &facts->assumptions, &facts->counters);
+    }
     return facts;
 }
 
 void facts_free(Facts *facts)
 {
+    if (facts->flow)
+        flow_free(facts->flow);
     points_free(facts->points);
+    vec_free(&facts->assumptions);
+    vec_free(&facts->counters);
     g_free(facts);
 }
 
@@ -44,12 +59,20 @@ const Object *facts_object(const Facts *facts, ObjectId object)
 
 bool facts_function_reachable(const Facts *facts, IrFunctionId function)
 {
-    return points_reachable(facts->points, function);
+    return facts->flow ? flow_contexts(facts->flow, function)->count > 0
+                       : points_reachable(facts->points, function);
+}
+
+bool facts_reachable_in(const Facts *facts, Point point)
+{
+    return facts->flow
+               ? flow_reachable(facts->flow, point)
+               : points_reachable(facts->points, ir_function_of(facts->program, point.inst));
 }
 
 bool facts_reachable(const Facts *facts, IrValue inst)
 {
-    return facts_function_reachable(facts, ir_function_of(facts->program, inst));
+    return facts_reachable_in(facts, (Point){inst, NULL});
 }
 
 bool facts_is_entry(const Facts *facts, IrFunctionId function)
@@ -59,17 +82,56 @@ bool facts_is_entry(const Facts *facts, IrFunctionId function)
 
 const TargetSet *facts_targets(Facts *facts, IrValue value)
 {
-    return points_targets(facts->points, value, POINTS_ANY);
+    const TargetSet *targets =
+        facts->flow ? facts_value(facts, (Point){value, NULL}, FACT_RESULT).targets : NULL;
+    return targets ? targets : points_targets(facts->points, value, POINTS_ANY);
 }
 
-const TargetSet *facts_accessed(Facts *facts, IrValue address, bool write)
+/* The base analysis knows no number but a constant, and nothing of null. */
+static Fact base_fact(const Facts *facts, IrValue value, IrClass class, uint32_t bits)
 {
-    return points_targets(facts->points, address, write ? POINTS_WRITE : POINTS_READ);
+    Fact fact = {true, ANSWER_MAYBE, .has_number = class == IR_INT && bits <= 64,
+                 .null = ANSWER_MAYBE};
+    int64_t constant;
+    if (fact.has_number)
+        fact.number = ir_constant(facts->program, value, &constant) ? number_of(bits, constant)
+                                                                    : number_any(bits);
+    if (ir_is_null(facts->program, value))
+        fact.null = ANSWER_ALWAYS;
+    return fact;
 }
 
-const TargetSet *facts_callees(Facts *facts, IrValue call)
+static IrValue value_at(const Facts *facts, Point point, uint32_t operand)
 {
-    return points_callees(facts->points, call, false);
+    return operand == FACT_RESULT
+               ? point.inst
+               : ir_operand(facts->program, ir_inst(facts->program, point.inst), operand);
+}
+
+Fact facts_value(Facts *facts, Point point, uint32_t operand)
+{
+    if (facts->flow)
+        return flow_fact(facts->flow, point, operand, POINTS_ANY);
+    IrValue value = value_at(facts, point, operand);
+    const IrInst *inst = ir_inst(facts->program, value);
+    Fact fact = base_fact(facts, value, inst->class, inst->bits);
+    fact.exists = facts_reachable(facts, value);
+    if (inst->class == IR_POINTER)
+        fact.targets = points_targets(facts->points, value, POINTS_ANY);
+    return fact;
+}
+
+const TargetSet *facts_accessed(Facts *facts, Point point, uint32_t operand, bool write)
+{
+    PointsFilter filter = write ? POINTS_WRITE : POINTS_READ;
+    return facts->flow ? flow_fact(facts->flow, point, operand, filter).targets
+                       : points_targets(facts->points, value_at(facts, point, operand), filter);
+}
+
+const TargetSet *facts_callees(Facts *facts, Point call)
+{
+    return facts->flow ? flow_callees(facts->flow, call)
+                       : points_callees(facts->points, call.inst, false);
 }
 
 const TargetSet *facts_callbacks(Facts *facts, IrValue call)
@@ -92,72 +154,89 @@ const TargetSet *facts_referenced(Facts *facts, IrFunctionId function)
     return points_effects(facts->points, function, false);
 }
 
-/* Devices may overlap, and the linker merges equal literals and their tails. */
-static bool may_share_storage(const Facts *facts, const Object *a, const Object *b)
+const TargetSet *facts_call_modifies(Facts *facts, IrValue call)
 {
-    uint32_t mergeable = IR_SYMBOL_STRING | IR_SYMBOL_UNNAMED;
-    if (a->kind != b->kind)
-        return false;
-    return a->kind == OBJECT_DEVICE || a->kind == OBJECT_LIBRARY ||
-           (a->read_only && (ir_symbol(facts->program, a->symbol)->flags & mergeable) &&
-            b->read_only && (ir_symbol(facts->program, b->symbol)->flags & mergeable));
+    points_summarize(facts->points);
+    return points_call_effects(facts->points, call, CALL_EFFECTS_ALL);
 }
 
-/* Unknown code can hand back what escaped, and any library's or device's memory or code. */
-static bool meets_unknown(const Facts *facts, const TargetSet *set)
+/* The one SSA value that an expression is, if it is one. */
+static IrValue plain_value(const Facts *facts, Point point, const Expression *expression)
 {
-    for (uint32_t i = 0; i < set->count; i++) {
-        const Object *object = facts_object(facts, target_set_at(set, i).object);
-        bool foreign =
-            object->kind == OBJECT_FUNCTION && !ir_symbol(facts->program, object->symbol)->function;
-        if (object->escaped || foreign || object->kind == OBJECT_LIBRARY ||
-            object->kind == OBJECT_DEVICE)
+    if (expression->kind == EXPRESSION_OPERAND)
+        return ir_strip(facts->program, value_at(facts, point, (uint32_t)expression->number));
+    return 0;
+}
+
+Fact facts_evaluate(Facts *facts, Point point, const Expression *expression)
+{
+    if (facts->flow)
+        return flow_evaluate(facts->flow, point, expression);
+    Fact fact = base_fact(facts, plain_value(facts, point, expression), expression->class,
+                          expression->bits);
+    fact.exists = facts_reachable(facts, point.inst);
+    if (expression->class == IR_POINTER)
+        fact.targets = points_evaluate(facts->points, point.inst, expression);
+    return fact;
+}
+
+static Alias base_alias(Facts *facts, IrValue at, const Expression *first, const Expression *second)
+{
+    Points *points = facts->points;
+    bool may = points_sets_meet(points, points_evaluate(points, at, first),
+                                points_evaluate(points, at, second)) ||
+               (points_may_be_mark(points, at, first) && points_may_be_mark(points, at, second));
+    return may ? ALIAS_MAY : ALIAS_NO;
+}
+
+Alias facts_alias(Facts *facts, Point point, const Expression *first, const Expression *second)
+{
+    Alias alias = facts->flow ? flow_alias(facts->flow, point, first, second)
+                              : base_alias(facts, point.inst, first, second);
+    IrValue value = plain_value(facts, point, first);
+    return alias != ALIAS_NO && value && value == plain_value(facts, point, second) ? ALIAS_MUST
+                                                                                    : alias;
+}
+
+bool facts_disjoint(Facts *facts, Point point, const Expression *first, const Expression *second)
+{
+    return facts->flow && flow_disjoint(facts->flow, point, first, second);
+}
+
+bool facts_has_contexts(const Facts *facts)
+{
+    return facts->flow;
+}
+
+const IdVec *facts_contexts(const Facts *facts, IrFunctionId function)
+{
+    return flow_contexts(facts->flow, function);
+}
+
+const Callers *facts_callers(const Facts *facts, ContextId context)
+{
+    return flow_callers(facts->flow, context);
+}
+
+/* Recurses once for each site. */
+static bool is_called_via(const Facts *facts, ContextId context, const IrValue *sites,
+                          uint32_t count)
+{
+    VEC_EACH(caller, facts_callers(facts, context))
+        if (count && caller->site == sites[0] &&
+            (!caller->site || is_called_via(facts, caller->context, sites + 1, count - 1)))
             return true;
-    }
-    return set->unknown;
+    return !count;
 }
 
-static bool are_distinct_registers(const Facts *facts, Target a, Target b)
+IdVec facts_contexts_via(const Facts *facts, IrFunctionId function, const IrValue *sites,
+                         uint32_t count)
 {
-    const Object *x = facts_object(facts, a.object);
-    const Object *y = facts_object(facts, b.object);
-    return x->fixed && y->fixed && !a.stride && !b.stride &&
-           x->address + (uint64_t)a.low != y->address + (uint64_t)b.low;
-}
-
-static bool target_meets(const Facts *facts, Target target, const TargetSet *set)
-{
-    const Object *object = facts_object(facts, target.object);
-    IR_EACH(at, target_set_find(set, target.object))
-        if (target_offsets_meet(target, target_set_at(set, at)))
-            return true;
-    for (uint32_t i = 0; may_share_storage(facts, object, object) && i < set->count; i++) {
-        Target other = target_set_at(set, i);
-        if (other.object != target.object &&
-            may_share_storage(facts, object, facts_object(facts, other.object)) &&
-            !are_distinct_registers(facts, target, other))
-            return true;
-    }
-    return false;
-}
-
-static bool sets_meet(const Facts *facts, const TargetSet *a, const TargetSet *b)
-{
-    if ((a->unknown && meets_unknown(facts, b)) || (b->unknown && meets_unknown(facts, a)))
-        return true;
-    for (uint32_t i = 0; i < a->count; i++)
-        if (target_meets(facts, target_set_at(a, i), b))
-            return true;
-    return false;
-}
-
-Alias facts_alias(Facts *facts, IrValue first, IrValue second)
-{
-    if (!sets_meet(facts, facts_targets(facts, first), facts_targets(facts, second)) &&
-        !(points_may_be_mark(facts->points, first) && points_may_be_mark(facts->points, second)))
-        return ALIAS_NO;
-    bool same = ir_strip(facts->program, first) == ir_strip(facts->program, second);
-    return same ? ALIAS_MUST : ALIAS_MAY;
+    IdVec found = {0};
+    VEC_EACH(context, facts_contexts(facts, function))
+        if (is_called_via(facts, *context, sites, count))
+            vec_push(&found, *context);
+    return found;
 }
 
 GArray *facts_why(Facts *facts, IrValue value, ObjectId object)
@@ -167,10 +246,10 @@ GArray *facts_why(Facts *facts, IrValue value, ObjectId object)
 
 const Assumptions *facts_assumptions(const Facts *facts)
 {
-    return points_assumptions(facts->points);
+    return &facts->assumptions;
 }
 
 const Counters *facts_counters(const Facts *facts)
 {
-    return points_counters(facts->points);
+    return &facts->counters;
 }

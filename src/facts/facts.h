@@ -5,6 +5,7 @@
 #ifndef WHITHER_FACTS_FACTS_H
 #define WHITHER_FACTS_FACTS_H
 
+#include "flow/result.h"
 #include "ir/ir.h"
 #include "models/models.h"
 #include "points/object.h"
@@ -13,8 +14,11 @@
 typedef struct Facts Facts;
 
 typedef struct {
-    char **entries; /* Function names; null for the default. */
-    bool explain;   /* Keep what facts_why needs. */
+    char **entries;   /* Function names; null for the default. */
+    bool explain;     /* Keep what facts_why needs. */
+    bool fast;        /* The base analysis alone. */
+    uint32_t depth;   /* Call sites that tell contexts apart, or DEPTH_FULL, or DEPTH_AUTO. */
+    bool keep_states; /* For expressions that read variables or memory. */
 } FactsOptions;
 
 /* Fails on an entry that the program does not define. */
@@ -31,6 +35,7 @@ const Object *facts_object(const Facts *facts, ObjectId object);
 
 bool facts_function_reachable(const Facts *facts, IrFunctionId function);
 bool facts_reachable(const Facts *facts, IrValue inst);
+bool facts_reachable_in(const Facts *facts, Point point);
 
 /* Whether execution can start here: main, a constructor, a handler, or an escaped function. */
 bool facts_is_entry(const Facts *facts, IrFunctionId function);
@@ -38,12 +43,15 @@ bool facts_is_entry(const Facts *facts, IrFunctionId function);
 /* Where a value can point, over all contexts. */
 const TargetSet *facts_targets(Facts *facts, IrValue value);
 
-/* What is left of facts_targets(address) when it is read or written: no function, nothing out of
- * bounds, and for a write nothing read-only. */
-const TargetSet *facts_accessed(Facts *facts, IrValue address, bool write);
+/* All that is known of an instruction's operand there, or with FACT_RESULT of its result. */
+Fact facts_value(Facts *facts, Point point, uint32_t operand);
+
+/* What an instruction reads or writes through that operand: no function, nothing out of bounds,
+ * and for a write nothing read-only. */
+const TargetSet *facts_accessed(Facts *facts, Point point, uint32_t operand, bool write);
 
 /* The functions that a call can enter. */
-const TargetSet *facts_callees(Facts *facts, IrValue call);
+const TargetSet *facts_callees(Facts *facts, Point call);
 
 /* The functions that a library function may call back because of this call. */
 const TargetSet *facts_callbacks(Facts *facts, IrValue call);
@@ -55,14 +63,27 @@ GArray *facts_contents(Facts *facts, ObjectId object);
 const TargetSet *facts_modified(Facts *facts, IrFunctionId function);
 const TargetSet *facts_referenced(Facts *facts, IrFunctionId function);
 
-typedef enum {
-    ALIAS_NO,
-    ALIAS_MAY,
-    ALIAS_MUST
-} Alias;
+/* What a call may write, with all that it calls. */
+const TargetSet *facts_call_modifies(Facts *facts, IrValue call);
 
-/* Whether two values of one function can be the same address, other than null. */
-Alias facts_alias(Facts *facts, IrValue first, IrValue second);
+Fact facts_evaluate(Facts *facts, Point point, const Expression *expression);
+
+/* Whether two pointers can be the same address, other than null, within one context. */
+Alias facts_alias(Facts *facts, Point point, const Expression *first, const Expression *second);
+
+/* Whether it is certain that no writable memory can be reached from both pointers. */
+bool facts_disjoint(Facts *facts, Point point, const Expression *first, const Expression *second);
+
+/* ---- Contexts. The base analysis alone has none, and ignores those of a Point. ---- */
+
+bool facts_has_contexts(const Facts *facts);
+const IdVec *facts_contexts(const Facts *facts, IrFunctionId function);
+const Callers *facts_callers(const Facts *facts, ContextId context);
+
+/* The contexts of a function whose call string may start with `sites`, innermost first. A site of
+ * zero is a call from outside the program. The caller frees the result. */
+IdVec facts_contexts_via(const Facts *facts, IrFunctionId function, const IrValue *sites,
+                         uint32_t count);
 
 /* The instructions that carry the address of `object` to `value`, from where it is taken onward,
  * as a GArray of WhySteps for the caller to free. Object zero asks why the value is unknown. */

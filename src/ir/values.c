@@ -120,3 +120,19 @@ bool ir_is_hosted(const IrProgram *program)
             return true;
     return false;
 }
+
+Bitmap ir_mentioned_symbols(const IrProgram *program, bool taken)
+{
+    Bitmap mentioned = {0};
+    VEC_EACH(relocation, &program->relocations)
+        bitmap_add(&mentioned, relocation->target);
+    VEC_EACH(inst, &program->insts) {
+        bool direct = inst->op == IR_CALL || inst->op == IR_LOAD || inst->op == IR_STORE;
+        for (uint32_t i = taken && direct; i < inst->operands.count; i++) {
+            const IrInst *operand = ir_inst(program, ir_operand(program, inst, i));
+            if (operand->op == IR_ADDRESS)
+                bitmap_add(&mentioned, operand->detail);
+        }
+    }
+    return mentioned;
+}

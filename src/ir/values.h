@@ -38,6 +38,9 @@ typedef struct {
 
 void ir_mark_uses(const IrProgram *program, IrUses *uses);
 
+/* With `taken`, only the symbols whose address is used for more than a call, load or store. */
+Bitmap ir_mentioned_symbols(const IrProgram *program, bool taken);
+
 /* Whether the target has an operating system, so that low addresses hold nothing. */
 bool ir_is_hosted(const IrProgram *program);
 

@@ -50,6 +50,8 @@ typedef struct {
 
 typedef struct {
     bool reached, entry;
+    bool called_from_outside; /* By unknown code or a library, but not by the loader. */
+    bool handler;
     bool wrapper;
     bool merged; /* A wrapper, but some of its calls share an instance to stay in budget. */
     uint32_t private_nodes;
@@ -123,6 +125,8 @@ struct Points {
     IdSets *sets;
     uint32_t word;
     bool explain, hosted;
+    bool starts_midway, calls_unknown;
+    IrFunctionId main; /* If execution starts there. */
     Arena arena;
 
     Pointer *values;

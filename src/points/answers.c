@@ -136,12 +136,6 @@ const TargetSet *points_targets(Points *points, IrValue value, PointsFilter filt
     return answers_for_places(points, places, filter);
 }
 
-bool points_may_be_mark(Points *points, IrValue value)
-{
-    uint32_t first = idset_low_bits(points->sets, answers_places(points, value));
-    return first & ((1U << FIRST_OBJECT) - 1) & ~(1U << CLOUD_POOL);
-}
-
 /* A call that may reach any escaped function need name none. It names the likely ones. */
 static bool is_worth_naming(const Points *points, CallEdge edge)
 {

@@ -133,6 +133,8 @@ static void bind(Points *points, CallId id, IrFunctionId callee)
                       lanes_for(points, function->result_class, function->result_bits), 0};
     pass(points, call.result, result, call.inst);
     points->functions[callee].entry |= !call.inst;
+    points->functions[callee].called_from_outside |=
+        !call.inst && (call.nesting || id == points->outside);
 }
 
 /* Whether `value` is acted on although it is garbage, since it arrives as `given`. */
@@ -203,6 +205,7 @@ void calls_link_unknown(Points *points, CallId id)
         return;
     map_put(&points->linked, map_key(id, CLOUD_UNKNOWN), 1);
     vec_push(&points->call_edges, (CallEdge){id, CLOUD_UNKNOWN});
+    points->calls_unknown = true;
     Call call = points->calls.items[id];
     for (uint32_t i = 0; i < call.arguments.count; i++)
         pass(points, (Operand){escape_node(points), 1, 0}, calls_argument(points, id, i),

@@ -1,16 +1,8 @@
 /* Which objects a call of each function may read and write, summed bottom-up over the call graph.
- *
- * Two extra vertices stand for unknown code, which may call whatever escaped, and for the library's
- * queue of callbacks. Handlers and threads belong to no call, so they are in no caller's sum. */
-#include "points/analysis.h"
+ */
+#include "points/summaries.h"
 
 #include "base/components.h"
-
-struct Summaries {
-    uint32_t count, outside, queue;
-    IdVec *callees;
-    IdSet (*touched)[2]; /* Read and written: places that mean "anywhere in the object". */
-};
 
 void effects_free(Summaries *summaries)
 {
@@ -20,6 +12,8 @@ void effects_free(Summaries *summaries)
         vec_free(&summaries->callees[i]);
     g_free(summaries->callees);
     g_free(summaries->touched);
+    map_free(&summaries->by_call);
+    vec_free(&summaries->runs_concurrently);
     g_free(summaries);
 }
 
@@ -46,36 +40,56 @@ static void add_instruction(Points *points, IrValue value)
         touch_operand(points, value, 0, true);
     if (op == IR_COPY)
         touch_operand(points, value, 1, false);
-    if (op == IR_ASM && !(inst->flags & IR_BLANK) && inst->operands.count)
+    if (op == IR_ASM && !(inst->flags & IR_BLANK))
         vec_push(&points->summaries->callees[ir_function_of(points->program, value)],
                  points->summaries->outside);
 }
 
 static uint32_t caller_of(const Points *points, const Call *call)
 {
-    return call->inst ? ir_function_of(points->program, call->inst) : points->summaries->outside;
+    const Summaries *summaries = points->summaries;
+    if (call->timing != MODEL_NOW)
+        return is_concurrent(call) ? summaries->concurrent : summaries->queue;
+    return call->inst ? ir_function_of(points->program, call->inst) : summaries->outside;
 }
 
-static void add_call_edge(Points *points, CallEdge edge)
+/* Zero for a model that runs no callbacks. */
+static uint32_t callee_of(const Points *points, CallEdge edge)
 {
-    Summaries *summaries = points->summaries;
-    const Call *call = &points->calls.items[edge.call];
-    bool from_loader = !call->inst && !call->nesting && edge.call != points->outside;
-    if (from_loader || call->timing == MODEL_THREAD || call->timing == MODEL_SIGNAL)
-        return;
-    IdVec *callees =
-        &summaries
-             ->callees[call->timing == MODEL_LATER ? summaries->queue : caller_of(points, call)];
-    if (edge.callee == CLOUD_UNKNOWN) {
-        vec_push(callees, summaries->outside);
-        return;
-    }
+    if (edge.callee == CLOUD_UNKNOWN)
+        return points->summaries->outside;
     const Object *callee = points_object(points, object_of(points, edge.callee));
     const Model *model = calls_model(points, callee);
-    if (model && (model->flags & MODEL_RUNS_CALLBACKS))
-        vec_push(callees, summaries->queue);
-    else if (!model)
-        vec_push(callees, ir_symbol(points->program, callee->symbol)->function);
+    if (model)
+        return model->flags & MODEL_RUNS_CALLBACKS ? points->summaries->queue : 0;
+    return ir_symbol(points->program, callee->symbol)->function;
+}
+
+/* Unknown code that was handed a function may start a thread with it, or make it a handler. */
+static bool may_interrupt(const Points *points, IrFunctionId function, const Bitmap *taken)
+{
+    return points->functions[function].handler ||
+           ((points->calls_unknown || !points->hosted) &&
+            bitmap_has(taken, ir_function(points->program, function)->symbol));
+}
+
+static void add_call_edges(Points *points)
+{
+    Summaries *summaries = points->summaries;
+    Bitmap taken = ir_mentioned_symbols(points->program, true);
+    VEC_EACH(edge, &points->call_edges) {
+        const Call *call = &points->calls.items[edge->call];
+        uint32_t callee = callee_of(points, *edge);
+        bool from_loader = !call->inst && !call->nesting && edge->call != points->outside;
+        /* A reset handler calls main once, and nothing else runs beside it. */
+        if (!callee || from_loader || (!points->hosted && callee == points->main))
+            continue;
+        vec_push(&summaries->callees[caller_of(points, call)], callee);
+        if (edge->call == points->outside && callee < summaries->outside &&
+            may_interrupt(points, callee, &taken))
+            vec_push(&summaries->callees[summaries->concurrent], callee);
+    }
+    vec_free(&taken);
 }
 
 static const IdVec *callees_of(void *summaries, uint32_t vertex)
@@ -112,24 +126,68 @@ static void sum_component(Points *points, const uint32_t *members, uint32_t coun
     }
 }
 
-static void summarize(Points *points)
+static void note_write(Points *points, const Call *call, CallEffects least, IdSet places)
 {
-    uint32_t functions = points->program->functions.count;
-    Summaries *summaries = points->summaries = g_new0(Summaries, 1);
-    *summaries = (Summaries){functions + 2, functions, functions + 1, g_new0(IdVec, functions + 2),
-                             g_malloc0_n(functions + 2, sizeof *summaries->touched)};
+    for (CallEffects kind = least; call->timing == MODEL_NOW && kind <= CALL_EFFECTS_ALL; kind++) {
+        uint64_t key = map_key(call->inst, kind);
+        IdSet all = idset_union(points->sets, map_get(&points->summaries->by_call, key), places);
+        if (all)
+            map_put(&points->summaries->by_call, key, all);
+    }
+}
+
+static void sum_calls(Points *points)
+{
+    const Summaries *summaries = points->summaries;
+    VEC_EACH(effect, &points->effects) {
+        const Call *call = &points->calls.items[effect->call];
+        if (effect->write)
+            note_write(points, call, call->nesting ? CALL_EFFECTS_CALLBACKS : CALL_EFFECTS_MODELS,
+                       solver_whole_objects(points->solver,
+                                            solver_places(points->solver, effect->address)));
+    }
+    VEC_EACH(edge, &points->call_edges) {
+        const Call *call = &points->calls.items[edge->call];
+        uint32_t callee = callee_of(points, *edge);
+        bool called_back = call->nesting || callee == summaries->queue;
+        note_write(points, call, called_back ? CALL_EFFECTS_CALLBACKS : CALL_EFFECTS_ALL,
+                   summaries->touched[callee][true]);
+    }
+}
+
+static void add_direct_effects(Points *points)
+{
+    Summaries *summaries = points->summaries;
     touch(points, summaries->outside, idset_of(points->sets, CLOUD_UNKNOWN), false);
     touch(points, summaries->outside, idset_of(points->sets, CLOUD_UNKNOWN), true);
-    vec_push(&summaries->callees[summaries->outside], summaries->queue);
-    for (IrFunctionId function = 1; function < functions; function++)
+    for (IrFunctionId function = 1; function < summaries->outside; function++)
         if (points->functions[function].reached)
             IR_EACH(value, ir_function(points->program, function)->insts)
                 add_instruction(points, value);
     VEC_EACH(effect, &points->effects)
         touch(points, caller_of(points, &points->calls.items[effect->call]),
               solver_places(points->solver, effect->address), effect->write);
-    VEC_EACH(edge, &points->call_edges)
-        add_call_edge(points, *edge);
+    for (uint32_t i = 0; i < summaries->count; i++)
+        summaries->written =
+            idset_union(points->sets, summaries->written, summaries->touched[i][true]);
+}
+
+void points_summarize(Points *points)
+{
+    if (points->summaries)
+        return;
+    uint32_t functions = points->program->functions.count;
+    uint32_t count = functions + 3;
+    Summaries *summaries = points->summaries = g_new0(Summaries, 1);
+    *summaries = (Summaries){count,
+                             functions,
+                             functions + 1,
+                             functions + 2,
+                             g_new0(IdVec, count),
+                             .touched = g_malloc0_n(count, sizeof *summaries->touched)};
+    vec_push(&summaries->callees[summaries->outside], summaries->queue);
+    add_direct_effects(points);
+    add_call_edges(points);
     for (uint32_t i = 0; i < summaries->count; i++)
         ids_sort_unique(&summaries->callees[i]);
     Components order = components_find(summaries, summaries->count, callees_of);
@@ -137,12 +195,24 @@ static void summarize(Points *points)
         sum_component(points, order.members.items + order.starts.items[i],
                       order.starts.items[i + 1] - order.starts.items[i]);
     components_free(&order);
+    sum_calls(points);
+    sharing_find(points);
 }
 
 const TargetSet *points_effects(Points *points, IrFunctionId function, bool write)
 {
-    if (!points->summaries)
-        summarize(points);
+    points_summarize(points);
     return answers_for_places(points, points->summaries->touched[function][write],
                               write ? POINTS_WRITE : POINTS_READ);
+}
+
+const TargetSet *points_unknown_effects(Points *points)
+{
+    return points_effects(points, points->summaries->outside, true);
+}
+
+const TargetSet *points_call_effects(Points *points, IrValue call, CallEffects kind)
+{
+    return answers_for_places(points, map_get(&points->summaries->by_call, map_key(call, kind)),
+                              POINTS_WRITE);
 }

@@ -158,7 +158,8 @@ static Pointer call_back(Application *a, const ModelExpr *expr)
     for (uint32_t i = 0; i < expr->argument_count; i++)
         arguments[i] = (Operand){as_node(a, evaluate(a, expr->arguments[i])), 1, 0};
     Call outer = a->points->calls.items[a->call];
-    Call call = {outer.inst, outer.instance, .nesting = outer.nesting + 1, .timing = expr->timing};
+    Call call = {outer.inst, outer.instance, .nesting = outer.nesting + 1,
+                 .timing = MAX(outer.timing, expr->timing)};
     call.callee = as_node(a, evaluate(a, expr->left));
     call.result = (Operand){new_node(a), 1, 0};
     calls_add(a->points, call, arguments, expr->argument_count);

@@ -183,3 +183,43 @@ const Counters *points_counters(const Points *points)
 {
     return &points->counters;
 }
+
+TargetSets *points_target_sets(const Points *points)
+{
+    return points->target_sets;
+}
+
+ObjectId points_symbol_object(const Points *points, IrSymbolId symbol)
+{
+    return object_of(points, points->symbol_regions[symbol]);
+}
+
+const Model *points_model(const Points *points, ObjectId function)
+{
+    return calls_model(points, points_object(points, function));
+}
+
+IrFunctionId points_main(const Points *points)
+{
+    return points->main;
+}
+
+bool points_starts_midway(const Points *points)
+{
+    return points->starts_midway;
+}
+
+bool points_is_called_from_outside(const Points *points, IrFunctionId function)
+{
+    return points->functions[function].called_from_outside;
+}
+
+bool points_replaces_allocator(const Points *points)
+{
+    return points->own_blocks;
+}
+
+bool points_relocates(const Points *points, IrValue index)
+{
+    return bitmap_has(&points->relocating, index);
+}

@@ -7,7 +7,9 @@
 #define WHITHER_POINTS_POINTS_H
 
 #include "models/models.h"
+#include "points/expression.h"
 #include "points/result.h"
+#include "points/targets.h"
 
 typedef struct Points Points;
 
@@ -31,15 +33,63 @@ typedef enum {
 
 const TargetSet *points_targets(Points *points, IrValue value, PointsFilter filter);
 
-/* Whether the value may be neither null nor in an object, as SIG_IGN is. */
-bool points_may_be_mark(Points *points, IrValue value);
-
 const TargetSet *points_callees(Points *points, IrValue call, bool callbacks);
 
 /* HeldPointers, for the caller to free. */
 GArray *points_contents(Points *points, ObjectId object);
 
+const TargetSet *points_evaluate(Points *points, IrValue at, const Expression *expression);
+
+/* Whether it may be neither null nor in an object, as SIG_IGN is. */
+bool points_may_be_mark(Points *points, IrValue at, const Expression *expression);
+
+bool points_may_share_storage(const Points *points, ObjectId first, ObjectId second);
+bool points_sets_meet(const Points *points, const TargetSet *a, const TargetSet *b);
+
+/* ---- For analyses that build on this one ---- */
+
+TargetSets *points_target_sets(const Points *points);
+
+/* Zero for a symbol that no reachable code mentions. */
+ObjectId points_symbol_object(const Points *points, IrSymbolId symbol);
+
+/* Null for a function that has a body, or no model. */
+const Model *points_model(const Points *points, ObjectId function);
+
+/* Zero unless execution starts at main. */
+IrFunctionId points_main(const Points *points);
+
+/* Whether code that is not followed has run before an entry. */
+bool points_starts_midway(const Points *points);
+
+bool points_is_called_from_outside(const Points *points, IrFunctionId function);
+bool points_replaces_allocator(const Points *points);
+
+/* Whether this IR_INDEX may leave its object. */
+bool points_relocates(const Points *points, IrValue index);
+
+/* ---- Effects. All but points_effects need points_summarize to have run. ---- */
+
+void points_summarize(Points *points);
 const TargetSet *points_effects(Points *points, IrFunctionId function, bool write);
+
+/* Each includes those before it. */
+typedef enum {
+    CALL_EFFECTS_CALLBACKS, /* Of the functions that a library calls back before it returns. */
+    CALL_EFFECTS_MODELS,
+    CALL_EFFECTS_ALL
+} CallEffects;
+
+/* What a call, or unknown code, may write. */
+const TargetSet *points_call_effects(Points *points, IrValue call, CallEffects kind);
+const TargetSet *points_unknown_effects(Points *points);
+
+const TargetSet *points_escaped(const Points *points);
+
+/* Whether the function may run in a thread or a handler. */
+bool points_is_concurrent(const Points *points, IrFunctionId function);
+
+/* ---- Explanations ---- */
 
 /* WhySteps, for the caller to free. */
 GArray *points_why(Points *points, IrValue value, ObjectId object);

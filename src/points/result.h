@@ -12,6 +12,8 @@ typedef enum {
     ASSUME_FIELDS_MERGED,    /* object: a budget merged its offsets. */
     ASSUME_OBJECTS_POOLED,   /* count: so many objects share one summary in the widest sets. */
     ASSUME_WRAPPER_MERGED,   /* symbol: an allocation wrapper whose calls a budget merged. */
+    ASSUME_CONTEXTS_MERGED,  /* symbol: a budget told its calls apart by only `count` sites. */
+    ASSUME_BASE_FACTS,       /* symbol: a budget left some of its calls to the base analysis. */
 } AssumptionKind;
 
 typedef struct {

@@ -33,6 +33,12 @@ static void escape(Points *points, IrSymbolId id)
     solver_copy(points->solver, escape_node(points), address, points->program->insts.count + id);
 }
 
+static void add_handler(Points *points, IrSymbolId id)
+{
+    points->functions[ir_symbol(points->program, id)->function].handler = true;
+    escape(points, id);
+}
+
 /* An exported alias makes its target reachable from outside, even a static one. */
 static void escape_exported(Points *points, bool functions)
 {
@@ -46,23 +52,6 @@ static void escape_exported(Points *points, bool functions)
     }
 }
 
-/* With `taken`, only the symbols whose address is used for more than a call, load or store. */
-static Bitmap find_mentioned(const IrProgram *program, bool taken)
-{
-    Bitmap mentioned = {0};
-    VEC_EACH(relocation, &program->relocations)
-        bitmap_add(&mentioned, relocation->target);
-    VEC_EACH(inst, &program->insts) {
-        bool direct = inst->op == IR_CALL || inst->op == IR_LOAD || inst->op == IR_STORE;
-        for (uint32_t i = taken && direct; i < inst->operands.count; i++) {
-            const IrInst *operand = ir_inst(program, ir_operand(program, inst, i));
-            if (operand->op == IR_ADDRESS)
-                bitmap_add(&mentioned, operand->detail);
-        }
-    }
-    return mentioned;
-}
-
 /* The missing code may use any external variable. It is also the only thing that could call an
  * external function which the program itself never mentions. */
 void roots_share_variables(Points *points)
@@ -71,7 +60,7 @@ void roots_share_variables(Points *points)
         return;
     points->variables_shared = true;
     escape_exported(points, false);
-    Bitmap mentioned = find_mentioned(points->program, false);
+    Bitmap mentioned = ir_mentioned_symbols(points->program, false);
     for (IrSymbolId id = 1; id < points->program->symbols.count; id++) {
         const IrSymbol *symbol = ir_symbol(points->program, id);
         if (is_exported(symbol) && !bitmap_has(&mentioned, id) && !is_main(points, symbol))
@@ -132,12 +121,12 @@ static void add_replacement(Points *points, IrSymbolId id)
 /* Start-up code in assembly may have put any such function in a vector table. */
 static void add_likely_handlers(Points *points)
 {
-    Bitmap mentioned = find_mentioned(points->program, false);
+    Bitmap mentioned = ir_mentioned_symbols(points->program, false);
     VEC_EACH(function, &points->program->functions) {
         const IrSymbol *symbol = ir_symbol(points->program, function->symbol);
         if (is_exported(symbol) && !function->parameter_count && !function->result_bits &&
             !bitmap_has(&mentioned, function->symbol) && !is_main(points, symbol))
-            escape(points, function->symbol);
+            add_handler(points, function->symbol);
     }
     vec_free(&mentioned);
 }
@@ -151,7 +140,7 @@ static void add_implicit_roots(Points *points, IrSymbolId id)
     if (symbol->function &&
         ((symbol->flags & (IR_SYMBOL_INTERRUPT | IR_SYMBOL_KEPT)) ||
          models_is_interrupt(points->models, ir_text(points->program, symbol->name))))
-        escape(points, id);
+        add_handler(points, id);
     /* Hardware or start-up code follows the pointers in a vector table. */
     bool table = symbol->section && symbol->relocations.count &&
                  !g_str_has_prefix(ir_text(points->program, symbol->section), ".init_array");
@@ -162,7 +151,7 @@ static void add_implicit_roots(Points *points, IrSymbolId id)
 /* Code that we do not follow ran first: it may have set any variable to any address it took. */
 static void forget_initial_state(Points *points)
 {
-    Bitmap taken = find_mentioned(points->program, true);
+    Bitmap taken = ir_mentioned_symbols(points->program, true);
     for (IrSymbolId id = 1; id < points->program->symbols.count; id++) {
         const IrSymbol *symbol = ir_symbol(points->program, id);
         if (symbol->linkage == IR_DECLARED || symbol->alias)
@@ -188,6 +177,8 @@ static bool add_entry(Points *points, const char *name, bool *open)
             continue;
         found = true;
         *open |= !is_main(points, symbol);
+        if (is_main(points, symbol))
+            points->main = symbol->function;
         (is_main(points, symbol) ? call_from_loader : call_from_outside)(points, target);
     }
     return found;
@@ -206,6 +197,7 @@ bool roots_add(Points *points, char **entries, GError **error)
     for (char **name = entries; name && *name; name++)
         if (!add_entry(points, *name, &open))
             return fail(error, "--entry %s: the program defines no function of that name", *name);
+    points->starts_midway = open;
     if (open)
         forget_initial_state(points);
     if ((!entries || !*entries) && !add_entry(points, "main", &open)) {

@@ -347,3 +347,39 @@ void solver_each_cell(Solver *solver, uint32_t object, CellVisitor *visit, void 
         }
     }
 }
+
+typedef struct {
+    Solver *solver;
+    Span spans[PLACE_MOST_SPANS];
+    unsigned count;
+    IdSet found;
+} Reading;
+
+static void read_cell(void *context, Span words, IdSet places)
+{
+    Reading *reading = context;
+    for (unsigned i = 0; i < reading->count; i++)
+        if (span_overlaps(reading->spans[i], words))
+            reading->found = idset_union(reading->solver->sets, reading->found, places);
+}
+
+IdSet solver_read(Solver *solver, IdSet places, uint32_t size)
+{
+    Reading whole = {solver, {EVERY_WORD}, 1, 0};
+    uint32_t clouds = idset_low_bits(solver->sets, places);
+    for (uint32_t object = FIRST_OBJECT; object < solver->objects.count; object++)
+        if (solver_covers(solver, clouds, object))
+            solver_each_cell(solver, object, read_cell, &whole);
+    IDSET_EACH(id, solver->sets, places) {
+        Place place = solver_place(solver, id.id);
+        Reading part = whole;
+        if (!is_one_cell(object_state(solver, place.object)))
+            part.count = place_spans(place, object_state(solver, place.object)->size, size,
+                                     solver->options.word, part.spans);
+        solver_each_cell(solver, place.object, read_cell, &part);
+        whole.found = part.found;
+    }
+    bool unknown = solver_clouds_within(solver, clouds) >> CLOUD_UNKNOWN & 1;
+    return idset_union(solver->sets, whole.found,
+                       unknown ? idset_of(solver->sets, CLOUD_UNKNOWN) : 0);
+}

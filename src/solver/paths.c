@@ -133,3 +133,8 @@ IdSet solver_whole_objects(Solver *solver, IdSet places)
 {
     return path_apply_all(solver, anywhere_after(solver, 0), places);
 }
+
+IdSet solver_moved(Solver *solver, IdSet places, PathId path)
+{
+    return path_apply_all(solver, path, places);
+}

@@ -99,6 +99,11 @@ void solver_run(Solver *solver);
 
 IdSets *solver_sets(const Solver *solver);
 IdSet solver_places(Solver *solver, Pointer pointer);
+IdSet solver_moved(Solver *solver, IdSet places, PathId path);
+
+/* What a load from these places would give. It adds no constraint. */
+IdSet solver_read(Solver *solver, IdSet places, uint32_t size);
+
 /* "Anywhere" in each object that one of the places is in. */
 IdSet solver_whole_objects(Solver *solver, IdSet places);
 

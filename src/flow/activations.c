@@ -1,0 +1,180 @@
+/* Analyses a function for one input, again and again if it calls itself.
+ *
+ * A recursive call that is *folded* takes the outcome that the frame above is assumed to have, and
+ * adds to that frame's input. The frame runs until both cover what it finds. */
+#include "flow/engine.h"
+
+#include <string.h>
+
+enum {
+    JOINS_BEFORE_WIDENING = 2,
+    ROUNDS_BEFORE_GIVING_UP = 8
+};
+
+const Plan *activations_plan(Flow *flow, IrFunctionId function)
+{
+    if (!flow->functions[function].plan)
+        flow->functions[function].plan =
+            plan_new(flow->program, function, flow->options.keep_states);
+    return flow->functions[function].plan;
+}
+
+static uint32_t parameter_count(const Frame *frame)
+{
+    return frame->plan->function->parameter_count;
+}
+
+static void run_body(Frame *frame)
+{
+    Activation *activation = frame->activation;
+    activation->log.count = activation->calls.count = 0;
+    activation->outcome = (Outcome){0};
+    frame->arrivals[0] = (State){.live = true, .memory = activation->input};
+    blocks_run_range(frame, 0);
+    if (activation->outcome.state.live)
+        clones_leave(frame->flow, activation->input, &activation->outcome);
+}
+
+static bool grow_input(Frame *frame, const Widening *widening)
+{
+    Flow *flow = frame->flow;
+    Activation *activation = frame->activation;
+    const Recursion *recursion = &frame->recursion;
+    bool grew =
+        !states_agree(flow, activation->input, recursion->input, activation->touched, false);
+    if (grew)
+        activation->input =
+            states_merge_memory(flow, activation->input, recursion->input, widening);
+    for (uint32_t i = 0; i < parameter_count(frame); i++) {
+        ValueId old = activation->arguments[i];
+        activation->arguments[i] =
+            value_merge(flow->values, old, recursion->arguments[i], widening);
+        grew |= activation->arguments[i] != old;
+    }
+    return grew;
+}
+
+static bool grow_outcome(Frame *frame, const Widening *widening)
+{
+    Flow *flow = frame->flow;
+    Outcome old = frame->recursion.assumed;
+    Outcome found = frame->activation->outcome;
+    Outcome *both = &frame->recursion.assumed;
+    both->state = states_merge(flow, old.state, found.state, widening);
+    both->result = value_merge(flow->values, old.result, found.result, widening);
+    return both->result != old.result || both->state.written != old.state.written ||
+           both->state.forgotten != old.state.forgotten ||
+           !states_agree(flow, old.state.memory, both->state.memory, both->state.written, true);
+}
+
+static void run_to_fixpoint(Frame *frame)
+{
+    static const int64_t signs[] = {-1, 1};
+    for (uint32_t round = 0;; round++) {
+        run_body(frame);
+        if (!frame->recursion.used)
+            return;
+        Widening widening = {signs, G_N_ELEMENTS(signs), round >= ROUNDS_BEFORE_GIVING_UP};
+        const Widening *how = round < JOINS_BEFORE_WIDENING ? NULL : &widening;
+        Memory before = frame->activation->input;
+        bool grew = grow_outcome(frame, how);
+        if (!grow_input(frame, how) && !grew)
+            return;
+        /* A clone that was fresh may now be part of the input, which changes what it means. */
+        if (before.clones != frame->activation->input.clones && round < ROUNDS_BEFORE_GIVING_UP)
+            frame->recursion.assumed = (Outcome){0};
+    }
+}
+
+/* Frames cannot outlive their calls, so no caller can hold the name of one that this one made. */
+static void untouch_frames(Flow *flow, Activation *activation)
+{
+    IdVec kept = {0};
+    IDSET_EACH(area, flow->sets, activation->touched)
+        if (!area_is_clone(flow, area.id) || states_get(flow, activation->input, area.id) ||
+            areas_object(flow, area.id)->kind != OBJECT_STACK)
+            vec_push(&kept, area.id);
+    activation->touched = idset_from(flow->sets, &kept);
+    vec_free(&kept);
+}
+
+static void release(Frame *frame)
+{
+    for (LoopId loop = 0; loop < frame->plan->loops.count; loop++)
+        g_free(frame->heads[loop].phis);
+    g_free(frame->heads);
+    g_free(frame->widenings);
+    g_free(frame->values);
+    g_free(frame->arrivals);
+    g_free(frame->recursion.arguments);
+}
+
+ContextId activations_run(Frame *caller, const Entry *entry)
+{
+    Flow *flow = caller->flow;
+    const Plan *plan = activations_plan(flow, entry->function);
+    const IrFunction *function = plan->function;
+    Activation *activation = arena_new(&flow->arena, Activation, 1);
+    *activation = (Activation){entry->function, entry->depth, .input = entry->input};
+    activation->arguments =
+        arena_copy(&flow->arena, entry->arguments, function->parameter_count * sizeof(ValueId));
+    g_ptr_array_add(flow->activations, activation);
+    Frame frame = {
+        .flow = flow,
+        .caller = caller,
+        .site = entry->site,
+        .height = caller->height + 1,
+        .context = flow->activations->len - 1,
+        .activation = activation,
+        .plan = plan,
+        .concurrent = points_is_concurrent(flow->points, entry->function),
+        .merger = entry->merger,
+        .folds = entry->folds,
+        .values = g_new0(ValueId, (size_t)function->insts.count * 2),
+        .arrivals = g_new0(State, function->blocks.count),
+        .heads = g_new0(Arrival, plan->loops.count),
+        .widenings = g_new0(uint32_t, plan->loops.count),
+    };
+    frame.arriving = frame.values + function->insts.count;
+    budget_charge(caller);
+    flow->steps += function->blocks.count;
+    flow->functions[entry->function].running++;
+    run_to_fixpoint(&frame);
+    flow->functions[entry->function].running--;
+    untouch_frames(flow, activation);
+    budget_charge(&frame);
+    release(&frame);
+    return frame.context;
+}
+
+/* The activation that holds for every call. */
+ContextId activations_open(Frame *caller, IrFunctionId id, IrValue site)
+{
+    Flow *flow = caller->flow;
+    if (flow->functions[id].open)
+        return flow->functions[id].open;
+    uint32_t count = ir_function(flow->program, id)->parameter_count;
+    g_autofree ValueId *arguments = g_new(ValueId, count + 1);
+    for (uint32_t i = 0; i < count; i++)
+        arguments[i] = VALUE_ANY;
+    ContextId context =
+        activations_run(caller, &(Entry){id, site, DEPTH_BASE, .arguments = arguments});
+    return flow->functions[id].open = context;
+}
+
+ValueId activations_fold(Frame *frame, Frame *target, IrValue site, const ValueId *arguments)
+{
+    Flow *flow = frame->flow;
+    Recursion *recursion = &target->recursion;
+    if (!recursion->used) {
+        recursion->arguments = g_new0(ValueId, parameter_count(target) + 1);
+        recursion->input = frame->state.memory;
+        recursion->used = true;
+    }
+    recursion->input = states_merge_memory(flow, recursion->input, frame->state.memory, NULL);
+    for (uint32_t i = 0; i < parameter_count(target); i++)
+        recursion->arguments[i] = value_join(flow->values, recursion->arguments[i], arguments[i]);
+    for (Frame *between = frame; between != target; between = between->caller)
+        between->activation->provisional = true;
+    return clones_return(frame, site, target->activation->input, recursion->assumed, true);
+}

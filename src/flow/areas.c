@@ -1,0 +1,129 @@
+/* Names of clones, and the base analysis's objects that they stand for.
+ *
+ * A clone's chain and an object's `via` are both the start of the real call string, so an instance
+ * can belong to both only if one of the two begins with the other. */
+#include "flow/engine.h"
+
+enum {
+    MOST_CHAIN_SITES = 12
+};
+
+typedef struct {
+    ChainId inner;
+    IrValue site;
+} Link;
+
+void areas_start(Flow *flow)
+{
+    flow->first_clone = points_object_count(flow->points);
+    flow->clone_names = INTERNER_OF(CloneName);
+    flow->chains = INTERNER_OF(Link);
+    flow->allocations = INTERNER_OF(Allocation);
+    IdVec *by_site = g_new0(IdVec, flow->program->insts.count);
+    for (ObjectId id = 1; id < flow->first_clone; id++)
+        vec_push(&by_site[points_object(flow->points, id)->site], id);
+    for (IrValue site = 0; site < flow->program->insts.count; site++) {
+        if (site && by_site[site].count)
+            map_put(&flow->chain_objects, map_key(site, 0), idset_from(flow->sets, &by_site[site]));
+        vec_free(&by_site[site]);
+    }
+    g_free(by_site);
+}
+
+ChainId areas_chain(Flow *flow, ChainId inner, IrValue site)
+{
+    return interner_add(&flow->chains, &(Link){inner, site});
+}
+
+/* Zero if the base analysis made no object there. */
+AreaId areas_clone(Flow *flow, CloneName name)
+{
+    IdSet objects = map_get(&flow->chain_objects, map_key(name.site, name.chain));
+    if (!objects)
+        return 0;
+    uint32_t index = interner_add(&flow->clone_names, &name) - 1;
+    if (index == flow->clone_objects.count)
+        vec_push(&flow->clone_objects, objects);
+    return flow->first_clone + index;
+}
+
+CloneName areas_name(const Flow *flow, AreaId clone)
+{
+    return *(const CloneName *)interner_get(&flow->clone_names, clone - flow->first_clone + 1);
+}
+
+static IdSet objects_via(Flow *flow, IdSet objects, uint32_t index, IrValue site)
+{
+    IdVec kept = {0};
+    IDSET_EACH(id, flow->sets, objects) {
+        const Object *object = points_object(flow->points, id.id);
+        if (object->via_count <= index || object->via[index] == site)
+            vec_push(&kept, id.id);
+    }
+    IdSet result = kept.count ? idset_from(flow->sets, &kept) : objects;
+    vec_free(&kept);
+    return result;
+}
+
+/* The name under which the caller at `site` knows a clone that its callee made. */
+CloneName areas_returned(Flow *flow, CloneName name, IrValue site)
+{
+    uint32_t length = 0;
+    for (ChainId at = name.chain; at; length++) {
+        const Link *link = interner_get(&flow->chains, at);
+        name.closed |= link->site == site;
+        at = link->inner;
+    }
+    name.closed |= !site || length >= MIN(flow->options.depth, MOST_CHAIN_SITES);
+    if (name.closed)
+        return name;
+    IdSet objects = map_get(&flow->chain_objects, map_key(name.site, name.chain));
+    name.chain = areas_chain(flow, name.chain, site);
+    uint64_t key = map_key(name.site, name.chain);
+    if (!map_get(&flow->chain_objects, key))
+        map_put(&flow->chain_objects, key, objects_via(flow, objects, length, site));
+    return name;
+}
+
+IdSet areas_objects(const Flow *flow, AreaId area)
+{
+    return area_is_clone(flow, area) ? flow->clone_objects.items[area - flow->first_clone]
+                                     : idset_of(flow->sets, area);
+}
+
+/* For a clone, one of its objects; they are all of one kind. */
+const Object *areas_object(const Flow *flow, AreaId area)
+{
+    if (!area_is_clone(flow, area))
+        return points_object(flow->points, area);
+    IdCursor first = idset_cursor(flow->sets, areas_objects(flow, area));
+    idset_next(&first);
+    return points_object(flow->points, first.id);
+}
+
+/* Recurses for a set's rest, which has none itself. */
+IdSet areas_in(Flow *flow, const TargetSet *set)
+{
+    uint32_t known = map_get(&flow->object_sets, set->id);
+    if (known)
+        return known - 1;
+    IdVec own = {0};
+    for (uint32_t i = 0; i < set->own_count; i++)
+        vec_push(&own, set->own[i].object);
+    IdSet objects = idset_from(flow->sets, &own);
+    vec_free(&own);
+    if (set->rest)
+        objects = idset_union(flow->sets, objects, areas_in(flow, set->rest));
+    if (set->unknown)
+        objects = idset_union(flow->sets, objects, areas_in(flow, points_escaped(flow->points)));
+    map_put(&flow->object_sets, set->id, objects + 1);
+    return objects;
+}
+
+/* Whether two areas may have an instance in common. */
+bool areas_may_overlap(const Flow *flow, AreaId a, AreaId b)
+{
+    if (area_is_clone(flow, a) == area_is_clone(flow, b))
+        return a == b;
+    return idset_has(flow->sets, areas_objects(flow, MAX(a, b)), MIN(a, b));
+}

@@ -1,0 +1,64 @@
+/* How much precision each function can afford.
+ *
+ * A first stretch of work is free, which is all that a small program needs. After it, a function
+ * is analysed less exactly the more has been spent on it for its size. Work is counted in
+ * instructions run and cells merged, so every machine decides the same. */
+#include "flow/engine.h"
+
+enum {
+    FREE_WORK = 1500000,
+    WORK_PER_INSTRUCTION = 40,
+    ASKED_DEPTH_FACTOR = 4, /* Whoever names a depth is prepared to wait. */
+    LEAST_SIZE = 100,
+    /* How many times its own size a function may have cost. */
+    EXACT_ALLOWANCE = 12,
+    ONE_SITE_ALLOWANCE = 24,
+    MERGED_ALLOWANCE = 40
+};
+
+static uint64_t factor(const Flow *flow)
+{
+    return flow->options.depth == DEPTH_AUTO ? 1 : ASKED_DEPTH_FACTOR;
+}
+
+void budget_start(Flow *flow)
+{
+    flow->free_work = FREE_WORK * factor(flow);
+    flow->most_work =
+        (FREE_WORK * 2 + (uint64_t)WORK_PER_INSTRUCTION * flow->program->insts.count) *
+        factor(flow);
+}
+
+/* All work since the last charge was the frame's. */
+void budget_charge(Frame *frame)
+{
+    Flow *flow = frame->flow;
+    flow->functions[frame->activation->function].spent += flow_work(flow) - flow->charged;
+    flow->charged = flow_work(flow);
+}
+
+static bool is_within(const Flow *flow, IrFunctionId function, uint64_t allowance)
+{
+    uint64_t size = ir_function(flow->program, function)->insts.count + LEAST_SIZE;
+    return flow_work(flow) < flow->free_work ||
+           flow->functions[function].spent < size * allowance * factor(flow);
+}
+
+/* For the function's next call: a number of call sites, DEPTH_FULL or DEPTH_BASE. */
+uint32_t budget_depth(const Flow *flow, IrFunctionId function)
+{
+    uint32_t wanted = flow->options.depth == DEPTH_AUTO ? DEPTH_FULL : flow->options.depth;
+    if (flow_work(flow) >= flow->most_work)
+        return is_within(flow, function, EXACT_ALLOWANCE / 4) ? 0 : DEPTH_BASE;
+    if (is_within(flow, function, EXACT_ALLOWANCE))
+        return wanted;
+    return is_within(flow, function, ONE_SITE_ALLOWANCE) ? MIN(wanted, 1) : 0;
+}
+
+/* Whether loops should be settled quickly rather than well. */
+bool budget_is_tight(const Frame *frame)
+{
+    const Flow *flow = frame->flow;
+    return flow_work(flow) >= flow->most_work ||
+           !is_within(flow, frame->activation->function, MERGED_ALLOWANCE);
+}

@@ -1,0 +1,141 @@
+/* Finds what a call can enter, and joins what each of those does. */
+#include "flow/engine.h"
+
+enum {
+    MOST_CALLEES = 16 /* A call that may enter more is left to the base analysis. */
+};
+
+void calls_record(Frame *frame, CallRecord record)
+{
+    vec_push(&frame->activation->calls, record);
+}
+
+static IrFunctionId body_of(const Flow *flow, ObjectId function)
+{
+    return ir_symbol(flow->program, points_object(flow->points, function)->symbol)->function;
+}
+
+/* Leaves the call to the base analysis. The callee is analysed later, for any input. */
+ValueId calls_cut(Frame *frame, IrValue site, ObjectId callee)
+{
+    calls_record(frame, (CallRecord){site, callee, 0});
+    memory_forget(frame, points_effects(frame->flow->points, body_of(frame->flow, callee), true));
+    return VALUE_ANY;
+}
+
+/* Control may come back to this point after any of the function has run. */
+void calls_forget_own_effects(Frame *frame)
+{
+    Flow *flow = frame->flow;
+    memory_forget(frame, points_effects(flow->points, frame->activation->function, true));
+    IR_EACH(value, frame->plan->function->insts)
+        if (ir_inst(flow->program, value)->op == IR_SLOT)
+            memory_forget(frame, points_targets(flow->points, value, POINTS_ANY));
+}
+
+static ValueId call_unknown(Frame *frame, IrValue site, ObjectId callee)
+{
+    calls_record(frame, (CallRecord){site, callee, 0});
+    memory_forget(frame, points_unknown_effects(frame->flow->points));
+    return VALUE_ANY;
+}
+
+/* Once an argument does not fit its parameter, the later ones may be in other registers. */
+static ValueId call_body(Frame *frame, IrValue site, ObjectId callee, const ValueId *operands)
+{
+    const IrProgram *program = frame->flow->program;
+    const IrInst *call = ir_inst(program, site);
+    const IrFunction *function = ir_function(program, body_of(frame->flow, callee));
+    g_autofree ValueId *arguments = g_new(ValueId, function->parameter_count + 1);
+    bool fits = true;
+    for (uint32_t i = 0; i < function->parameter_count; i++) {
+        const IrInst *wanted = ir_inst(program, ir_parameter(function, i));
+        const IrInst *given =
+            ir_inst(program, i + 1 < call->operands.count ? ir_operand(program, call, i + 1) : 0);
+        fits = fits && given->class == wanted->class && given->bits == wanted->bits;
+        arguments[i] = fits ? operands[i + 1] : VALUE_ANY;
+    }
+    ValueId result = contexts_call(frame, site, callee, arguments);
+    return result && function->result_class != call->class ? VALUE_ANY : result;
+}
+
+static ValueId call_one(Frame *frame, IrValue site, ObjectId callee, const ValueId *operands)
+{
+    Flow *flow = frame->flow;
+    if (callee && body_of(flow, callee))
+        return call_body(frame, site, callee, operands);
+    const Model *model = callee ? points_model(flow->points, callee) : NULL;
+    if (!model)
+        return call_unknown(frame, site, callee);
+    calls_record(frame, (CallRecord){site, callee, 0});
+    return modelled_call(frame, site, model, operands + 1);
+}
+
+/* Appends the functions that a call through `pointer` enters; zero stands for unknown code. */
+void calls_find_callees(Flow *flow, IrValue site, ValueId pointer, IdVec *callees)
+{
+    const TargetSet *base = points_callees(flow->points, site, false);
+    const Value *value = flow_value(flow, pointer);
+    uint32_t before = callees->count;
+    bool all = value_pointer_flags(flow->values, pointer) & VALUE_ELSEWHERE;
+    for (uint32_t i = 0; all && i < base->count; i++)
+        vec_push(callees, target_set_at(base, i).object);
+    bool unknown = all;
+    for (uint32_t i = 0; i < value->count; i++) {
+        AreaId area = (AreaId)value->pointees[i].block;
+        bool escaped =
+            areas_object(flow, area)->kind == OBJECT_FUNCTION && areas_object(flow, area)->escaped;
+        if (target_set_find(base, area).count || (base->unknown && escaped))
+            vec_push(callees, area);
+        else
+            unknown = true;
+    }
+    /* Where the base analysis lost the callee, or null is an address, the run need not end. */
+    bool lost = callees->count == before && (all || value->count || !flow->hosted);
+    if ((unknown && base->unknown) || lost)
+        vec_push(callees, 0);
+}
+
+/* The base analysis has summed up what all the callees do. */
+static ValueId call_all_at_once(Frame *frame, IrValue site, const IdVec *callees)
+{
+    VEC_EACH(callee, callees)
+        calls_record(frame, (CallRecord){site, *callee, 0});
+    memory_forget(frame, points_call_effects(frame->flow->points, site, CALL_EFFECTS_ALL));
+    frame->flow->steps += callees->count / 8;
+    return VALUE_ANY;
+}
+
+static ValueId call_each(Frame *frame, IrValue site, const IdVec *callees, const ValueId *operands)
+{
+    Flow *flow = frame->flow;
+    State before = frame->state;
+    State after = {0};
+    ValueId all = 0;
+    VEC_EACH(callee, callees) {
+        frame->state = before;
+        ValueId result = call_one(frame, site, *callee, operands);
+        if (result) {
+            after = states_merge(flow, after, frame->state, NULL);
+            all = value_join(flow->values, all, evaluate_as(flow, result, site));
+        }
+    }
+    frame->state = after;
+    return all;
+}
+
+/* Zero if the call never returns. */
+ValueId calls_run(Frame *frame, IrValue site, const ValueId *operands)
+{
+    Flow *flow = frame->flow;
+    IdVec callees = {0};
+    calls_find_callees(flow, site, operands[0], &callees);
+    ValueId result = callees.count > MOST_CALLEES
+                         ? evaluate_as(flow, call_all_at_once(frame, site, &callees), site)
+                         : call_each(frame, site, &callees, operands);
+    vec_free(&callees);
+    if (!result || !(ir_inst(flow->program, site)->flags & IR_RETURNS_TWICE))
+        return result;
+    calls_forget_own_effects(frame);
+    return evaluate_as(flow, VALUE_ANY, site);
+}

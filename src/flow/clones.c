@@ -1,0 +1,234 @@
+/* Makes clones, and renames them when a call returns or a loop goes round.
+ *
+ * A clone that did not exist when the call or loop began is *fresh*. Only what was written since
+ * can point to it, so renaming it there renames it everywhere. That keeps an activation's names
+ * free of its callers, and lets the newest block of a loop be updated strongly. */
+#include "flow/engine.h"
+
+enum {
+    MOST_RETURNED_NAMES = 48
+};
+
+typedef struct {
+    Flow *flow;
+    Memory before;
+    Map names;   /* From a fresh clone to its new name. */
+    IdVec found; /* The fresh clones that something points to. */
+} Sweep;
+
+/* The first variant that is not in use. */
+static AreaId free_name(Flow *flow, Memory memory, CloneName name)
+{
+    for (name.variant = 0; name.variant < VARIANT_OLD; name.variant++)
+        if (!states_get(flow, memory, areas_clone(flow, name)))
+            break;
+    return areas_clone(flow, name);
+}
+
+static AreaId old_name(Flow *flow, CloneName name)
+{
+    name.variant = VARIANT_OLD;
+    return areas_clone(flow, name);
+}
+
+/* Adds instances to a clone, which may have some already. */
+static void add_instances(Frame *frame, State *state, AreaId clone, Allocation allocation)
+{
+    Flow *flow = frame->flow;
+    uint32_t old = states_get(flow, state->memory, clone);
+    if (old)
+        allocation.flags |= ALLOCATION_MANY;
+    if (allocation.flags & ALLOCATION_MANY)
+        bitmap_add(&flow->ever_many, clone);
+    uint32_t added = interner_add(&flow->allocations, &allocation);
+    state->memory =
+        states_put(flow, state->memory, clone, states_merge_entry(flow, clone, old, added, NULL));
+    state->written = flow_with(flow, state->written, clone);
+    memory_touch(frame, clone);
+}
+
+ValueId clones_allocate(Frame *frame, IrValue site, Range size, ContentId content)
+{
+    Flow *flow = frame->flow;
+    AreaId clone = free_name(flow, frame->state.memory, (CloneName){.site = site});
+    if (!clone)
+        return value_of_pointer(flow->values, VALUE_ELSEWHERE, NULL, 0);
+    if (size.high < CONTENT_END)
+        content = content_fill(flow->values, content, (uint32_t)size.high, CONTENT_END, VALUE_ANY);
+    add_instances(frame, &frame->state, clone, (Allocation){content, 0, size});
+    Pointee start = pointee_at(clone, range_of(0));
+    return value_of_pointer(flow->values, 0, &start, 1);
+}
+
+static bool is_fresh(const Sweep *sweep, AreaId area)
+{
+    return area_is_clone(sweep->flow, area) && !states_get(sweep->flow, sweep->before, area);
+}
+
+static ContentId content_of(const Flow *flow, Memory memory, AreaId area)
+{
+    if (!area_is_clone(flow, area))
+        return states_get(flow, memory, area);
+    const Allocation *allocation = states_allocation(flow, memory, area);
+    return allocation ? allocation->content : 0;
+}
+
+static AreaId find(void *context, AreaId area)
+{
+    Sweep *sweep = context;
+    if (!map_get(&sweep->names, area) && is_fresh(sweep, area)) {
+        map_put(&sweep->names, area, area);
+        vec_push(&sweep->found, area);
+    }
+    return area;
+}
+
+static AreaId new_name(void *context, AreaId area)
+{
+    AreaId name = map_get(&((Sweep *)context)->names, area);
+    return name ? name : area;
+}
+
+static void search_area(Sweep *sweep, Memory memory, AreaId area)
+{
+    ContentId content = content_of(sweep->flow, memory, area);
+    if (content)
+        content_renamed(sweep->flow->values, content, &(Renaming){find, sweep});
+}
+
+static void drop(Flow *flow, State *state, AreaId clone)
+{
+    state->memory = states_put(flow, state->memory, clone, 0);
+    state->written = idset_minus(flow->sets, state->written, idset_of(flow->sets, clone));
+}
+
+/* Drops the fresh clones that nothing points to. The program may still reach them by ways that are
+ * not tracked, but those read as unknown. */
+static void collect(Sweep *sweep, State *state, const ValueId *roots, uint32_t root_count)
+{
+    Flow *flow = sweep->flow;
+    bool any_fresh = false;
+    IDSET_EACH(area, flow->sets, state->written)
+        any_fresh = any_fresh || is_fresh(sweep, area.id);
+    if (!any_fresh)
+        return;
+    for (uint32_t i = 0; i < root_count; i++)
+        value_renamed(flow->values, roots[i], &(Renaming){find, sweep});
+    IDSET_EACH(area, flow->sets, state->written)
+        if (!is_fresh(sweep, area.id))
+            search_area(sweep, state->memory, area.id);
+    for (uint32_t i = 0; i < sweep->found.count; i++)
+        search_area(sweep, state->memory, sweep->found.items[i]);
+    IDSET_EACH(area, flow->sets, state->written)
+        if (is_fresh(sweep, area.id) && !map_get(&sweep->names, area.id))
+            drop(flow, state, area.id);
+}
+
+static void release(Sweep *sweep)
+{
+    map_free(&sweep->names);
+    vec_free(&sweep->found);
+}
+
+static Allocation renamed_allocation(Sweep *sweep, Memory memory, AreaId clone)
+{
+    Allocation allocation = *states_allocation(sweep->flow, memory, clone);
+    allocation.content =
+        content_renamed(sweep->flow->values, allocation.content, &(Renaming){new_name, sweep});
+    return allocation;
+}
+
+static uint32_t renamed_entry(Sweep *sweep, Memory memory, AreaId area)
+{
+    uint32_t entry = states_get(sweep->flow, memory, area);
+    if (!entry || !sweep->names.count)
+        return entry;
+    if (!area_is_clone(sweep->flow, area))
+        return content_renamed(sweep->flow->values, entry, &(Renaming){new_name, sweep});
+    Allocation allocation = renamed_allocation(sweep, memory, area);
+    return interner_add(&sweep->flow->allocations, &allocation);
+}
+
+/* Brings what `from` wrote into `to`, under the new names. */
+static void transfer(Frame *frame, Sweep *sweep, State from, State *to)
+{
+    Flow *flow = frame->flow;
+    IdSet moved = idset_from(flow->sets, &sweep->found);
+    IdSet staying = idset_minus(flow->sets, from.written, moved);
+    IDSET_EACH(area, flow->sets, staying)
+        to->memory =
+            states_put(flow, to->memory, area.id, renamed_entry(sweep, from.memory, area.id));
+    to->written = idset_union(flow->sets, to->written, staying);
+    frame->activation->touched = idset_union(flow->sets, frame->activation->touched, staying);
+    IDSET_EACH(area, flow->sets, moved)
+        if (states_get(flow, from.memory, area.id))
+            add_instances(frame, to, new_name(sweep, area.id),
+                          renamed_allocation(sweep, from.memory, area.id));
+}
+
+/* At a loop's head: the clones that the loop has made join the old ones of their kind. */
+void clones_age(Frame *frame, Memory before, Arrival *arrival, uint32_t phi_count)
+{
+    Flow *flow = frame->flow;
+    Sweep sweep = {flow, .before = before};
+    collect(&sweep, &arrival->state, arrival->phis, phi_count);
+    State from = arrival->state;
+    VEC_EACH(clone, &sweep.found) {
+        map_put(&sweep.names, *clone, old_name(flow, areas_name(flow, *clone)));
+        drop(flow, &arrival->state, *clone);
+    }
+    if (sweep.found.count)
+        transfer(frame, &sweep, from, &arrival->state);
+    for (uint32_t i = 0; sweep.found.count && i < phi_count; i++)
+        arrival->phis[i] =
+            value_renamed(flow->values, arrival->phis[i], &(Renaming){new_name, &sweep});
+    release(&sweep);
+}
+
+/* As a function returns: its frame is gone, and so are the blocks that it lost. */
+void clones_leave(Flow *flow, Memory input, Outcome *outcome)
+{
+    Sweep sweep = {flow, .before = input};
+    IDSET_EACH(area, flow->sets, outcome->state.written)
+        if (is_fresh(&sweep, area.id) && areas_object(flow, area.id)->kind == OBJECT_STACK)
+            drop(flow, &outcome->state, area.id);
+    collect(&sweep, &outcome->state, &outcome->result, 1);
+    release(&sweep);
+}
+
+static void choose_names(Sweep *sweep, Memory taken, IrValue site, bool merged)
+{
+    Flow *flow = sweep->flow;
+    bool too_many = sweep->found.count > MOST_RETURNED_NAMES;
+    VEC_EACH(clone, &sweep->found) {
+        CloneName name = areas_name(flow, *clone);
+        name = too_many ? (CloneName){name.site, .closed = true} : areas_returned(flow, name, site);
+        bool old = merged || too_many || name.variant == VARIANT_OLD;
+        AreaId chosen = old ? old_name(flow, name) : free_name(flow, taken, name);
+        map_put(&sweep->names, *clone, chosen);
+        taken = states_put(flow, taken, chosen, 1);
+    }
+}
+
+/* Does to the frame's state what a callee did that was given `input`. Returns its result. */
+ValueId clones_return(Frame *frame, IrValue site, Memory input, Outcome outcome, bool folded)
+{
+    Flow *flow = frame->flow;
+    frame->state.live = outcome.state.live;
+    if (!outcome.state.live)
+        return 0;
+    states_forget(flow, &frame->state, outcome.state.forgotten);
+    Sweep sweep = {flow, .before = input};
+    Memory taken = frame->state.memory;
+    IDSET_EACH(area, flow->sets, outcome.state.written) {
+        if (is_fresh(&sweep, area.id))
+            vec_push(&sweep.found, area.id);
+        else if (area_is_clone(flow, area.id) && !states_get(flow, taken, area.id))
+            taken = states_put(flow, taken, area.id, 1);
+    }
+    choose_names(&sweep, taken, site, folded);
+    transfer(frame, &sweep, outcome.state, &frame->state);
+    ValueId result = value_renamed(flow->values, outcome.result, &(Renaming){new_name, &sweep});
+    release(&sweep);
+    return result;
+}

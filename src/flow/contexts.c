@@ -1,0 +1,200 @@
+/* Decides how a call of a function with a body is analysed: exactly for its input, merged with
+ * other calls, folded into a recursion, or not at all. Each of these is sound for any call. */
+#include "flow/engine.h"
+
+#include <string.h>
+
+enum {
+    MOST_HEIGHT = 100,
+    MOST_UNROLLED_CALLS = 16,
+    MOST_FOLDED_FRAMES = 8, /* A longer cycle is cut, since cycles within it would multiply. */
+    JOINS_BEFORE_WIDENING = 3,
+    GROWTHS_BEFORE_GIVING_UP = 10
+};
+
+typedef struct {
+    Frame *frame;
+    Flow *flow;
+    ObjectId callee;
+    FlowFunction *function;
+    uint32_t count; /* Of parameters. */
+    Entry entry;
+} Call;
+
+static ValueId finish(const Call *call, ContextId context)
+{
+    Frame *frame = call->frame;
+    const Activation *callee = flow_activation(call->flow, context);
+    calls_record(frame, (CallRecord){call->entry.site, call->callee, context});
+    if (callee->depth != DEPTH_BASE)
+        frame->activation->touched =
+            idset_union(call->flow->sets, frame->activation->touched, callee->touched);
+    return clones_return(frame, call->entry.site, callee->input, callee->outcome, false);
+}
+
+/* Whether an activation holds for this call; with `exactly`, as well as a new one would. */
+static bool serves(const Call *call, ContextId context, bool exactly)
+{
+    const Activation *known = flow_activation(call->flow, context);
+    if (!context || known->provisional)
+        return false;
+    for (uint32_t i = 0; i < call->count; i++) {
+        ValueId given = call->entry.arguments[i];
+        if (known->arguments[i] !=
+            (exactly ? given : value_join(call->flow->values, known->arguments[i], given)))
+            return false;
+    }
+    return states_agree(call->flow, known->input, call->entry.input, known->touched, exactly);
+}
+
+static ContextId find_recent(const Call *call)
+{
+    for (uint32_t i = 0; i < RECENT_ACTIVATIONS; i++)
+        if (serves(call, call->function->recent[i], true))
+            return call->function->recent[i];
+    return 0;
+}
+
+static ContextId run_exactly(const Call *call)
+{
+    ContextId context = activations_run(call->frame, &call->entry);
+    call->function->recent[call->function->recent_count++ % RECENT_ACTIVATIONS] = context;
+    return context;
+}
+
+/* ---- Merged calls ---- */
+
+static uint32_t find_merger(const Call *call)
+{
+    Flow *flow = call->flow;
+    ChainId sites = 0;
+    IrValue site = call->entry.site;
+    const Frame *frame = call->frame;
+    for (uint32_t i = 0; i < call->entry.depth && site; i++) {
+        sites = areas_chain(flow, sites, site);
+        site = frame->site;
+        frame = frame->caller;
+    }
+    uint64_t key = map_key(call->entry.function, sites);
+    if (!map_get(&flow->merger_ids, key)) {
+        map_put(&flow->merger_ids, key, flow->mergers.count);
+        vec_push(&flow->mergers,
+                 (Merger){.arguments = arena_new(&flow->arena, ValueId, call->count)});
+    }
+    return map_get(&flow->merger_ids, key);
+}
+
+/* Only the areas that the function has been seen to touch are merged. */
+static ContextId run_merged(Call *call)
+{
+    static const int64_t signs[] = {-1, 1};
+    Flow *flow = call->flow;
+    Merger *merger = &flow->mergers.items[call->entry.merger];
+    Widening widening = {signs, G_N_ELEMENTS(signs), merger->growths > GROWTHS_BEFORE_GIVING_UP};
+    const Widening *how = merger->growths <= JOINS_BEFORE_WIDENING ? NULL : &widening;
+    for (uint32_t i = 0; i < call->count; i++)
+        merger->arguments[i] =
+            value_merge(flow->values, merger->arguments[i], call->entry.arguments[i], how);
+    call->entry.arguments = merger->arguments;
+    call->entry.input =
+        states_merge_areas(flow, merger->input, call->entry.input, merger->touched, how);
+    merger->growths += merger->latest || !merger->growths;
+    flow->input_grew |= merger->latest != 0;
+
+    ContextId context = activations_run(call->frame, &call->entry);
+    const Activation *activation = flow_activation(flow, context);
+    merger = &flow->mergers.items[call->entry.merger];
+    merger->latest = context;
+    merger->input = activation->input;
+    merger->touched = idset_union(flow->sets, merger->touched, activation->touched);
+    for (uint32_t i = 0; i < call->count; i++)
+        merger->arguments[i] =
+            value_join(flow->values, merger->arguments[i], activation->arguments[i]);
+    return context;
+}
+
+/* ---- Recursion ---- */
+
+static bool is_exact(const Flow *flow, ValueId id)
+{
+    const Value *value = flow_value(flow, id);
+    int64_t constant;
+    return value_constant(flow->values, id, &constant) ||
+           (value->count == 1 && range_is_constant(value->pointees[0].offsets));
+}
+
+/* Whether some argument is known exactly and has changed, as a counter or a list's node does. */
+static bool makes_progress(const Call *call, const Frame *previous)
+{
+    bool progress = false;
+    for (uint32_t i = 0; i < call->count; i++)
+        progress |= call->entry.arguments[i] != previous->activation->arguments[i] &&
+                    is_exact(call->flow, call->entry.arguments[i]);
+    return progress;
+}
+
+/* The innermost frame of the same function, or with `merger` of the same merged calls. An
+ * activation that must hold for every call cannot rest on a frame above it. */
+static Frame *find_frame(const Call *call, uint32_t merger)
+{
+    for (Frame *frame = call->frame; frame->caller; frame = frame->caller) {
+        if (frame->activation->function == call->entry.function &&
+            (!merger || frame->merger == merger))
+            return frame;
+        if (frame->activation->depth == DEPTH_BASE)
+            break;
+    }
+    return NULL;
+}
+
+static ValueId fold(const Call *call, Frame *target)
+{
+    calls_record(call->frame, (CallRecord){call->entry.site, call->callee, target->context});
+    return activations_fold(call->frame, target, call->entry.site, call->entry.arguments);
+}
+
+/* Null if the call gets a frame of its own. */
+static Frame *fold_target(Call *call, Frame *previous)
+{
+    bool deep = call->function->running >= MOST_UNROLLED_CALLS;
+    if (call->entry.merger)
+        return deep && previous->folds ? previous : find_frame(call, call->entry.merger);
+    call->entry.folds = deep || !makes_progress(call, previous);
+    return previous->folds ? previous : NULL;
+}
+
+ValueId contexts_call(Frame *frame, IrValue site, ObjectId callee, const ValueId *arguments)
+{
+    Flow *flow = frame->flow;
+    IrFunctionId id =
+        ir_symbol(flow->program, points_object(flow->points, callee)->symbol)->function;
+    Call call = {
+        frame,
+        flow,
+        callee,
+        &flow->functions[id],
+        ir_function(flow->program, id)->parameter_count,
+        (Entry){id, site, budget_depth(flow, id), arguments, .input = frame->state.memory}};
+    ContextId known = flow->options.depth >= DEPTH_BASE ? find_recent(&call) : 0;
+    if (!known && call.entry.depth < DEPTH_BASE) {
+        call.entry.merger = find_merger(&call);
+        call.entry.folds = true;
+        ContextId latest = flow->mergers.items[call.entry.merger].latest;
+        known = serves(&call, latest, false) ? latest : 0;
+    }
+    if (known || (call.entry.depth == DEPTH_BASE && call.function->open))
+        return finish(&call, known ? known : call.function->open);
+
+    Frame *previous = call.function->running ? find_frame(&call, 0) : NULL;
+    bool long_cycle = call.function->running &&
+                      (!previous || frame->height - previous->height >= MOST_FOLDED_FRAMES ||
+                       call.entry.depth == DEPTH_BASE);
+    if (long_cycle || frame->height >= MOST_HEIGHT)
+        return calls_cut(frame, site, callee);
+    Frame *target = previous ? fold_target(&call, previous) : NULL;
+    if (target)
+        return fold(&call, target);
+    if (call.entry.depth == DEPTH_BASE)
+        return finish(&call, activations_open(frame, id, site));
+    return finish(&call, call.entry.merger ? run_merged(&call) : run_exactly(&call));
+}

@@ -1,0 +1,393 @@
+/* The interpreter's state, shared by the files of this folder.
+ *
+ * A pointer points into *areas*. The first areas are the base analysis's objects. A global is
+ * tracked under that name. For a stack or heap object the name means "any of its instances": such
+ * an area reads as unknown, and writing it forgets all its clones. A *clone* names some instances
+ * that the interpreter saw being made, and no instance has two such names at once.
+ *
+ * Analysing a call makes an *activation*, which holds for any caller that passes no more than it
+ * was given. So nothing that was computed ever goes stale, and any call may be merged or cut. */
+#ifndef WHITHER_FLOW_ENGINE_H
+#define WHITHER_FLOW_ENGINE_H
+
+#include "base/idmap.h"
+#include "domains/content.h"
+#include "flow/flow.h"
+#include "flow/plan.h"
+#include "ir/values.h"
+#include "points/targets.h"
+
+typedef uint32_t AreaId;
+typedef uint32_t ChainId; /* Call sites, innermost first; zero for none. */
+
+typedef struct {
+    IrValue site;  /* A slot or an allocating call. */
+    ChainId chain; /* The calls that it has been returned from. */
+    uint32_t variant;
+    uint32_t closed; /* The chain grows no more. */
+} CloneName;
+
+enum {
+    CLONE_VARIANTS = 8,
+    VARIANT_OLD = CLONE_VARIANTS /* Collects the instances that get no name of their own. */
+};
+
+enum {
+    ALLOCATION_MANY = 1 << 0, /* Several instances, so no write is certain to hit a given one. */
+    ALLOCATION_MAY_BE_FREED = 1 << 1
+};
+
+/* The state of a clone. */
+typedef struct {
+    ContentId content;
+    uint32_t flags;
+    Range size;
+} Allocation;
+
+/* A global that is absent may hold anything. A clone that is absent does not exist. */
+typedef struct {
+    IdMap globals; /* To ContentId. */
+    IdMap clones;  /* To the ID of an Allocation. */
+} Memory;
+
+typedef struct {
+    bool live;
+    Memory memory;
+    IdMap known;     /* SSA values of which more is known here than where they were defined. */
+    IdSet written;   /* Areas, since the function was entered. */
+    IdSet forgotten; /* Objects, likewise. */
+} State;
+
+/* The state in which a function returns. */
+typedef struct {
+    State state;
+    ValueId result;
+} Outcome;
+
+typedef struct {
+    IrValue site;
+    ObjectId callee;   /* Zero for unknown code. */
+    ContextId context; /* Zero if the call was not followed. */
+} CallRecord;
+
+typedef struct {
+    IrFunctionId function;
+    uint32_t depth;
+    ValueId *arguments;
+    Memory input;
+    IdSet touched; /* It depends on no other area of `input`. */
+    Outcome outcome;
+    IdVec log;
+    VEC(CallRecord) calls;
+    bool provisional; /* It rests on a guess about a recursive call. */
+    bool kept;        /* The final results include it. */
+    Callers callers;
+} Activation;
+
+/* The calls of a function that share a string of call sites, and so one growing input. */
+typedef struct {
+    ValueId *arguments;
+    Memory input;
+    IdSet touched;
+    ContextId latest;
+    uint32_t growths;
+} Merger;
+
+enum {
+    RECENT_ACTIVATIONS = 8
+};
+
+typedef struct {
+    Plan *plan;
+    uint64_t spent; /* Work, without that of its callees. */
+    ContextId recent[RECENT_ACTIVATIONS];
+    uint32_t recent_count;
+    ContextId open; /* With unknown arguments and memory. */
+    uint32_t running;
+    uint32_t depth; /* Of the results. */
+    IdVec contexts;
+} FlowFunction;
+
+typedef struct {
+    ContextId context;
+    uint32_t start; /* In its log. */
+} Visit;
+
+typedef VEC(Visit) Visits;
+
+/* A state at the start of a block, with the values of its phis. */
+typedef struct {
+    State state;
+    ValueId *phis;
+} Arrival;
+
+typedef struct {
+    IrBlockId from, to;
+    State state;
+} LoopExit;
+
+typedef struct LoopRun {
+    LoopId loop;
+    struct LoopRun *parent;
+    VEC(LoopExit) exits;
+    /* Of the exit tests that this trip has decided: a hash of their operands, and how far apart
+     * those are. */
+    uint64_t tests, distance;
+} LoopRun;
+
+/* What a function that calls itself is assumed to do, and what its calls pass. */
+typedef struct {
+    bool used;
+    Outcome assumed;
+    ValueId *arguments;
+    Memory input;
+} Recursion;
+
+typedef struct Frame {
+    Flow *flow;
+    struct Frame *caller;
+    IrValue site;
+    uint32_t height;
+    ContextId context;
+    Activation *activation;
+    const Plan *plan;
+    bool concurrent; /* It may run in a thread or handler. */
+
+    uint32_t merger;
+    bool folds; /* Calls of the same function below it come back here. */
+    Recursion recursion;
+
+    State state;
+    ValueId *values, *arriving; /* By instruction. `arriving` is for phis. */
+    State *arrivals;            /* By block. */
+    Arrival *heads;             /* By loop: where it last settled. */
+    uint32_t *widenings;        /* By loop. */
+    LoopRun *loop;
+    IrBlockId block, came_from; /* The second only in a threaded block. */
+} Frame;
+
+struct Flow {
+    const IrProgram *program;
+
+    Points *points;
+    FlowOptions options;
+    bool hosted, division_traps;
+    Arena arena;
+    Values *values;
+    IdSets *sets;
+    IdMaps maps;
+    uint64_t steps, charged, free_work, most_work;
+
+    IrValue *operands; /* As the program's, but behind assignments. */
+    ValueId *fixed;    /* By instruction: a leaf's value, or the base facts for a pointer. */
+    Bitmap lasting;    /* Values that are used outside their block. */
+    Bitmap refined;    /* Values that some state has known more about. */
+    FlowFunction *functions;
+    GPtrArray *activations;
+    VEC(Merger) mergers;
+    Map merger_ids;
+    bool input_grew;
+
+    AreaId first_clone;
+    Interner clone_names, chains, allocations;
+    IdVec clone_objects; /* By clone: the IdSet of objects that its instances may belong to. */
+    Bitmap ever_many;
+    Map chain_objects;  /* The same by (site, chain). */
+    ContentId *initial; /* By object. */
+    Map object_sets;    /* From TargetSet.id to an IdSet of objects, plus one. */
+    Map forgettings;
+
+    Visits *visits; /* By block. */
+    TargetSets *target_sets;
+};
+
+static inline uint64_t flow_work(const Flow *flow)
+{
+    return flow->steps + flow->values->work;
+}
+
+static inline Activation *flow_activation(const Flow *flow, ContextId context)
+{
+    return flow->activations->pdata[context];
+}
+
+static inline const Value *flow_value(const Flow *flow, ValueId value)
+{
+    return value_get(flow->values, value);
+}
+
+static inline bool area_is_clone(const Flow *flow, AreaId area)
+{
+    return area >= flow->first_clone;
+}
+
+static inline ValueId *frame_slot(const Frame *frame, ValueId *array, IrValue value)
+{
+    return &array[value - frame->plan->function->insts.first];
+}
+
+/* `value` must not be an assignment. */
+static inline ValueId frame_value(const Frame *frame, IrValue value)
+{
+    ValueId known = bitmap_has(&frame->flow->refined, value)
+                        ? idmap_get(&frame->flow->maps, frame->state.known, value)
+                        : 0;
+    return known ? known : *frame_slot(frame, frame->values, value);
+}
+
+static inline IrValue flow_operand(const Flow *flow, const IrInst *inst, uint32_t index)
+{
+    return flow->operands[inst->operands.first + index];
+}
+
+static inline ValueId frame_operand(const Frame *frame, const IrInst *inst, uint32_t index)
+{
+    return frame_value(frame, flow_operand(frame->flow, inst, index));
+}
+
+static inline IdSet flow_with(const Flow *flow, IdSet set, uint32_t id)
+{
+    return idset_has(flow->sets, set, id) ? set
+                                          : idset_union(flow->sets, set, idset_of(flow->sets, id));
+}
+
+/* areas.c */
+void areas_start(Flow *flow);
+AreaId areas_clone(Flow *flow, CloneName name);
+CloneName areas_name(const Flow *flow, AreaId clone);
+CloneName areas_returned(Flow *flow, CloneName name, IrValue site);
+ChainId areas_chain(Flow *flow, ChainId inner, IrValue site);
+IdSet areas_objects(const Flow *flow, AreaId area);
+const Object *areas_object(const Flow *flow, AreaId area);
+IdSet areas_in(Flow *flow, const TargetSet *set);
+bool areas_may_overlap(const Flow *flow, AreaId a, AreaId b);
+
+/* globals.c */
+ValueId globals_address(Flow *flow, IrSymbolId symbol, int64_t offset);
+bool globals_is_constant(const Flow *flow, ObjectId object);
+bool globals_is_tracked(const Flow *flow, ObjectId object);
+ContentId globals_initial(Flow *flow, ObjectId object);
+Memory globals_at_start(Flow *flow);
+
+/* states.c. Null for a widening asks for a join. */
+const Allocation *states_allocation(const Flow *flow, Memory memory, AreaId clone);
+uint32_t states_get(const Flow *flow, Memory memory, AreaId area);
+Memory states_put(Flow *flow, Memory memory, AreaId area, uint32_t entry);
+uint32_t states_merge_entry(Flow *flow, AreaId area, uint32_t a, uint32_t b,
+                            const Widening *widening);
+Memory states_merge_memory(Flow *flow, Memory a, Memory b, const Widening *widening);
+Memory states_merge_areas(Flow *flow, Memory old, Memory next, IdSet areas,
+                          const Widening *widening);
+bool states_agree(Flow *flow, Memory wide, Memory narrow, IdSet areas, bool exactly);
+State states_merge(Flow *flow, State a, State b, const Widening *widening);
+void states_forget(Flow *flow, State *state, IdSet objects);
+
+/* clones.c */
+ValueId clones_allocate(Frame *frame, IrValue site, Range size, ContentId content);
+void clones_age(Frame *frame, Memory before, Arrival *arrival, uint32_t phi_count);
+void clones_leave(Flow *flow, Memory input, Outcome *outcome);
+ValueId clones_return(Frame *frame, IrValue site, Memory input, Outcome outcome, bool folded);
+
+/* memory.c */
+void memory_touch(Frame *frame, AreaId area);
+bool memory_is_single(Frame *frame, AreaId area);
+Range memory_size(Frame *frame, AreaId area);
+ContentId memory_content(Frame *frame, AreaId area, uint32_t flags);
+void memory_forget(Frame *frame, const TargetSet *set);
+ValueId memory_load(Frame *frame, ValueId pointer, uint64_t size, ValueKind kind, uint32_t flags);
+void memory_store(Frame *frame, ValueId pointer, uint64_t size, ValueId value, bool certain);
+void memory_scribble(Frame *frame, ValueId pointer, uint64_t size, ValueId byte);
+void memory_learn(Frame *frame, const IrInst *load, ValueId value);
+void memory_free(Frame *frame, ValueId pointer);
+
+/* pointers.c */
+ValueId pointers_from_targets(Flow *flow, const TargetSet *set);
+ValueId pointers_narrow(Flow *flow, IrValue inst, ValueId pointer);
+ValueId pointers_member(Flow *flow, ValueId pointer, int64_t offset, uint32_t extent);
+ValueId pointers_move(Flow *flow, ValueId pointer, Progression bytes, bool outward);
+ValueId pointers_index(Flow *flow, ValueId pointer, const Number *index, int64_t scale, bool back);
+ValueId pointers_difference(Frame *frame, ValueId a, ValueId b);
+ValueId pointers_assume(Frame *frame, ValueId a, Relation relation, ValueId b);
+
+/* evaluate.c */
+ValueKind evaluate_kind(IrClass class);
+ValueId evaluate_as(Flow *flow, ValueId value, IrValue inst);
+ValueId evaluate_assume(Frame *frame, const IrInst *side, ValueId a, Relation relation, ValueId b);
+ValueId evaluate_instruction(Frame *frame, IrValue value, const ValueId *operands);
+
+/* accesses.c */
+ValueId accesses_run(Frame *frame, IrValue value, const ValueId *operands);
+
+/* refine.c */
+void refine_set(Frame *frame, IrValue value, ValueId known);
+bool refine_to(Frame *frame, IrValue value, const Number *number);
+
+/* blocks.c */
+void blocks_run_range(Frame *frame, LoopId loop);
+void blocks_deliver(Frame *frame, IrBlockId from, IrBlockId to);
+
+/* loops.c */
+void loops_run(Frame *frame, LoopId loop);
+void loops_note_test(Frame *frame, IrValue condition);
+
+/* budget.c */
+void budget_start(Flow *flow);
+void budget_charge(Frame *frame);
+uint32_t budget_depth(const Flow *flow, IrFunctionId function);
+bool budget_is_tight(const Frame *frame);
+
+/* activations.c */
+typedef struct {
+    IrFunctionId function;
+    IrValue site;
+    uint32_t depth;
+    const ValueId *arguments;
+    Memory input;
+    uint32_t merger;
+    bool folds;
+} Entry;
+
+const Plan *activations_plan(Flow *flow, IrFunctionId function);
+ContextId activations_run(Frame *caller, const Entry *entry);
+ContextId activations_open(Frame *caller, IrFunctionId function, IrValue site);
+ValueId activations_fold(Frame *frame, Frame *target, IrValue site, const ValueId *arguments);
+
+/* contexts.c */
+ValueId contexts_call(Frame *frame, IrValue site, ObjectId callee, const ValueId *arguments);
+
+/* calls.c */
+void calls_record(Frame *frame, CallRecord record);
+ValueId calls_cut(Frame *frame, IrValue site, ObjectId callee);
+void calls_forget_own_effects(Frame *frame);
+void calls_find_callees(Flow *flow, IrValue site, ValueId pointer, IdVec *callees);
+ValueId calls_run(Frame *frame, IrValue site, const ValueId *operands);
+
+/* modelled.c */
+ValueId modelled_call(Frame *frame, IrValue site, const Model *model, const ValueId *arguments);
+
+/* reach.c */
+IdSet reach_from(Frame *frame, ValueId pointer, const TargetSet *base);
+bool reach_overlaps(const Flow *flow, IdSet a, IdSet b);
+
+/* results.c */
+void results_collect(Frame *root);
+
+/* visits.c */
+typedef struct {
+    const Flow *flow;
+    Point point;
+    uint32_t next;
+    ContextId context;
+    const uint32_t *entry; /* The instruction's part of the log. */
+} VisitCursor;
+
+bool visits_next(VisitCursor *cursor);
+ValueId visits_operand(const VisitCursor *cursor, uint32_t operand);
+const TargetSet *visits_targets(Flow *flow, const IdVec *pointers, const TargetSet *base);
+Fact visits_fact(Flow *flow, const IdVec *values, IrClass class, uint32_t bits,
+                 const TargetSet *base);
+
+#define VISITS_EACH(cursor, of_flow, at_point) \
+    for (VisitCursor cursor = {of_flow, .point = at_point}; visits_next(&(cursor));)
+
+#endif

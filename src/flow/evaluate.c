@@ -1,0 +1,307 @@
+/* The results of instructions that touch no memory. */
+#include "flow/engine.h"
+
+#include <string.h>
+
+enum {
+    LEAST_CONTAINER_OFFSET = 4
+};
+
+G_STATIC_ASSERT(IR_XOR - IR_ADD == NUMBER_XOR && IR_SHL - IR_ADD == NUMBER_SHL);
+G_STATIC_ASSERT((int)IR_UGE == NUMBER_UGE && (int)IR_ULT == NUMBER_ULT);
+G_STATIC_ASSERT(IR_FDIV - IR_FADD == REAL_DIV && (int)IR_LESS == REAL_LESS);
+
+ValueKind evaluate_kind(IrClass class)
+{
+    static const ValueKind kinds[] = {[IR_VOID] = KIND_ANY,
+                                      [IR_INT] = KIND_INT,
+                                      [IR_POINTER] = KIND_POINTER,
+                                      [IR_FLOAT] = KIND_FLOAT,
+                                      [IR_BYTES] = KIND_BYTES};
+    return kinds[class];
+}
+
+/* The value as the result of an instruction that did not compute it, such as a load or a call. */
+ValueId evaluate_as(Flow *flow, ValueId value, IrValue inst)
+{
+    const IrInst *result = ir_inst(flow->program, inst);
+    if (result->class == IR_VOID)
+        return VALUE_ANY;
+    value = value_as(flow->values, value, evaluate_kind(result->class), result->bits);
+    return result->class == IR_POINTER ? pointers_narrow(flow, inst, value) : value;
+}
+
+static bool is_number(const IrInst *inst)
+{
+    return inst->class == IR_INT && inst->bits <= 64;
+}
+
+static bool is_real(const IrInst *inst)
+{
+    return inst->class == IR_FLOAT && (inst->bits == 32 || inst->bits == 64);
+}
+
+static const IrInst *operand_inst(const Flow *flow, const IrInst *inst, uint32_t index)
+{
+    return ir_inst(flow->program, flow_operand(flow, inst, index));
+}
+
+static ValueId constant(Flow *flow, IrValue value, const IrInst *inst)
+{
+    double real;
+    memcpy(&real, &inst->number, sizeof real);
+    if (inst->class == IR_FLOAT && inst->number)
+        return is_real(inst) ? value_of_real(flow->values, real_of(inst->bits, real)) : VALUE_ANY;
+    if (inst->class == IR_BYTES) {
+        ContentId zeros =
+            content_fill(flow->values, CONTENT_ANY, 0, ir_size(inst), VALUE_ZERO_BYTE);
+        return value_of_content(flow->values, zeros, ir_size(inst));
+    }
+    ValueId number = value_of_constant(flow->values, inst->bits, inst->number);
+    if (inst->class != IR_POINTER || !inst->number)
+        return value_as(flow->values, number, evaluate_kind(inst->class), inst->bits);
+    const TargetSet *device = points_targets(flow->points, value, POINTS_ANY);
+    return value_join(flow->values, value_of_pointer(flow->values, VALUE_STRAY, NULL, 0),
+                      device->count ? pointers_from_targets(flow, device) : 0);
+}
+
+static ValueId leaf(Flow *flow, IrValue value, const IrInst *inst)
+{
+    if (!flow->fixed[value])
+        flow->fixed[value] = inst->op == IR_CONST ? constant(flow, value, inst)
+                                                  : globals_address(flow, inst->detail, 0);
+    return flow->fixed[value];
+}
+
+static ValueId slot(Frame *frame, IrValue value, const IrInst *inst, const ValueId *operands)
+{
+    Range size = range_of(MIN(inst->number, POINTEE_FAR));
+    if (inst->operands.count) {
+        const IrInst *count = operand_inst(frame->flow, inst, 0);
+        Number counts = value_number(frame->flow->values, operands[0], MIN(count->bits, 64));
+        Range elements = range_make(number_unsigned(&counts), 0, POINTEE_FAR);
+        size = range_is_empty(elements) ? elements
+                                        : range_make(range_product(elements, size), 0, POINTEE_FAR);
+    }
+    return clones_allocate(frame, value, range_is_empty(size) ? range_of(POINTEE_FAR) : size,
+                           CONTENT_NEVER_SET);
+}
+
+static ValueId step(Flow *flow, ValueId pointer, int64_t bytes, bool bytewise)
+{
+    return pointers_move(flow, pointer, (Progression){bytes, bytes, 0},
+                         bytewise && bytes <= -LEAST_CONTAINER_OFFSET);
+}
+
+static ValueId offset(Flow *flow, const IrInst *inst, ValueId pointer)
+{
+    if (inst->flags & IR_STEP)
+        return step(flow, pointer, inst->number, inst->flags & IR_BYTEWISE);
+    return pointers_member(flow, pointer, inst->number, inst->detail);
+}
+
+static ValueId index_by(Flow *flow, IrValue value, const IrInst *inst, const ValueId *operands)
+{
+    const IrInst *index = operand_inst(flow, inst, 1);
+    bool from_null = inst->number == 1 && !flow_value(flow, operands[0])->count &&
+                     !(value_pointer_flags(flow->values, operands[0]) & VALUE_ELSEWHERE);
+    if (from_null || !is_number(index) || points_relocates(flow->points, value))
+        return pointers_narrow(flow, value, VALUE_ANY);
+    Number number = value_number(flow->values, operands[1], index->bits);
+    int64_t constant;
+    bool bytewise = inst->flags & IR_BYTEWISE;
+    if (inst->number == 1 && number_constant(&number, &constant))
+        return step(flow, operands[0], constant, bytewise);
+    bool back = bytewise && ir_is_negation(flow->program, flow_operand(flow, inst, 1));
+    return pointers_index(flow, operands[0], &number, inst->number, back);
+}
+
+/* An address that was cast to an integer stays a pointer for as long as constants are added. */
+static ValueId address_arithmetic(Frame *frame, const IrInst *inst, const ValueId *operands)
+{
+    Flow *flow = frame->flow;
+    int64_t constant;
+    if (inst->op == IR_SUB && flow_value(flow, operands[1])->count)
+        return pointers_difference(frame, operands[0], operands[1]);
+    if (flow_value(flow, operands[0])->flags ||
+        !value_constant(flow->values, operands[1], &constant) || constant != (int16_t)constant)
+        return VALUE_ANY;
+    return step(flow, operands[0], inst->op == IR_ADD ? constant : -constant, true);
+}
+
+static ValueId arithmetic(Frame *frame, const IrInst *inst, const ValueId *operands)
+{
+    Flow *flow = frame->flow;
+    bool adds = inst->op == IR_ADD || inst->op == IR_SUB;
+    if (!is_number(inst) || (adds && MIN(operands[0], operands[1]) <= VALUE_NEVER_SET))
+        return VALUE_ANY;
+    if (adds && flow_value(flow, operands[0])->count)
+        return address_arithmetic(frame, inst, operands);
+    Number a = value_number(flow->values, operands[0], inst->bits);
+    Number b = value_number(flow->values, operands[1], inst->bits);
+    bool divides = inst->op >= IR_SDIV && inst->op <= IR_UREM;
+    if (divides && !flow->division_traps && number_has(&b, 0))
+        return VALUE_ANY;
+    Number result = number_apply((NumberOp)(inst->op - IR_ADD), &a, &b);
+    return value_of_number(flow->values, &result);
+}
+
+/* Keeps at least those values of `a` that stand in the relation to some value of `b`. Both have
+ * the type of `side`. */
+ValueId evaluate_assume(Frame *frame, const IrInst *side, ValueId a, Relation relation, ValueId b)
+{
+    Flow *flow = frame->flow;
+    if (side->class == IR_POINTER || flow_value(flow, a)->count)
+        return pointers_assume(frame, a, relation, b);
+    if (!is_number(side))
+        return a;
+    Number own = value_number(flow->values, a, side->bits);
+    Number other = value_number(flow->values, b, side->bits);
+    Number kept = number_assume(&own, relation, &other);
+    return number_equal(&kept, &own) ? a : value_of_number(flow->values, &kept);
+}
+
+static ValueId truth(Flow *flow, bool may_hold, bool may_fail)
+{
+    return may_hold == may_fail ? VALUE_ANY : value_of_constant(flow->values, 1, may_hold);
+}
+
+static ValueId compare(Frame *frame, const IrInst *inst, const ValueId *operands)
+{
+    Flow *flow = frame->flow;
+    const IrInst *side = operand_inst(flow, inst, 0);
+    Relation relation = (Relation)inst->detail;
+    if (inst->class != IR_INT)
+        return VALUE_ANY;
+    if (flow_operand(flow, inst, 0) == flow_operand(flow, inst, 1)) {
+        Number zero = number_of(1, 0);
+        Number same = number_assume(&zero, relation, &zero);
+        return value_of_constant(flow->values, 1, !number_is_empty(&same));
+    }
+    return truth(
+        flow, evaluate_assume(frame, side, operands[0], relation, operands[1]),
+        evaluate_assume(frame, side, operands[0], relation_negated(relation), operands[1]));
+}
+
+static ValueId from_reals(Flow *flow, const IrInst *inst, const ValueId *operands)
+{
+    const IrInst *first = operand_inst(flow, inst, 0);
+    if (!is_real(first) || (!is_real(inst) && !is_number(inst)))
+        return VALUE_ANY;
+    Real a = value_real(flow->values, operands[0], first->bits);
+    Real b = value_real(flow->values, operands[inst->operands.count - 1], first->bits);
+    if (inst->op == IR_FCOMPARE)
+        return truth(flow, real_outcomes(a, b) & inst->detail, real_outcomes(a, b) & ~inst->detail);
+    if (inst->class == IR_INT) {
+        Number number = real_to_number(a, inst->op == IR_FLOAT_TO_SIGNED, inst->bits);
+        return value_of_number(flow->values, &number);
+    }
+    Real result = inst->op == IR_FNEG           ? real_negate(a)
+                  : inst->op == IR_FLOAT_RESIZE ? real_resize(a, inst->bits)
+                                                : real_apply((RealOp)(inst->op - IR_FADD), a, b);
+    return value_of_real(flow->values, result);
+}
+
+static ValueId from_number(Flow *flow, const IrInst *inst, ValueId operand)
+{
+    const IrInst *first = operand_inst(flow, inst, 0);
+    if (!is_number(first))
+        return VALUE_ANY;
+    Number number = value_number(flow->values, operand, first->bits);
+    if (is_real(inst))
+        return value_of_real(flow->values,
+                             real_from_number(&number, inst->op == IR_SIGNED_TO_FLOAT, inst->bits));
+    if (!is_number(inst))
+        return VALUE_ANY;
+    number = number_resize(&number, inst->bits, inst->op != IR_ZEXT);
+    return value_of_number(flow->values, &number);
+}
+
+static ValueId choose(Flow *flow, const IrInst *inst, const ValueId *operands)
+{
+    int64_t condition;
+    if (operand_inst(flow, inst, 0)->class != IR_INT)
+        return VALUE_ANY;
+    if (value_constant(flow->values, operands[0], &condition))
+        return operands[condition ? 1 : 2];
+    return value_join(flow->values, operands[1], operands[2]);
+}
+
+static ValueId part_of(Flow *flow, IrValue value, const IrInst *inst, const ValueId *operands)
+{
+    Values *values = flow->values;
+    const IrInst *whole = operand_inst(flow, inst, 0);
+    const IrInst *part = inst->op == IR_INSERT ? operand_inst(flow, inst, 1) : inst;
+    uint32_t start = (uint32_t)inst->number;
+    if (whole->bits % 8 || !part->bits || start + ir_size(part) > ir_size(whole))
+        return evaluate_as(flow, VALUE_ANY, value);
+    ContentId content = content_fill(values, CONTENT_ANY, 0, ir_size(whole), operands[0]);
+    if (inst->op == IR_EXTRACT)
+        return evaluate_as(flow,
+                           content_read(values, content, range_of(start), ir_size(inst),
+                                        evaluate_kind(inst->class)),
+                           value);
+    content = content_fill(values, content, start, start + ir_size(part),
+                           part->bits % 8 ? VALUE_ANY : operands[1]);
+    return value_of_content(values, content, ir_size(whole));
+}
+
+/* Zero if the instruction never completes. */
+ValueId evaluate_instruction(Frame *frame, IrValue value, const ValueId *operands)
+{
+    Flow *flow = frame->flow;
+    const IrInst *inst = ir_inst(flow->program, value);
+    switch ((IrOp)inst->op) {
+    case IR_PARAM:
+        return evaluate_as(flow, frame->activation->arguments[inst->number], value);
+    case IR_CONST:
+    case IR_ADDRESS:
+        return leaf(flow, value, inst);
+    case IR_UNDEF:
+        return VALUE_NEVER_SET;
+    case IR_SLOT:
+        return slot(frame, value, inst, operands);
+    case IR_ASSIGN:
+    case IR_EXPECT:
+        return operands[0];
+    case IR_SELECT:
+        return choose(flow, inst, operands);
+    case IR_OFFSET:
+        return inst->class == IR_POINTER ? offset(flow, inst, operands[0]) : VALUE_ANY;
+    case IR_INDEX:
+        return inst->class == IR_POINTER ? index_by(flow, value, inst, operands) : VALUE_ANY;
+    case IR_COMPARE:
+        return compare(frame, inst, operands);
+    case IR_FADD:
+    case IR_FSUB:
+    case IR_FMUL:
+    case IR_FDIV:
+    case IR_FNEG:
+    case IR_FCOMPARE:
+    case IR_FLOAT_TO_SIGNED:
+    case IR_FLOAT_TO_UNSIGNED:
+    case IR_FLOAT_RESIZE:
+        return from_reals(flow, inst, operands);
+    case IR_TRUNC:
+    case IR_ZEXT:
+    case IR_SEXT:
+    case IR_SIGNED_TO_FLOAT:
+    case IR_UNSIGNED_TO_FLOAT:
+        return from_number(flow, inst, operands[0]);
+    case IR_TO_INT:
+    case IR_TO_POINTER:
+    case IR_BITCAST:
+        return evaluate_as(flow, operands[0], value);
+    case IR_EXTRACT:
+    case IR_INSERT:
+        return part_of(flow, value, inst, operands);
+    case IR_CALL:
+        return calls_run(frame, value, operands);
+    default:
+        if (inst->op >= IR_ADD && inst->op <= IR_XOR)
+            return arithmetic(frame, inst, operands);
+        if (inst->op >= IR_LOAD && inst->op <= IR_ASM)
+            return accesses_run(frame, value, operands);
+        return evaluate_as(flow, VALUE_ANY, value);
+    }
+}

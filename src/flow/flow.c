@@ -1,0 +1,198 @@
+/* Runs the constructors and main from the program's initial state, and reports on the analysis. */
+#include "flow/engine.h"
+
+#include <string.h>
+
+enum {
+    MOST_ROUNDS = 12
+};
+
+/* A variable can be asked about anywhere. */
+static void find_uses(Flow *flow)
+{
+    const IrProgram *program = flow->program;
+    VEC_EACH(inst, &program->insts) {
+        IR_EACH(at, inst->operands) {
+            IrValue used = flow->operands[at] = ir_strip(program, program->operands.items[at]);
+            if (inst->op == IR_PHI || ir_inst(program, used)->block != inst->block ||
+                (flow->options.keep_states &&
+                 (inst->op == IR_ASSIGN || ir_inst(program, used)->op == IR_PHI)))
+                bitmap_add(&flow->lasting, used);
+        }
+    }
+}
+
+static Flow *start(const IrProgram *program, Points *points, const FlowOptions *options)
+{
+    Flow *flow = g_new(Flow, 1);
+    const char *triple = ir_text(program, program->triple);
+    *flow = (Flow){
+        .program = program,
+
+        .points = points,
+        .options = *options,
+        .hosted = ir_is_hosted(program),
+        .division_traps = g_regex_match_simple("^(x86_64|i.86)-", triple, 0, 0),
+        .values = values_new(program->pointer_size, program->big_endian),
+        .sets = idsets_new(),
+        .maps = IDMAPS_EMPTY,
+        .operands = g_new(IrValue, program->operands.count),
+        .fixed = g_new0(ValueId, program->insts.count),
+        .functions = g_new0(FlowFunction, program->functions.count),
+        .activations = g_ptr_array_new(),
+        .initial = g_new0(ContentId, points_object_count(points)),
+        .target_sets = points_target_sets(points),
+    };
+    find_uses(flow);
+    g_ptr_array_add(flow->activations, arena_new(&flow->arena, Activation, 1));
+    vec_push(&flow->mergers, (Merger){0});
+    areas_start(flow);
+    budget_start(flow);
+    return flow;
+}
+
+/* The loader passes a count that is not negative, and two lists. */
+static void call_from_loader(Frame *root, IrFunctionId id)
+{
+    Flow *flow = root->flow;
+    const IrFunction *function = ir_function(flow->program, id);
+    g_autofree ValueId *arguments = g_new(ValueId, function->parameter_count + 1);
+    Number counts = number_wrapped(32, (Progression){0, INT32_MAX, 1});
+    for (uint32_t i = 0; i < function->parameter_count; i++)
+        arguments[i] = !flow->hosted || i > 2 ? VALUE_ANY
+                       : i ? value_of_pointer(flow->values, VALUE_ELSEWHERE, NULL, 0)
+                           : value_of_number(flow->values, &counts);
+    if (root->state.live)
+        contexts_call(root, 0, points_symbol_object(flow->points, function->symbol), arguments);
+}
+
+/* The order of constructors is the linker's choice, so only a lone one is followed. */
+static void run_constructors(Frame *root)
+{
+    Flow *flow = root->flow;
+    IdVec early = {0};
+    VEC_EACH(symbol, &flow->program->symbols) {
+        ObjectId object =
+            points_symbol_object(flow->points, (IrSymbolId)(symbol - flow->program->symbols.items));
+        if (symbol->function && (symbol->flags & (IR_SYMBOL_CONSTRUCTOR | IR_SYMBOL_RESOLVER)))
+            vec_push(&early, object);
+        if (symbol->function && (symbol->flags & IR_SYMBOL_DESTRUCTOR))
+            calls_record(root, (CallRecord){.callee = object});
+    }
+    VEC_EACH(object, &early) {
+        const IrSymbol *symbol =
+            ir_symbol(flow->program, points_object(flow->points, *object)->symbol);
+        if (early.count == 1 && flow->hosted && !(symbol->flags & IR_SYMBOL_RESOLVER))
+            call_from_loader(root, symbol->function);
+        else
+            calls_cut(root, 0, *object);
+    }
+    vec_free(&early);
+}
+
+static void run_program(Frame *root)
+{
+    Flow *flow = root->flow;
+    root->activation->calls.count = 0;
+    root->state = (State){.live = true, .memory = globals_at_start(flow)};
+    run_constructors(root);
+
+    if (points_main(flow->points))
+        call_from_loader(root, points_main(flow->points));
+}
+
+/* Where the user asked for merged calls, each caller gets what all calls give. An earlier call was
+ * analysed without the later ones, so the program runs again with the inputs that they left. */
+static void run_rounds(Frame *root)
+{
+    Flow *flow = root->flow;
+    for (unsigned round = 1;; round++) {
+        flow->input_grew = false;
+        run_program(root);
+        if (!flow->input_grew || flow->options.depth >= DEPTH_BASE || round == MOST_ROUNDS ||
+            flow_work(flow) > flow->free_work)
+            return;
+        VEC_EACH(merger, &flow->mergers)
+            merger->latest = 0;
+    }
+}
+
+Flow *flow_new(const IrProgram *program, Points *points, const FlowOptions *options)
+{
+    points_summarize(points);
+    Flow *flow = start(program, points, options);
+    Frame root = {flow, .activation = flow_activation(flow, 0)};
+    run_rounds(&root);
+    results_collect(&root);
+    return flow;
+}
+
+void flow_free(Flow *flow)
+{
+    for (ContextId context = 0; context < flow->activations->len; context++) {
+        Activation *activation = flow_activation(flow, context);
+        vec_free(&activation->log);
+        vec_free(&activation->calls);
+        vec_free(&activation->callers);
+    }
+    for (IrFunctionId id = 0; id < flow->program->functions.count; id++) {
+        plan_free(flow->functions[id].plan);
+        vec_free(&flow->functions[id].contexts);
+    }
+    for (IrBlockId block = 0; block < flow->program->blocks.count; block++)
+        vec_free(&flow->visits[block]);
+    Map *maps[] = {&flow->merger_ids, &flow->chain_objects, &flow->object_sets, &flow->forgettings};
+    for (size_t i = 0; i < G_N_ELEMENTS(maps); i++)
+        map_free(maps[i]);
+    Interner *interners[] = {&flow->maps, &flow->clone_names, &flow->chains, &flow->allocations};
+    for (size_t i = 0; i < G_N_ELEMENTS(interners); i++)
+        interner_free(interners[i]);
+    void *arrays[] = {
+        flow->operands,        flow->fixed,        flow->functions,     flow->refined.items,
+        flow->initial,         flow->visits,       flow->mergers.items, flow->clone_objects.items,
+        flow->ever_many.items, flow->lasting.items};
+    for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
+        g_free(arrays[i]);
+    g_ptr_array_unref(flow->activations);
+    values_free(flow->values);
+    idsets_free(flow->sets);
+    arena_free(&flow->arena);
+    g_free(flow);
+}
+
+void flow_describe(const Flow *flow, Assumptions *assumptions, Counters *counters)
+{
+    uint32_t wanted = flow->options.depth == DEPTH_AUTO ? DEPTH_FULL : flow->options.depth;
+    Counter counts[] = {
+        {"functions at full depth", 0},
+        {"functions by call sites", 0},
+        {"functions with calls merged", 0},
+        {"functions on base facts", 0},
+        {"activations", flow->activations->len - 1},
+        {"values", flow->values->values.records.count},
+        {"flow work", flow_work(flow)},
+    };
+    for (IrFunctionId id = 1; id < flow->program->functions.count; id++) {
+        uint32_t depth = flow->functions[id].depth;
+        if (!flow->functions[id].contexts.count)
+            continue;
+        counts[depth == DEPTH_FULL ? 0 : depth == DEPTH_BASE ? 3 : depth ? 1 : 2].value++;
+        Assumption downgrade = {depth == DEPTH_BASE ? ASSUME_BASE_FACTS : ASSUME_CONTEXTS_MERGED,
+                                ir_function(flow->program, id)->symbol,
+                                .count = depth == DEPTH_BASE ? 0 : depth};
+        if (depth == DEPTH_BASE || depth < wanted)
+            vec_push(assumptions, downgrade);
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(counts); i++)
+        vec_push(counters, counts[i]);
+}
+
+const IdVec *flow_contexts(const Flow *flow, IrFunctionId function)
+{
+    return &flow->functions[function].contexts;
+}
+
+const Callers *flow_callers(const Flow *flow, ContextId context)
+{
+    return &flow_activation(flow, context)->callers;
+}

@@ -1,0 +1,91 @@
+/* Which globals are tracked, and what they hold when the program starts. */
+#include "flow/engine.h"
+
+enum {
+    MOST_RELOCATIONS = 150
+};
+
+static const IrSymbol *symbol_of(const Flow *flow, ObjectId object)
+{
+    return ir_symbol(flow->program, points_object(flow->points, object)->symbol);
+}
+
+/* A linker script may put a name that is only declared on top of anything. */
+ValueId globals_address(Flow *flow, IrSymbolId id, int64_t offset)
+{
+    const IrSymbol *symbol = ir_symbol(flow->program, id);
+    ObjectId object = points_symbol_object(flow->points, id);
+    bool placed = symbol->linkage != IR_DECLARED || (symbol->flags & IR_SYMBOL_FUNCTION);
+    uint32_t flags = symbol->flags & IR_SYMBOL_OPTIONAL ? VALUE_NULL : 0;
+    Pointee start = pointee_at(object, range_of(0));
+    ValueId address =
+        value_of_pointer(flow->values, flags | (object && placed ? 0 : VALUE_ELSEWHERE), &start, 1);
+    return pointers_move(flow, address, (Progression){offset, offset, 0}, false);
+}
+
+static bool is_defined_variable(const Flow *flow, ObjectId object)
+{
+    return points_object(flow->points, object)->kind == OBJECT_GLOBAL &&
+           symbol_of(flow, object)->linkage != IR_DECLARED;
+}
+
+/* Start-up code may skip a section, as it does with .noinit, or a flash tool may patch it. */
+static bool starts_as_written(const Flow *flow, ObjectId object)
+{
+    return points_object(flow->points, object)->read_only ||
+           (!symbol_of(flow, object)->section && !points_starts_midway(flow->points));
+}
+
+bool globals_is_constant(const Flow *flow, ObjectId object)
+{
+    return is_defined_variable(flow, object) && starts_as_written(flow, object) &&
+           !points_object(flow->points, object)->written;
+}
+
+bool globals_is_tracked(const Flow *flow, ObjectId object)
+{
+    return is_defined_variable(flow, object) && !globals_is_constant(flow, object);
+}
+
+static ValueId relocated(Flow *flow, const IrRelocation *relocation)
+{
+    if (!relocation->exact || !relocation->target || relocation->size != flow->values->word)
+        return VALUE_ANY;
+    return globals_address(flow, relocation->target, relocation->addend);
+}
+
+static ContentId build(Flow *flow, const IrSymbol *symbol)
+{
+    Values *values = flow->values;
+    if (symbol->size >= CONTENT_END || symbol->relocations.count > MOST_RELOCATIONS)
+        return CONTENT_ANY;
+    ContentId content = CONTENT_ZEROS;
+    if (symbol->bytes.count) {
+        const uint8_t *bytes = flow->program->bytes.items + symbol->bytes.first;
+        content = content_fill(values, content, 0, symbol->bytes.count,
+                               value_of_image(values, bytes, symbol->bytes.count));
+    }
+    IR_EACH(at, symbol->relocations) {
+        const IrRelocation *relocation = &flow->program->relocations.items[at];
+        uint32_t start = (uint32_t)relocation->offset;
+        content = content_fill(values, content, start, start + relocation->size,
+                               relocated(flow, relocation));
+    }
+    return content;
+}
+
+ContentId globals_initial(Flow *flow, ObjectId object)
+{
+    if (!flow->initial[object])
+        flow->initial[object] = build(flow, symbol_of(flow, object));
+    return flow->initial[object];
+}
+
+Memory globals_at_start(Flow *flow)
+{
+    Memory memory = {0};
+    for (ObjectId object = 1; object < flow->first_clone; object++)
+        if (globals_is_tracked(flow, object) && starts_as_written(flow, object))
+            memory = states_put(flow, memory, object, globals_initial(flow, object));
+    return memory;
+}

@@ -1,0 +1,235 @@
+/* Loops are strongly connected components, and their inner loops those that remain without the
+ * head. Every edge leads forward in the order, or to the head of a loop around it. */
+#include "flow/plan.h"
+
+#include "base/components.h"
+#include "ir/values.h"
+
+#include <stdlib.h>
+
+enum {
+    MOST_THREADED_INSTS = 12,
+    MOST_THRESHOLDS = 24
+};
+
+typedef struct {
+    const IrProgram *program;
+    Plan *plan;
+    uint32_t *vertex_of; /* By block: its vertex in the graph at hand plus one, or zero. */
+} Planner;
+
+static const IdVec *successors_in(void *graph, uint32_t vertex)
+{
+    return (IdVec *)graph + vertex;
+}
+
+static Components components_among(const Planner *planner, const IdVec *blocks)
+{
+    IrBlockId first = planner->plan->function->blocks.first;
+    IdVec *graph = g_new0(IdVec, blocks->count + 1);
+    for (uint32_t i = 0; i < blocks->count; i++)
+        planner->vertex_of[blocks->items[i] - first] = i + 1;
+    for (uint32_t i = 0; i < blocks->count; i++) {
+        IR_EACH(edge, ir_block(planner->program, blocks->items[i])->successors) {
+            uint32_t to = planner->vertex_of[planner->program->edges.items[edge] - first];
+            if (to)
+                vec_push(&graph[i], to - 1);
+        }
+    }
+    Components components = components_find(graph, blocks->count, successors_in);
+    for (uint32_t i = 0; i < blocks->count; i++) {
+        planner->vertex_of[blocks->items[i] - first] = 0;
+        vec_free(&graph[i]);
+    }
+    g_free(graph);
+    return components;
+}
+
+static bool is_own_successor(const IrProgram *program, IrBlockId block)
+{
+    IR_EACH(edge, ir_block(program, block)->successors)
+        if (program->edges.items[edge] == block)
+            return true;
+    return false;
+}
+
+static void place(Plan *plan, IrBlockId block, LoopId loop)
+{
+    *plan_block(plan, block) = (BlockPlan){plan->order.count, .loop = loop};
+    vec_push(&plan->order, block);
+}
+
+/* Recurses as deep as loops nest. */
+static void order_blocks(const Planner *planner, const IdVec *blocks, LoopId around)
+{
+    Plan *plan = planner->plan;
+    Components components = components_among(planner, blocks);
+    IdVec members = {0};
+    for (uint32_t i = components.count; i-- > 0;) {
+        members.count = 0;
+        for (uint32_t at = components.starts.items[i]; at < components.starts.items[i + 1]; at++)
+            vec_push(&members, blocks->items[components.members.items[at]]);
+        ids_sort_unique(&members);
+        if (members.count == 1 && !is_own_successor(planner->program, members.items[0])) {
+            place(plan, members.items[0], around);
+            continue;
+        }
+        LoopId loop = plan->loops.count;
+        vec_push(&plan->loops, (Loop){plan->order.count, .parent = around});
+        place(plan, members.items[0], loop);
+        order_blocks(planner, &(IdVec){members.items + 1, members.count - 1, 0}, loop);
+        plan->loops.items[loop].end = plan->order.count;
+    }
+    vec_free(&members);
+    components_free(&components);
+}
+
+static void find_side_entries(const Planner *planner, IrBlockId from)
+{
+    const Plan *plan = planner->plan;
+    IR_EACH(edge, ir_block(planner->program, from)->successors) {
+        const BlockPlan *to = plan_block(plan, planner->program->edges.items[edge]);
+        for (LoopId id = to->loop; !plan_contains(plan, id, from);
+             id = plan->loops.items[id].parent)
+            plan->loops.items[id].side_entry |= plan->loops.items[id].start != to->position;
+    }
+}
+
+static bool is_plumbing(IrOp op)
+{
+    return op == IR_PHI || op == IR_ASSIGN || op == IR_EXPECT || op == IR_COMPARE || op == IR_XOR ||
+           op == IR_ZEXT || op == IR_SEXT || op == IR_TRUNC;
+}
+
+static bool can_thread(const Planner *planner, IrBlockId id)
+{
+    const IrBlock *block = ir_block(planner->program, id);
+    const BlockPlan *own = plan_block(planner->plan, id);
+    const Loop *loop = &planner->plan->loops.items[own->loop];
+    IrValue last = block->insts.first + block->insts.count - 1;
+    IrOp op = ir_inst(planner->program, last)->op;
+    bool can = own->phi_count && block->insts.count <= MOST_THREADED_INSTS && !loop->side_entry &&
+               loop->start != own->position && (op == IR_BRANCH || op == IR_SWITCH);
+    for (IrValue value = block->insts.first; can && value < last; value++)
+        can = is_plumbing(ir_inst(planner->program, value)->op);
+    /* A chain of such blocks would run once for each path through it. */
+    IR_EACH(edge, block->predecessors)
+        can = can && !plan_block(planner->plan, planner->program->edges.items[edge])->threaded;
+    return can;
+}
+
+static void note_uses(const Planner *planner, const IrInst *inst)
+{
+    const Plan *plan = planner->plan;
+    IR_EACH(at, inst->operands) {
+        IrValue used = ir_strip(planner->program, planner->program->operands.items[at]);
+        LoopId id = plan_block(plan, ir_inst(planner->program, used)->block)->loop;
+        for (; !plan_contains(plan, id, inst->block); id = plan->loops.items[id].parent)
+            vec_push(&plan->loops.items[id].outliving, used);
+    }
+}
+
+static void note_thresholds(const Planner *planner, const IrInst *compare)
+{
+    Loop *loop = &planner->plan->loops.items[plan_block(planner->plan, compare->block)->loop];
+    for (uint32_t i = 0; i < 2 && loop->thresholds.count < MOST_THRESHOLDS; i++) {
+        int64_t bound;
+        if (!ir_constant(planner->program, ir_operand(planner->program, compare, i), &bound) ||
+            bound == INT64_MIN || bound == INT64_MAX)
+            continue;
+        for (int64_t step = -1; step <= 1; step++)
+            vec_push(&loop->thresholds, bound + step);
+    }
+}
+
+static bool may_write(IrOp op)
+{
+    return op > IR_LOAD && op <= IR_CALL;
+}
+
+static void lay_out(const Planner *planner, IrBlockId id, bool keep_states)
+{
+    BlockPlan *block = plan_block(planner->plan, id);
+    block->log_size = LOG_HEADER;
+    IR_EACH(value, ir_block(planner->program, id)->insts) {
+        const IrInst *inst = ir_inst(planner->program, value);
+        planner->plan->log_offsets[value - planner->plan->function->insts.first] = block->log_size;
+        block->log_size += 1 + (keep_states ? LOG_STATE : 0);
+        block->log_size += inst->op == IR_PHI ? 0 : inst->operands.count;
+        block->phi_count += inst->op == IR_PHI;
+        if (may_write(inst->op))
+            block->last_write = value;
+        if (inst->op == IR_COMPARE)
+            note_thresholds(planner, inst);
+        note_uses(planner, inst);
+    }
+}
+
+/* Blocks come last to first, so a threaded successor is known to be a test by then. */
+static void find_test(const Planner *planner, IrBlockId id)
+{
+    BlockPlan *block = plan_block(planner->plan, id);
+    IR_EACH(edge, ir_block(planner->program, id)->successors) {
+        IrBlockId to = planner->program->edges.items[edge];
+        const BlockPlan *next = plan_block(planner->plan, to);
+        block->tests_exit |=
+            !plan_contains(planner->plan, block->loop, to) || (next->threaded && next->tests_exit);
+    }
+}
+
+static int compare_thresholds(const void *a, const void *b)
+{
+    return (*(const int64_t *)a > *(const int64_t *)b) -
+           (*(const int64_t *)a < *(const int64_t *)b);
+}
+
+static void finish_loop(Loop *loop)
+{
+    ids_sort_unique(&loop->outliving);
+    vec_push(&loop->thresholds, -1);
+    vec_push(&loop->thresholds, 1);
+    qsort(loop->thresholds.items, loop->thresholds.count, sizeof(int64_t), compare_thresholds);
+}
+
+Plan *plan_new(const IrProgram *program, IrFunctionId id, bool keep_states)
+{
+    const IrFunction *function = ir_function(program, id);
+    Plan *plan = g_new0(Plan, 1);
+    plan->function = function;
+    plan->blocks = g_new0(BlockPlan, function->blocks.count);
+    plan->log_offsets = g_new(uint32_t, function->insts.count);
+    Planner planner = {program, plan, g_new0(uint32_t, function->blocks.count)};
+    IdVec blocks = {0};
+    IR_EACH(block, function->blocks)
+        vec_push(&blocks, block);
+    vec_push(&plan->loops, (Loop){.end = blocks.count});
+    order_blocks(&planner, &blocks, 0);
+    IR_EACH(block, function->blocks) {
+        find_side_entries(&planner, block);
+        lay_out(&planner, block, keep_states);
+    }
+    VEC_EACH(block, &plan->order)
+        plan_block(plan, *block)->threaded = can_thread(&planner, *block);
+    for (uint32_t i = plan->order.count; i-- > 0;)
+        find_test(&planner, plan->order.items[i]);
+    VEC_EACH(loop, &plan->loops)
+        finish_loop(loop);
+    vec_free(&blocks);
+    g_free(planner.vertex_of);
+    return plan;
+}
+
+void plan_free(Plan *plan)
+{
+    if (!plan)
+        return;
+    VEC_EACH(loop, &plan->loops) {
+        vec_free(&loop->outliving);
+        vec_free(&loop->thresholds);
+    }
+    vec_free(&plan->loops);
+    vec_free(&plan->order);
+    g_free(plan->blocks);
+    g_free(plan->log_offsets);
+    g_free(plan);
+}

@@ -1,0 +1,58 @@
+/* What the interpreter works out once about a function: a weak topological order of its blocks
+ * (after Bourdoncle), its loops, and the layout of its log. */
+#ifndef WHITHER_FLOW_PLAN_H
+#define WHITHER_FLOW_PLAN_H
+
+#include "base/idset.h"
+#include "ir/ir.h"
+
+typedef uint32_t LoopId; /* Zero is the function's body. */
+
+typedef struct {
+    uint32_t start, end; /* In `order`. The block at `start` is the head. */
+    LoopId parent;
+    bool side_entry; /* It can be entered past its head. */
+    IdVec outliving; /* Values that it defines and that are used after it. */
+    VEC(int64_t) thresholds;
+} Loop;
+
+typedef struct {
+    uint32_t position;
+    LoopId loop; /* The innermost. */
+    uint32_t phi_count;
+    uint32_t log_size;
+    IrValue last_write; /* Loads after this still show memory as it is at the block's end. */
+    bool threaded;      /* It only branches on a phi, so it runs apart for each predecessor. */
+    bool tests_exit;
+} BlockPlan;
+
+/* A visit of a block is logged as the block, the number of instructions reached, and for each
+ * instruction its result, perhaps the state before it, and its operands. */
+enum {
+    LOG_HEADER = 2,
+    LOG_STATE = 3
+};
+
+typedef struct {
+    const IrFunction *function;
+    IdVec order;
+    VEC(Loop) loops;
+    BlockPlan *blocks;
+    uint32_t *log_offsets; /* By instruction, within a visit. */
+} Plan;
+
+Plan *plan_new(const IrProgram *program, IrFunctionId function, bool keep_states);
+void plan_free(Plan *plan);
+
+static inline BlockPlan *plan_block(const Plan *plan, IrBlockId block)
+{
+    return &plan->blocks[block - plan->function->blocks.first];
+}
+
+static inline bool plan_contains(const Plan *plan, LoopId loop, IrBlockId block)
+{
+    uint32_t position = plan_block(plan, block)->position;
+    return plan->loops.items[loop].start <= position && position < plan->loops.items[loop].end;
+}
+
+#endif

@@ -1,0 +1,176 @@
+/* What taking a branch shows about its condition, and about the values that it was made from. */
+#include "flow/engine.h"
+
+enum {
+    MOST_STEPS_BACK = 8
+};
+
+static bool narrow(Frame *frame, IrValue value, ValueId known, unsigned steps);
+
+void refine_set(Frame *frame, IrValue value, ValueId known)
+{
+    bitmap_add(&frame->flow->refined, value);
+    frame->flow->steps++;
+    frame->state.known = idmap_put(&frame->flow->maps, frame->state.known, value, known);
+}
+
+static bool assume(Frame *frame, IrValue value, Relation relation, ValueId other, unsigned steps)
+{
+    const IrInst *inst = ir_inst(frame->flow->program, value);
+    return narrow(frame, value,
+                  evaluate_assume(frame, inst, frame_value(frame, value), relation, other), steps);
+}
+
+static bool assume_number(Frame *frame, IrValue value, const Number *number, unsigned steps)
+{
+    ValueId other = value_of_number(frame->flow->values, number);
+    return other && assume(frame, value, NUMBER_EQ, other, steps);
+}
+
+static bool assume_zero(Frame *frame, IrValue value, Relation relation, unsigned steps)
+{
+    uint32_t bits = ir_inst(frame->flow->program, value)->bits;
+    return assume(frame, value, relation, value_of_constant(frame->flow->values, bits, 0), steps);
+}
+
+static bool through_compare(Frame *frame, const IrInst *inst, bool holds, unsigned steps)
+{
+    Relation relation = holds ? (Relation)inst->detail : relation_negated((Relation)inst->detail);
+    IrValue left = flow_operand(frame->flow, inst, 0);
+    IrValue right = flow_operand(frame->flow, inst, 1);
+    return assume(frame, left, relation, frame_value(frame, right), steps) &&
+           assume(frame, right, relation_swapped(relation), frame_value(frame, left), steps);
+}
+
+static bool through_real_compare(Frame *frame, const IrInst *inst, bool holds, unsigned steps)
+{
+    Values *values = frame->flow->values;
+    uint32_t bits = ir_inst(frame->flow->program, flow_operand(frame->flow, inst, 0))->bits;
+    uint32_t outcomes = holds ? inst->detail : REAL_ANY_OUTCOME & ~inst->detail;
+    for (uint32_t side = 0; side < 2 && (bits == 32 || bits == 64); side++) {
+        Real kept =
+            real_assume(value_real(values, frame_operand(frame, inst, side), bits), outcomes,
+                        value_real(values, frame_operand(frame, inst, !side), bits));
+        if (!narrow(frame, flow_operand(frame->flow, inst, side), value_of_real(values, kept),
+                    steps))
+            return false;
+        outcomes = (outcomes & (REAL_EQUAL | REAL_UNORDERED)) |
+                   (outcomes & REAL_LESS ? REAL_GREATER : 0) |
+                   (outcomes & REAL_GREATER ? REAL_LESS : 0);
+    }
+    return true;
+}
+
+static bool through_resize(Frame *frame, const IrInst *inst, const Number *result, unsigned steps)
+{
+    IrValue source = flow_operand(frame->flow, inst, 0);
+    uint32_t bits = ir_inst(frame->flow->program, source)->bits;
+    if (bits > 64)
+        return true;
+    Number before = value_number(frame->flow->values, frame_value(frame, source), bits);
+    for (int is_signed = 0; is_signed < 2; is_signed++) {
+        /* A truncation can be undone if it loses nothing. */
+        Number narrowest = number_any(inst->bits);
+        Number fitting = number_resize(&narrowest, bits, is_signed);
+        Number covered = number_join(&fitting, &before);
+        if (inst->op != IR_TRUNC || number_equal(&covered, &fitting)) {
+            Number undone = number_resize(result, bits, is_signed);
+            return assume_number(frame, source, &undone, steps);
+        }
+    }
+    return number_has(result, 0) || assume_zero(frame, source, NUMBER_NE, steps);
+}
+
+static bool through_arithmetic(Frame *frame, const IrInst *inst, const Number *result,
+                               unsigned steps)
+{
+    IrValue left = flow_operand(frame->flow, inst, 0);
+    IrValue right = flow_operand(frame->flow, inst, 1);
+    int64_t constant;
+    if (inst->op == IR_AND && !number_has(result, 0))
+        return assume_zero(frame, left, NUMBER_NE, steps) &&
+               assume_zero(frame, right, NUMBER_NE, steps);
+    if (inst->op == IR_OR && number_constant(result, &constant) && !constant)
+        return assume_zero(frame, left, NUMBER_EQ, steps) &&
+               assume_zero(frame, right, NUMBER_EQ, steps);
+    if (inst->op == IR_AND || inst->op == IR_OR ||
+        !value_constant(frame->flow->values, frame_value(frame, right), &constant))
+        return true;
+    Number other = number_of(inst->bits, constant);
+    NumberOp inverse = inst->op == IR_ADD   ? NUMBER_SUB
+                       : inst->op == IR_SUB ? NUMBER_ADD
+                                            : NUMBER_XOR;
+    Number undone = number_apply(inverse, result, &other);
+    return assume_number(frame, left, &undone, steps);
+}
+
+static bool through_number(Frame *frame, const IrInst *inst, const Number *result, unsigned steps)
+{
+    int64_t constant;
+    bool is_constant = number_constant(result, &constant);
+    switch (inst->op) {
+    case IR_COMPARE:
+        return !is_constant || through_compare(frame, inst, constant, steps);
+    case IR_FCOMPARE:
+        return !is_constant || through_real_compare(frame, inst, constant, steps);
+    case IR_TRUNC:
+    case IR_ZEXT:
+    case IR_SEXT:
+        return through_resize(frame, inst, result, steps);
+    case IR_TO_INT:
+        return assume_number(frame, flow_operand(frame->flow, inst, 0), result, steps);
+    case IR_ADD:
+    case IR_SUB:
+    case IR_AND:
+    case IR_OR:
+    case IR_XOR:
+        return through_arithmetic(frame, inst, result, steps);
+    default:
+        return true;
+    }
+}
+
+static bool memory_is_as_loaded(const Frame *frame, IrValue load)
+{
+    IrBlockId block = ir_inst(frame->flow->program, load)->block;
+    return (block == frame->block || block == frame->came_from) &&
+           load > plan_block(frame->plan, block)->last_write;
+}
+
+/* In a threaded block, a phi is the operand of the one edge that was taken. */
+static bool through_phi(Frame *frame, const IrInst *phi, ValueId known, unsigned steps)
+{
+    const IrProgram *program = frame->flow->program;
+    IrRange edges = ir_block(program, phi->block)->predecessors;
+    for (uint32_t i = 0; phi->block == frame->block && i < edges.count; i++)
+        if (program->edges.items[edges.first + i] == frame->came_from)
+            return narrow(frame, flow_operand(frame->flow, phi, i), known, steps);
+    return true;
+}
+
+/* An operand has not changed since a value was computed from it, because the value's definition
+ * dominates this point and the operand's dominates that. */
+static bool narrow(Frame *frame, IrValue value, ValueId known, unsigned steps)
+{
+    const IrInst *inst = ir_inst(frame->flow->program, value);
+    if (!known || known == frame_value(frame, value))
+        return known;
+    if (bitmap_has(&frame->flow->lasting, value))
+        refine_set(frame, value, known);
+    if (++steps > MOST_STEPS_BACK)
+        return true;
+    if (inst->op == IR_LOAD && memory_is_as_loaded(frame, value))
+        memory_learn(frame, inst, known);
+    if (inst->op == IR_PHI)
+        return through_phi(frame, inst, known, steps);
+    if (inst->class != IR_INT || inst->bits > 64)
+        return true;
+    Number number = value_number(frame->flow->values, known, inst->bits);
+    return through_number(frame, inst, &number, steps);
+}
+
+/* False if the value cannot be any of these numbers. */
+bool refine_to(Frame *frame, IrValue value, const Number *number)
+{
+    return assume_number(frame, value, number, 0);
+}

@@ -1,0 +1,156 @@
+/* Merges, compares and forgets memories and states. An area's *entry* is a global's content or the
+ * ID of a clone's Allocation. */
+#include "flow/engine.h"
+
+typedef struct {
+    Flow *flow;
+    const Widening *widening;
+    IdSet objects;
+} Job;
+
+static const Allocation *allocation_of(const Flow *flow, uint32_t entry)
+{
+    return entry ? interner_get(&flow->allocations, entry) : NULL;
+}
+
+/* Valid until the next allocation is made. */
+const Allocation *states_allocation(const Flow *flow, Memory memory, AreaId clone)
+{
+    return allocation_of(flow, idmap_get(&flow->maps, memory.clones, clone));
+}
+
+uint32_t states_get(const Flow *flow, Memory memory, AreaId area)
+{
+    return idmap_get(&flow->maps, area_is_clone(flow, area) ? memory.clones : memory.globals, area);
+}
+
+static uint32_t global_entry(ContentId content)
+{
+    return content <= CONTENT_ANY_OR_UNSET ? 0 : content;
+}
+
+Memory states_put(Flow *flow, Memory memory, AreaId area, uint32_t entry)
+{
+    flow->steps++;
+    if (area_is_clone(flow, area))
+        memory.clones = idmap_put(&flow->maps, memory.clones, area, entry);
+    else
+        memory.globals = idmap_put(&flow->maps, memory.globals, area, global_entry(entry));
+    return memory;
+}
+
+static uint32_t merge_globals(void *context, uint32_t a, uint32_t b)
+{
+    const Job *job = context;
+    job->flow->steps++;
+    return global_entry(content_merge(job->flow->values, a, b, job->widening));
+}
+
+static uint32_t merge_allocations(void *context, uint32_t a, uint32_t b)
+{
+    const Job *job = context;
+    Allocation both = *allocation_of(job->flow, a);
+    Allocation other = *allocation_of(job->flow, b);
+    job->flow->steps++;
+    both.content = content_merge(job->flow->values, both.content, other.content, job->widening);
+    both.flags |= other.flags;
+    both.size = job->widening ? range_widen(both.size, other.size, job->widening, 0, POINTEE_FAR)
+                              : range_join(both.size, other.size);
+    return interner_add(&job->flow->allocations, &both);
+}
+
+static uint32_t merge_known(void *context, uint32_t a, uint32_t b)
+{
+    const Job *job = context;
+    job->flow->steps++;
+    return value_join(job->flow->values, a, b);
+}
+
+uint32_t states_merge_entry(Flow *flow, AreaId area, uint32_t a, uint32_t b,
+                            const Widening *widening)
+{
+    Job job = {flow, widening, 0};
+    if (a == b || !a || !b)
+        return a == b || area_is_clone(flow, area) ? MAX(a, b) : 0;
+    return area_is_clone(flow, area) ? merge_allocations(&job, a, b) : merge_globals(&job, a, b);
+}
+
+Memory states_merge_memory(Flow *flow, Memory a, Memory b, const Widening *widening)
+{
+    Job job = {flow, widening, 0};
+    return (Memory){
+        idmap_merge(&flow->maps, a.globals, b.globals, &(IdMerge){merge_globals, &job, false}),
+        idmap_merge(&flow->maps, a.clones, b.clones, &(IdMerge){merge_allocations, &job, true}),
+    };
+}
+
+/* `next`, but merged with `old` in the given areas. */
+Memory states_merge_areas(Flow *flow, Memory old, Memory next, IdSet areas,
+                          const Widening *widening)
+{
+    IDSET_EACH(area, flow->sets, areas) {
+        uint32_t entry = states_merge_entry(flow, area.id, states_get(flow, old, area.id),
+                                            states_get(flow, next, area.id), widening);
+        next = states_put(flow, next, area.id, entry);
+    }
+    return next;
+}
+
+/* Whether `wide` equals, or else covers, `narrow` in the given areas. */
+bool states_agree(Flow *flow, Memory wide, Memory narrow, IdSet areas, bool exactly)
+{
+    if (wide.globals == narrow.globals && wide.clones == narrow.clones)
+        return true;
+    IDSET_EACH(area, flow->sets, areas) {
+        uint32_t a = states_get(flow, wide, area.id);
+        uint32_t b = states_get(flow, narrow, area.id);
+        flow->steps++;
+        if (a != b && (exactly || states_merge_entry(flow, area.id, a, b, NULL) != a))
+            return false;
+    }
+    return true;
+}
+
+State states_merge(Flow *flow, State a, State b, const Widening *widening)
+{
+    if (!a.live || !b.live)
+        return a.live ? a : b;
+    Job job = {.flow = flow};
+    return (State){
+        .live = true,
+        .memory = states_merge_memory(flow, a.memory, b.memory, widening),
+        .known = idmap_merge(&flow->maps, a.known, b.known, &(IdMerge){merge_known, &job, false}),
+        .written = idset_union(flow->sets, a.written, b.written),
+        .forgotten = idset_union(flow->sets, a.forgotten, b.forgotten),
+    };
+}
+
+/* Bytes that were set stay set, whatever is written over them. */
+static uint32_t forget_entry(void *context, AreaId area, uint32_t entry)
+{
+    const Job *job = context;
+    Flow *flow = job->flow;
+    flow->steps++;
+    if (!area_is_clone(flow, area))
+        return idset_has(flow->sets, job->objects, area) ? 0 : entry;
+    IdSet own = areas_objects(flow, area);
+    if (idset_minus(flow->sets, own, job->objects) == own)
+        return entry;
+    Allocation allocation = *allocation_of(flow, entry);
+    allocation.content =
+        content_may_be_unset(flow->values, allocation.content) ? CONTENT_ANY_OR_UNSET : CONTENT_ANY;
+    if (areas_object(flow, area)->kind == OBJECT_HEAP)
+        allocation.flags |= ALLOCATION_MAY_BE_FREED;
+    return interner_add(&flow->allocations, &allocation);
+}
+
+void states_forget(Flow *flow, State *state, IdSet objects)
+{
+    if (!objects)
+        return;
+    Job job = {.flow = flow, .objects = objects};
+    IdChange change = {forget_entry, &job, &flow->forgettings, objects};
+    state->memory.globals = idmap_change(&flow->maps, state->memory.globals, &change);
+    state->memory.clones = idmap_change(&flow->maps, state->memory.clones, &change);
+    state->forgotten = idset_union(flow->sets, state->forgotten, objects);
+}
