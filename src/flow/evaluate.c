@@ -100,14 +100,22 @@ static ValueId offset(Flow *flow, const IrInst *inst, ValueId pointer)
     return pointers_member(flow, pointer, inst->number, inst->detail);
 }
 
+/* Nothing is known of an address, or of the distance between two blocks, not even its sign. */
+static bool may_be_distance(const Number *index, int64_t scale)
+{
+    Progression bytes = range_product(number_signed(index), range_of(scale));
+    return bytes.low <= INT32_MIN / 2 && bytes.high >= INT32_MAX / 2;
+}
+
 static ValueId index_by(Flow *flow, IrValue value, const IrInst *inst, const ValueId *operands)
 {
     const IrInst *index = operand_inst(flow, inst, 1);
-    bool from_null = inst->number == 1 && !flow_value(flow, operands[0])->count &&
-                     !(value_pointer_flags(flow->values, operands[0]) & VALUE_ELSEWHERE);
-    if (from_null || !is_number(index) || points_relocates(flow->points, value))
+    if (!is_number(index) ||
+        (inst->number == 1 && ir_is_null(flow->program, flow_operand(flow, inst, 0))))
         return pointers_narrow(flow, value, VALUE_ANY);
     Number number = value_number(flow->values, operands[1], index->bits);
+    if (may_be_distance(&number, inst->number) && points_relocates(flow->points, value))
+        return pointers_narrow(flow, value, VALUE_ANY);
     int64_t constant;
     bool bytewise = inst->flags & IR_BYTEWISE;
     if (inst->number == 1 && number_constant(&number, &constant))
@@ -116,17 +124,38 @@ static ValueId index_by(Flow *flow, IrValue value, const IrInst *inst, const Val
     return pointers_index(flow, operands[0], &number, inst->number, back);
 }
 
-/* An address that was cast to an integer stays a pointer for as long as constants are added. */
+/* By how much an operation with a small number changes an address. Empty if it is not small. */
+static Progression change_by(IrOp op, Range other)
+{
+    bool small = other.low >= INT32_MIN / 4 && other.high <= INT32_MAX / 4;
+    if (small && (op == IR_ADD || op == IR_SUB))
+        return range_product(other, range_of(op == IR_ADD ? 1 : -1));
+    if (small && op == IR_AND && other.high < 0)
+        return (Progression){other.low + 1, 0, 1};
+    if (small && (op == IR_OR || op == IR_XOR) && other.low >= 0)
+        return (Progression){op == IR_OR ? 0 : -other.high, other.high, 1};
+    return range_progression(RANGE_EMPTY);
+}
+
+/* An address that was cast to an integer stays a pointer when it is moved, tagged or aligned. */
 static ValueId address_arithmetic(Frame *frame, const IrInst *inst, const ValueId *operands)
 {
     Flow *flow = frame->flow;
-    int64_t constant;
     if (inst->op == IR_SUB && flow_value(flow, operands[1])->count)
         return pointers_difference(frame, operands[0], operands[1]);
-    if (flow_value(flow, operands[0])->flags ||
-        !value_constant(flow->values, operands[1], &constant) || constant != (int16_t)constant)
-        return VALUE_ANY;
-    return step(flow, operands[0], inst->op == IR_ADD ? constant : -constant, true);
+    Number other = value_number(flow->values, operands[1], inst->bits);
+    Progression bytes = change_by(inst->op, number_signed(&other));
+    if (bytes.low > bytes.high)
+        return 0;
+    /* Arithmetic on integers knows no arrays, and null is a number like any other. */
+    const Value *address = flow_value(flow, operands[0]);
+    Pointee moved[MOST_POINTEES];
+    for (uint32_t i = 0; i < address->count; i++)
+        moved[i] = pointee_moved(
+            pointee_at((AreaId)address->pointees[i].block, address->pointees[i].offsets), bytes,
+            false);
+    uint32_t flags = address->flags ? address->flags | VALUE_NULL | VALUE_STRAY : 0;
+    return value_of_pointer(flow->values, flags, moved, address->count);
 }
 
 static ValueId arithmetic(Frame *frame, const IrInst *inst, const ValueId *operands)
@@ -135,8 +164,10 @@ static ValueId arithmetic(Frame *frame, const IrInst *inst, const ValueId *opera
     bool adds = inst->op == IR_ADD || inst->op == IR_SUB;
     if (!is_number(inst) || (adds && MIN(operands[0], operands[1]) <= VALUE_NEVER_SET))
         return VALUE_ANY;
-    if (adds && flow_value(flow, operands[0])->count)
-        return address_arithmetic(frame, inst, operands);
+    ValueId address =
+        flow_value(flow, operands[0])->count ? address_arithmetic(frame, inst, operands) : 0;
+    if (address)
+        return address;
     Number a = value_number(flow->values, operands[0], inst->bits);
     Number b = value_number(flow->values, operands[1], inst->bits);
     bool divides = inst->op >= IR_SDIV && inst->op <= IR_UREM;

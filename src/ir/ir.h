@@ -293,6 +293,7 @@ enum {
     IR_SYMBOL_SYSTEM = 1 << 10,   /* Only declared, and known to come from a system header. */
     IR_SYMBOL_NORETURN = 1 << 11,
     IR_SYMBOL_RESOLVER = 1 << 12, /* Picks an ifunc's target, so it runs before main. */
+    IR_SYMBOL_HIDDEN = 1 << 13,   /* The dynamic linker does not know its name. */
 };
 
 /* A word of a global's initial value that holds an address. */
@@ -327,6 +328,7 @@ typedef struct {
     uint32_t pointer_size; /* Bytes. */
     bool big_endian;
     IrText triple;
+    uint64_t source_digest; /* Of the text and the flags that the user gave. */
     VEC(char) text;
     VEC(IrFile) files;
     VEC(IrType) types;

@@ -47,6 +47,8 @@ static IrSymbol *add_symbol(Unit *unit, LLVMValueRef global)
         symbol.section = unit_text(unit, section, strlen(section));
     if (LLVMGetLinkage(global) == LLVMExternalWeakLinkage)
         symbol.flags |= IR_SYMBOL_OPTIONAL;
+    if (LLVMGetVisibility(global) == LLVMHiddenVisibility)
+        symbol.flags |= IR_SYMBOL_HIDDEN;
     if (LLVMGetTypeKind(LLVMGlobalGetValueType(global)) == LLVMFunctionTypeKind)
         symbol.flags |= IR_SYMBOL_FUNCTION;
 

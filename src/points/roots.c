@@ -40,13 +40,14 @@ static void add_handler(Points *points, IrSymbolId id)
 }
 
 /* An exported alias makes its target reachable from outside, even a static one. */
-static void escape_exported(Points *points, bool functions)
+static void escape_exported(Points *points, bool functions, uint32_t except)
 {
     for (IrSymbolId id = 1; id < points->program->symbols.count; id++) {
         const IrSymbol *symbol = ir_symbol(points->program, id);
         IrSymbolId target = symbol->alias ? symbol->alias : id;
         bool exported = symbol->alias ? symbol->linkage != IR_STATIC : is_exported(symbol);
-        if (exported && is_function(ir_symbol(points->program, target)) == functions &&
+        if (exported && !(symbol->flags & except) &&
+            is_function(ir_symbol(points->program, target)) == functions &&
             !is_main(points, symbol))
             escape(points, target);
     }
@@ -59,7 +60,7 @@ void roots_share_variables(Points *points)
     if (points->variables_shared)
         return;
     points->variables_shared = true;
-    escape_exported(points, false);
+    escape_exported(points, false, 0);
     Bitmap mentioned = ir_mentioned_symbols(points->program, false);
     for (IrSymbolId id = 1; id < points->program->symbols.count; id++) {
         const IrSymbol *symbol = ir_symbol(points->program, id);
@@ -69,13 +70,14 @@ void roots_share_variables(Points *points)
     vec_free(&mentioned);
 }
 
+/* Code that is loaded at run time can name whatever the dynamic linker can. */
 void roots_share_functions(Points *points)
 {
     if (points->functions_shared)
         return;
     points->functions_shared = true;
-    escape_exported(points, false);
-    escape_exported(points, true);
+    escape_exported(points, false, IR_SYMBOL_HIDDEN);
+    escape_exported(points, true, IR_SYMBOL_HIDDEN);
 }
 
 void roots_share_sections(Points *points)
@@ -202,7 +204,8 @@ bool roots_add(Points *points, char **entries, GError **error)
         forget_initial_state(points);
     if ((!entries || !*entries) && !add_entry(points, "main", &open)) {
         open = true;
-        roots_share_functions(points);
+        escape_exported(points, false, 0);
+        escape_exported(points, true, 0);
     }
     if (open)
         vec_push(&points->assumptions, (Assumption){.kind = ASSUME_OPEN_PROGRAM});
