@@ -11,6 +11,7 @@ enum {
     ASKED_DEPTH_FACTOR = 4, /* Whoever names a depth is prepared to wait. */
     LEAST_SIZE = 100,
     /* How many times its own size a function may have cost. */
+    LAST_ALLOWANCE = 3,
     EXACT_ALLOWANCE = 12,
     ONE_SITE_ALLOWANCE = 24,
     MERGED_ALLOWANCE = 40
@@ -25,7 +26,7 @@ void budget_start(Flow *flow)
 {
     flow->free_work = FREE_WORK * factor(flow);
     flow->most_work =
-        (FREE_WORK * 2 + (uint64_t)WORK_PER_INSTRUCTION * flow->program->insts.count) *
+        (FREE_WORK * 4 + (uint64_t)WORK_PER_INSTRUCTION * flow->program->insts.count) *
         factor(flow);
 }
 
@@ -48,8 +49,13 @@ static bool is_within(const Flow *flow, IrFunctionId function, uint64_t allowanc
 uint32_t budget_depth(const Flow *flow, IrFunctionId function)
 {
     uint32_t wanted = flow->options.depth == DEPTH_AUTO ? DEPTH_FULL : flow->options.depth;
+    /* Its own results will be those for any input, so more exact ones serve only its callers. */
+    bool open_anyway = flow->functions[function].needs_open ||
+                       points_is_called_from_outside(flow->points, function);
+    if (open_anyway && !is_within(flow, function, LAST_ALLOWANCE))
+        return DEPTH_BASE;
     if (flow_work(flow) >= flow->most_work)
-        return is_within(flow, function, EXACT_ALLOWANCE / 4) ? 0 : DEPTH_BASE;
+        return is_within(flow, function, LAST_ALLOWANCE) ? 0 : DEPTH_BASE;
     if (is_within(flow, function, EXACT_ALLOWANCE))
         return wanted;
     return is_within(flow, function, ONE_SITE_ALLOWANCE) ? MIN(wanted, 1) : 0;

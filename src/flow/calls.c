@@ -8,18 +8,15 @@ enum {
 void calls_record(Frame *frame, CallRecord record)
 {
     vec_push(&frame->activation->calls, record);
-}
-
-static IrFunctionId body_of(const Flow *flow, ObjectId function)
-{
-    return ir_symbol(flow->program, points_object(flow->points, function)->symbol)->function;
+    if (!record.context)
+        frame->flow->functions[flow_body(frame->flow, record.callee)].needs_open = true;
 }
 
 /* Leaves the call to the base analysis. The callee is analysed later, for any input. */
 ValueId calls_cut(Frame *frame, IrValue site, ObjectId callee)
 {
     calls_record(frame, (CallRecord){site, callee, 0});
-    memory_forget(frame, points_effects(frame->flow->points, body_of(frame->flow, callee), true));
+    memory_forget(frame, points_effects(frame->flow->points, flow_body(frame->flow, callee), true));
     return VALUE_ANY;
 }
 
@@ -45,7 +42,7 @@ static ValueId call_body(Frame *frame, IrValue site, ObjectId callee, const Valu
 {
     const IrProgram *program = frame->flow->program;
     const IrInst *call = ir_inst(program, site);
-    const IrFunction *function = ir_function(program, body_of(frame->flow, callee));
+    const IrFunction *function = ir_function(program, flow_body(frame->flow, callee));
     g_autofree ValueId *arguments = g_new(ValueId, function->parameter_count + 1);
     bool fits = true;
     for (uint32_t i = 0; i < function->parameter_count; i++) {
@@ -62,7 +59,7 @@ static ValueId call_body(Frame *frame, IrValue site, ObjectId callee, const Valu
 static ValueId call_one(Frame *frame, IrValue site, ObjectId callee, const ValueId *operands)
 {
     Flow *flow = frame->flow;
-    if (callee && body_of(flow, callee))
+    if (callee && flow_body(flow, callee))
         return call_body(frame, site, callee, operands);
     const Model *model = callee ? points_model(flow->points, callee) : NULL;
     if (!model)

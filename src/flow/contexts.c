@@ -166,8 +166,7 @@ static Frame *fold_target(Call *call, Frame *previous)
 ValueId contexts_call(Frame *frame, IrValue site, ObjectId callee, const ValueId *arguments)
 {
     Flow *flow = frame->flow;
-    IrFunctionId id =
-        ir_symbol(flow->program, points_object(flow->points, callee)->symbol)->function;
+    IrFunctionId id = flow_body(flow, callee);
     Call call = {
         frame,
         flow,

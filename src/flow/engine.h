@@ -103,6 +103,7 @@ typedef struct {
     ContextId recent[RECENT_ACTIVATIONS];
     uint32_t recent_count;
     ContextId open; /* With unknown arguments and memory. */
+    bool needs_open;
     uint32_t running;
     uint32_t depth; /* Of the results. */
     IdVec contexts;
@@ -166,6 +167,10 @@ typedef struct Frame {
     IrBlockId block, came_from; /* The second only in a threaded block. */
 } Frame;
 
+typedef struct {
+    ValueId first, second, result;
+} Computation;
+
 struct Flow {
     const IrProgram *program;
 
@@ -180,8 +185,9 @@ struct Flow {
 
     IrValue *operands; /* As the program's, but behind assignments. */
     ValueId *fixed;    /* By instruction: a leaf's value, or the base facts for a pointer. */
-    Bitmap lasting;    /* Values that are used outside their block. */
-    Bitmap refined;    /* Values that some state has known more about. */
+    Computation *computations; /* By instruction: the last one. */
+    Bitmap lasting;            /* Values that are used outside their block. */
+    Bitmap refined;            /* Values that some state has known more about. */
     FlowFunction *functions;
     GPtrArray *activations;
     VEC(Merger) mergers;
@@ -214,6 +220,12 @@ static inline Activation *flow_activation(const Flow *flow, ContextId context)
 static inline const Value *flow_value(const Flow *flow, ValueId value)
 {
     return value_get(flow->values, value);
+}
+
+/* Zero if the object is no function with a body. */
+static inline IrFunctionId flow_body(const Flow *flow, ObjectId function)
+{
+    return ir_symbol(flow->program, points_object(flow->points, function)->symbol)->function;
 }
 
 static inline bool area_is_clone(const Flow *flow, AreaId area)

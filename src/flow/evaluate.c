@@ -277,8 +277,7 @@ static ValueId part_of(Flow *flow, IrValue value, const IrInst *inst, const Valu
     return value_of_content(values, content, ir_size(whole));
 }
 
-/* Zero if the instruction never completes. */
-ValueId evaluate_instruction(Frame *frame, IrValue value, const ValueId *operands)
+static ValueId compute(Frame *frame, IrValue value, const ValueId *operands)
 {
     Flow *flow = frame->flow;
     const IrInst *inst = ir_inst(flow->program, value);
@@ -335,4 +334,26 @@ ValueId evaluate_instruction(Frame *frame, IrValue value, const ValueId *operand
             return accesses_run(frame, value, operands);
         return evaluate_as(flow, VALUE_ANY, value);
     }
+}
+
+/* Comparing or subtracting pointers asks the state how many instances their areas have. */
+static bool is_pure(const Flow *flow, const IrInst *inst, const ValueId *operands)
+{
+    if (inst->op < IR_OFFSET || inst->op > IR_BITCAST)
+        return false;
+    return (inst->op != IR_COMPARE && inst->op != IR_SUB) ||
+           !flow_value(flow, operands[0])->count || !flow_value(flow, operands[1])->count;
+}
+
+/* Zero if the instruction never completes. Most see the same operands again and again. */
+ValueId evaluate_instruction(Frame *frame, IrValue value, const ValueId *operands)
+{
+    const IrInst *inst = ir_inst(frame->flow->program, value);
+    if (!is_pure(frame->flow, inst, operands))
+        return compute(frame, value, operands);
+    Computation *last = &frame->flow->computations[value];
+    ValueId second = operands[inst->operands.count - 1];
+    if (last->first != operands[0] || last->second != second)
+        *last = (Computation){operands[0], second, compute(frame, value, operands)};
+    return last->result;
 }

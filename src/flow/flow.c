@@ -38,6 +38,7 @@ static Flow *start(const IrProgram *program, Points *points, const FlowOptions *
         .maps = IDMAPS_EMPTY,
         .operands = g_new(IrValue, program->operands.count),
         .fixed = g_new0(ValueId, program->insts.count),
+        .computations = g_new0(Computation, program->insts.count),
         .functions = g_new0(FlowFunction, program->functions.count),
         .activations = g_ptr_array_new(),
         .initial = g_new0(ContentId, points_object_count(points)),
@@ -148,9 +149,9 @@ void flow_free(Flow *flow)
     for (size_t i = 0; i < G_N_ELEMENTS(interners); i++)
         interner_free(interners[i]);
     void *arrays[] = {
-        flow->operands,        flow->fixed,        flow->functions,     flow->refined.items,
-        flow->initial,         flow->visits,       flow->mergers.items, flow->clone_objects.items,
-        flow->ever_many.items, flow->lasting.items};
+        flow->operands,        flow->fixed,         flow->functions,     flow->refined.items,
+        flow->initial,         flow->visits,        flow->mergers.items, flow->clone_objects.items,
+        flow->ever_many.items, flow->lasting.items, flow->computations};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_free(arrays[i]);
     g_ptr_array_unref(flow->activations);

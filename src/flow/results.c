@@ -9,11 +9,6 @@ typedef struct {
     Bitmap cut; /* Functions that a budget left to the base analysis. */
 } Collector;
 
-static IrFunctionId body_of(const Flow *flow, ObjectId function)
-{
-    return ir_symbol(flow->program, points_object(flow->points, function)->symbol)->function;
-}
-
 static void keep(Collector *collector, ContextId context, Caller caller)
 {
     Activation *activation = flow_activation(collector->flow, context);
@@ -36,7 +31,7 @@ static void follow(Collector *collector, ContextId context, CallRecord call)
 {
     Flow *flow = collector->flow;
     Caller caller = {call.site, call.site ? context : 0};
-    IrFunctionId body = body_of(flow, call.callee);
+    IrFunctionId body = flow_body(flow, call.callee);
     if (call.context)
         keep(collector, call.context, caller);
     else
@@ -45,7 +40,7 @@ static void follow(Collector *collector, ContextId context, CallRecord call)
         bitmap_add(&collector->cut, body);
     const TargetSet *callbacks = body ? NULL : points_callees(flow->points, call.site, true);
     for (uint32_t i = 0; callbacks && i < callbacks->count; i++)
-        keep_open(collector, body_of(flow, target_set_at(callbacks, i).object), (Caller){0});
+        keep_open(collector, flow_body(flow, target_set_at(callbacks, i).object), (Caller){0});
 }
 
 static void index_activation(Collector *collector, ContextId context)
