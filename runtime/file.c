@@ -173,6 +173,9 @@ static bool publish(const ProfileHeader *content)
     if (file < 0)
         return false;
     capacity = capacity_for(content->used);
+    /* Room to spare is no condition: the child of a process whose file is full gets one too. */
+    if (!extend(file, capacity))
+        capacity = content->used;
     bool done = extend(file, capacity) && map_file(file) >= 0;
     SYSTEM(SYS_close, file);
     if (done)
@@ -200,14 +203,11 @@ static void start_from(const ProfileHeader *content)
 
 void whither_file_open(char *const *environment)
 {
-    static ProfileHeader header = {
-        .magic = PROFILE_MAGIC, .version = PROFILE_VERSION, .used = sizeof header};
-    whither_copy(header.fingerprint, whither_fingerprint, sizeof header.fingerprint);
     make_folder(chosen_folder(environment));
     whither_file = whither_pages(FILE_LIMIT);
     if (!whither_file)
         whither_out_of_memory();
-    start_from(&header);
+    start_from(whither_blank_file);
 }
 
 /* ---- Forking ---- */

@@ -35,7 +35,8 @@ typedef struct {
     uint32_t memo; /* Where the call's memo is in the records. */
 } HookFrame;
 
-extern const uint8_t whither_fingerprint[PROFILE_FINGERPRINT_SIZE];
+/* The file of a process that has done nothing yet: the header, and the index after it. */
+extern const ProfileHeader whither_blank_file[];
 
 /* `base` is the function's frame address. */
 HookFrame *whither_enter(HookFunction *function, void *const *base);

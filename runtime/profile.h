@@ -4,7 +4,7 @@
  * with a ProfileHeader; all else is reached through offsets from the start of the file, which are
  * multiples of 8, with zero for none. Every list runs from later offsets to earlier ones. Numbers
  * are in the machine's byte order. IDs are those of the linked program (src/ir/ir.h), which the
- * fingerprint pins down.
+ * fingerprint pins down. A reader whose program has other IDs finds them through the ProfileIndex.
  *
  * Several slabs may have the same function and context, one for each thread, and several objects
  * may be equal: a reader merges them as it merges files. The child of a fork starts from its
@@ -30,13 +30,27 @@ typedef uint32_t ProfileOffset;
 typedef struct {
     char magic[8];
     uint32_t version;
-    uint32_t reserved;
+    ProfileOffset index;                           /* ProfileIndex, or none. */
     uint8_t fingerprint[PROFILE_FINGERPRINT_SIZE]; /* ir_fingerprint() */
     uint64_t used;                                 /* Bytes; a shorter file has been cut. */
     uint64_t lost_calls;   /* Calls of which nothing was kept, since the file could not grow. */
     ProfileOffset slabs;   /* ProfileSlab list. */
     ProfileOffset objects; /* ProfileObject list. */
 } ProfileHeader;
+
+/* An IrIdentity (src/ir/identity.h): what an ID of this file stands for in the source. */
+typedef struct {
+    uint32_t space, id;
+    uint64_t name;
+} ProfileName;
+
+/* Nothing in it depends on how whither compiles and lowers the sources, but for the IDs. */
+typedef struct {
+    uint64_t source_digest; /* digest_program() */
+    uint32_t name_count;
+    uint32_t reserved;
+    ProfileName names[];
+} ProfileIndex;
 
 /* ---- Call strings ---- */
 

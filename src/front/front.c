@@ -2,6 +2,7 @@
 #include "front/front.h"
 
 #include "front/choose.h"
+#include "front/digest.h"
 #include "front/inputs.h"
 #include "front/source.h"
 #include "front/workers.h"
@@ -42,7 +43,10 @@ IrProgram *front_load_sources(const FrontOptions *options, FrontStats *stats, GP
     g_autofree const char **names = g_new(const char *, sources->len);
     for (guint i = 0; i < sources->len; i++)
         names[i] = ((const Source *)sources->pdata[i])->name;
+    uint64_t digest = digest_program(units, sources->len);
     IrProgram *program = ir_link(units, names, sources->len, error);
+    if (program)
+        program->source_digest = digest;
     if (program && linked)
         *linked = g_steal_pointer(&sources);
     return program;

@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "front/cache.h"
+#include "front/digest.h"
 #include "ir/store.h"
 #include "ir/verify.h"
 #include "lower/lower.h"
@@ -89,6 +90,7 @@ static bool work(const Job *job, Cache *cache, GError **error)
                                                   : compile_and_lower(source, &compilation, error);
     if (!unit)
         return false;
+    unit->source_digest = digest_unit(source, &compilation);
     if (!write_answer(job->answer, compilation.rejected, unit))
         return fail(error, "%s: cannot hand over its code: %s", source->name, g_strerror(errno));
     g_autoptr(GBytes) answer =

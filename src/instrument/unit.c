@@ -3,10 +3,12 @@
 
 #include "hooks.h"
 #include "ir/fingerprint.h"
+#include "ir/identity.h"
 
 #include <llvm-c/DebugInfo.h>
 
 G_STATIC_ASSERT(IR_FINGERPRINT_SIZE == PROFILE_FINGERPRINT_SIZE);
+G_STATIC_ASSERT(sizeof(IrIdentity) == sizeof(ProfileName));
 
 typedef struct {
     LLVMValueRef value;
@@ -139,14 +141,25 @@ static void list_thread_locals(Probed *unit, const Matches *matches)
     LLVMSetSection(probed_global(unit, function), HOOK_THREAD_LOCALS);
 }
 
-static void define_fingerprint(const Probed *unit)
+static void define_blank_file(const Probed *unit)
 {
-    uint8_t digest[IR_FINGERPRINT_SIZE];
-    ir_fingerprint(unit->program, digest);
-    LLVMValueRef bytes =
-        LLVMConstStringInContext2(unit->context, (const char *)digest, sizeof digest, true);
-    LLVMValueRef global = LLVMAddGlobal(unit->module, LLVMTypeOf(bytes), "whither_fingerprint");
+    IrIdentities names = ir_identities(unit->program);
+    ProfileIndex index = {unit->program->source_digest, .name_count = names.count};
+    size_t size = names.count * sizeof(ProfileName);
+    ProfileHeader header = {.magic = PROFILE_MAGIC,
+                            .version = PROFILE_VERSION,
+                            .index = sizeof header,
+                            .used = sizeof header + sizeof index + size};
+    ir_fingerprint(unit->program, header.fingerprint);
+    g_autoptr(GString) file = g_string_new_len((const char *)&header, sizeof header);
+    g_string_append_len(file, (const char *)&index, sizeof index);
+    g_string_append_len(file, (const char *)names.items, (gssize)size);
+    vec_free(&names);
+
+    LLVMValueRef bytes = LLVMConstStringInContext2(unit->context, file->str, file->len, true);
+    LLVMValueRef global = LLVMAddGlobal(unit->module, LLVMTypeOf(bytes), "whither_blank_file");
     LLVMSetInitializer(global, bytes);
+    LLVMSetGlobalConstant(global, true);
     LLVMSetAlignment(global, sizeof(uint64_t));
 }
 
@@ -197,7 +210,7 @@ void unit_instrument(const IrProgram *program, uint32_t index, LLVMModuleRef mod
     list_symbols(&unit, &matches);
     list_thread_locals(&unit, &matches);
     if (index == 0)
-        define_fingerprint(&unit);
+        define_blank_file(&unit);
     vec_free(&matches);
     LLVMDisposeBuilder(unit.builder);
 }

@@ -9,6 +9,8 @@
 typedef struct {
     uint32_t pointer_size, big_endian;
     IrText triple;
+    uint32_t reserved;
+    uint64_t source_digest;
 } Header;
 
 static bool write_array(FILE *to, const void *items, uint32_t count, size_t size)
@@ -19,7 +21,8 @@ static bool write_array(FILE *to, const void *items, uint32_t count, size_t size
 
 bool ir_write(const IrProgram *program, FILE *to)
 {
-    Header header = {program->pointer_size, program->big_endian, program->triple};
+    Header header = {program->pointer_size, program->big_endian, program->triple, 0,
+                     program->source_digest};
 #define WRITE(array) \
     write_array(to, program->array.items, program->array.count, sizeof *program->array.items)
     return fwrite(&header, sizeof header, 1, to) == 1 && EACH_ARRAY(WRITE) && fflush(to) == 0;
@@ -46,6 +49,7 @@ IrProgram *ir_read(FILE *from)
     program->pointer_size = header.pointer_size;
     program->big_endian = header.big_endian;
     program->triple = header.triple;
+    program->source_digest = header.source_digest;
 #define READ(array)                                                                           \
     (program->array.items = read_array(from, &program->array.count, &program->array.capacity, \
                                        sizeof *program->array.items))

@@ -2,7 +2,6 @@
 #include "profile/profile.h"
 
 #include "base/error.h"
-#include "ir/fingerprint.h"
 #include "profile/merge.h"
 #include "profile/read.h"
 
@@ -35,13 +34,12 @@ static bool list_files(const char *path, GPtrArray *files, GError **error)
 
 static bool read_files(Profile *profile, GPtrArray *files, GError **error)
 {
-    uint8_t fingerprint[PROFILE_FINGERPRINT_SIZE];
-    ir_fingerprint(profile->program, fingerprint);
+    g_auto(Renamer) renamer = renamer_new(profile->program);
     g_autoptr(GHashTable) done = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_ptr_array_sort(files, compare_paths);
     for (guint i = 0; i < files->len; i++)
         if (g_hash_table_add(done, g_canonicalize_filename(files->pdata[i], NULL)) &&
-            !read_profile(profile, files->pdata[i], fingerprint, error))
+            !read_profile(profile, files->pdata[i], &renamer, error))
             return false;
     return true;
 }

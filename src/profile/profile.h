@@ -69,6 +69,8 @@ typedef struct {
     const IrProgram *program;
     uint32_t processes;
     uint64_t lost_calls;
+    /* Records, objects and callers that a file of another lowering has and the program has not. */
+    uint64_t unmapped;
     SeenTable by_context; /* A record for each site and call string. */
     SeenTable by_site;    /* Their sums, with context zero. */
     VEC(SeenObject) objects;
@@ -81,7 +83,7 @@ typedef struct {
 } Profile;
 
 /* Each path is a folder of profiles, or one profile. Fails, with the file and the reason, on one
- * that is damaged, of another version, or from another build than `program`. */
+ * that is damaged, of another version, or from other sources than `program`. */
 Profile *profile_open(const IrProgram *program, char *const *paths, GError **error);
 void profile_free(Profile *profile);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Profile, profile_free)

@@ -5,9 +5,12 @@
 #include "profile/read.h"
 
 #include "base/error.h"
+#include "ir/identity.h"
 #include "profile/merge.h"
 
 #include <string.h>
+
+#define UNMAPPED_OBJECT UINT32_MAX
 
 typedef struct {
     Profile *profile;
@@ -16,6 +19,8 @@ typedef struct {
     uint64_t size;
     uint64_t budget; /* Of sites and targets: a sound file has far fewer than bytes. */
     Map objects;     /* By offset. */
+    bool renames;    /* The file's IDs are not the program's. */
+    Map renamed;
     const char *fault;
 } Reader;
 
@@ -23,6 +28,21 @@ static bool damaged(Reader *reader, const char *fault)
 {
     reader->fault = fault;
     return false;
+}
+
+/* Zero if the program has no such thing. */
+static uint32_t our_id(const Reader *reader, uint32_t space, uint32_t id)
+{
+    return reader->renames ? map_get(&reader->renamed, map_key(space, id)) : id;
+}
+
+/* What the program lacks is damage, unless the file is of another lowering. */
+static bool missing(Reader *reader, const char *fault)
+{
+    if (!reader->renames)
+        return damaged(reader, fault);
+    reader->profile->unmapped++;
+    return true;
 }
 
 static const void *bytes_at(const Reader *reader, uint64_t offset, uint64_t size)
@@ -55,9 +75,16 @@ static CallStringId read_string(Reader *reader, const uint32_t *calls, uint32_t 
     if (count > depth || cut > PROFILE_CUT_ANY)
         return 0;
     for (uint32_t i = 0; i < count; i++) {
-        string.calls[i] = calls[i];
-        if (!is_op(reader, calls[i], IR_CALL))
-            return 0;
+        IrValue call = our_id(reader, IR_SPACE_INSTS, calls[i]);
+        if (!is_op(reader, call, IR_CALL)) {
+            if (!missing(reader, "a caller is not one of the program's"))
+                return 0;
+            /* The calls so far still hold, and anything may lie beyond them. */
+            string.count = i;
+            string.cut = i ? PROFILE_CUT_DEPTH : PROFILE_CUT_ANY;
+            break;
+        }
+        string.calls[i] = call;
     }
     return interner_add(&reader->profile->strings, &string);
 }
@@ -74,16 +101,19 @@ static bool is_symbol(const Reader *reader, IrSymbolId id, bool function)
 static SeenObjectId identify(Reader *reader, const ProfileObject *object)
 {
     bool valid = false;
+    uint32_t id = 0;
     CallStringId calls = 0;
     switch (object->kind) {
     case PROFILE_GLOBAL:
     case PROFILE_FUNCTION:
     case PROFILE_VARARGS:
-        valid = is_symbol(reader, object->id, object->kind != PROFILE_GLOBAL);
+        id = our_id(reader, IR_SPACE_SYMBOLS, object->id);
+        valid = is_symbol(reader, id, object->kind != PROFILE_GLOBAL);
         break;
     case PROFILE_STACK:
     case PROFILE_HEAP_SITE:
-        valid = is_op(reader, object->id, object->kind == PROFILE_STACK ? IR_SLOT : IR_CALL);
+        id = our_id(reader, IR_SPACE_INSTS, object->id);
+        valid = is_op(reader, id, object->kind == PROFILE_STACK ? IR_SLOT : IR_CALL);
         break;
     case PROFILE_HEAP:
     case PROFILE_MAPPING:
@@ -98,7 +128,7 @@ static SeenObjectId identify(Reader *reader, const ProfileObject *object)
     default:
         break;
     }
-    return valid ? merge_object(reader->profile, object->kind, object->id, 0) : 0;
+    return valid ? merge_object(reader->profile, object->kind, id, 0) : 0;
 }
 
 static bool read_objects(Reader *reader, ProfileOffset offset)
@@ -108,12 +138,14 @@ static bool read_objects(Reader *reader, ProfileOffset offset)
         if (!object)
             return false;
         SeenObjectId id = identify(reader, object);
-        if (!id)
-            return damaged(reader, "an object is not one of the program's");
-        map_put(&reader->objects, offset, id);
-        SeenObject *sum = &reader->profile->objects.items[id];
-        sum->blocks += object->blocks;
-        sum->peak_bytes = MAX(sum->peak_bytes, object->peak_bytes);
+        if (!id && !missing(reader, "an object is not one of the program's"))
+            return false;
+        map_put(&reader->objects, offset, id ? id : UNMAPPED_OBJECT);
+        if (id) {
+            SeenObject *sum = &reader->profile->objects.items[id];
+            sum->blocks += object->blocks;
+            sum->peak_bytes = MAX(sum->peak_bytes, object->peak_bytes);
+        }
         offset = object->next;
     }
     return true;
@@ -144,6 +176,26 @@ static bool find_block(const Reader *reader, IrFunctionId function, uint32_t *id
 {
     *id = map_get(&reader->profile->blocks, map_key(function, *id));
     return *id;
+}
+
+/* Zero stays zero. */
+static bool rename_id(const Reader *reader, uint32_t space, uint32_t *id)
+{
+    if (*id == 0)
+        return true;
+    *id = our_id(reader, space, *id);
+    return *id;
+}
+
+static bool rename_key(const Reader *reader, SeenKey *key)
+{
+    bool of_blocks = key->kind == PROFILE_SITE_BLOCK || key->kind == PROFILE_SITE_EDGE ||
+                     key->kind == PROFILE_SITE_LOOP;
+    uint32_t space = of_blocks ? key->function : IR_SPACE_INSTS;
+    key->function = our_id(reader, IR_SPACE_FUNCTIONS, key->function);
+    return key->function && key->function < reader->program->functions.count &&
+           rename_id(reader, space, &key->id) &&
+           (key->kind == PROFILE_SITE_ACCESS || rename_id(reader, space, &key->other));
 }
 
 /* Checks the key, and turns the origins of blocks into their IDs. */
@@ -188,6 +240,11 @@ static bool read_access(Reader *reader, const ProfileAccess *access, Seen *seen)
         SeenObjectId object = map_get(&reader->objects, target->object);
         if (!target->count)
             continue;
+        if (object == UNMAPPED_OBJECT) {
+            seen->access.overflowed += target->count;
+            seen->count += target->count;
+            continue;
+        }
         if (!object || reader->profile->objects.items[object].kind == PROFILE_HEAP_SITE)
             return damaged(reader, "a target is no object");
         if (target->low > target->high || target->high > INT64_MAX)
@@ -201,8 +258,8 @@ static bool read_access(Reader *reader, const ProfileAccess *access, Seen *seen)
 
 static bool keep(Reader *reader, Seen *seen)
 {
-    if (!resolve_key(reader, &seen->key))
-        return damaged(reader, "a site is not one of the program's");
+    if (!rename_key(reader, &seen->key) || !resolve_key(reader, &seen->key))
+        return missing(reader, "a site is not one of the program's");
     merge_record(reader->profile, seen);
     return true;
 }
@@ -256,7 +313,8 @@ static bool read_slab(Reader *reader, const ProfileSlab *slab, uint64_t offset)
         return damaged(reader, "a function's records leave the file");
     CallStringId context =
         read_string(reader, slab->calls, slab->call_count, PROFILE_CONTEXT_DEPTH, slab->cut);
-    if (!context || !slab->function || slab->function >= reader->program->functions.count)
+    if (!context || !slab->function ||
+        (!reader->renames && slab->function >= reader->program->functions.count))
         return damaged(reader, "a function or its callers are not the program's");
     for (uint32_t i = 0; i < slab->site_count; i++) {
         ProfileSite site = sites[i];
@@ -284,7 +342,7 @@ static bool read_slabs(Reader *reader, ProfileOffset offset)
 /* ---- The file ---- */
 
 static bool check_header(const ProfileHeader *header, uint64_t size, const char *path,
-                         const uint8_t *fingerprint, GError **error)
+                         GError **error)
 {
     if (size < sizeof header->magic ||
         memcmp(header->magic, PROFILE_MAGIC, sizeof header->magic) != 0)
@@ -295,15 +353,29 @@ static bool check_header(const ProfileHeader *header, uint64_t size, const char 
         return fail(error, "%s: the profile has version %u, %s than this whither's %d", path,
                     header->version, header->version > PROFILE_VERSION ? "newer" : "older",
                     PROFILE_VERSION);
-    if (memcmp(header->fingerprint, fingerprint, PROFILE_FINGERPRINT_SIZE) != 0)
-        return fail(error,
-                    "%s: the profile is from another build; give the sources and flags that were "
-                    "instrumented, or record anew into an empty folder",
-                    path);
     return header->used <= size || fail(error, "%s: damaged profile: it has been cut short", path);
 }
 
-bool read_profile(Profile *profile, const char *path, const uint8_t *fingerprint, GError **error)
+/* The same code has the same IDs. Other code will do if it was made from the same sources. */
+static bool check_build(Reader *reader, Renamer *renamer, const char *path, GError **error)
+{
+    const ProfileHeader *header = (const void *)reader->bytes;
+    if (memcmp(header->fingerprint, renamer->fingerprint, PROFILE_FINGERPRINT_SIZE) == 0)
+        return true;
+    const ProfileIndex *index = bytes_at(reader, header->index, sizeof *index);
+    if (!index || index->source_digest != reader->program->source_digest)
+        return fail(error,
+                    "%s: the profile is from another build; give the sources and flags that were "
+                    "instrumented, in the same order, or record anew into an empty folder",
+                    path);
+    if (!bytes_at(reader, header->index + sizeof *index, index->name_count * sizeof(ProfileName)))
+        return fail(error, "%s: damaged profile: its index leaves the file", path);
+    reader->renames = true;
+    reader->renamed = renamer_map(renamer, index->names, index->name_count);
+    return true;
+}
+
+bool read_profile(Profile *profile, const char *path, Renamer *renamer, GError **error)
 {
     if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
         return fail(error, "%s: %s", path,
@@ -315,11 +387,12 @@ bool read_profile(Profile *profile, const char *path, const uint8_t *fingerprint
     if (!g_file_get_contents(path, &bytes, &size, error))
         return false;
     const ProfileHeader *header = (const void *)bytes;
-    if (!check_header(header, size, path, fingerprint, error))
-        return false;
     Reader reader = {profile, profile->program, bytes, size, .budget = size};
+    if (!check_header(header, size, path, error) || !check_build(&reader, renamer, path, error))
+        return false;
     bool ok = read_objects(&reader, header->objects) && read_slabs(&reader, header->slabs);
     map_free(&reader.objects);
+    map_free(&reader.renamed);
     profile->processes++;
     profile->lost_calls += header->lost_calls;
     return ok || fail(error, "%s: damaged profile: %s", path, reader.fault);

@@ -3,8 +3,9 @@
 #define WHITHER_PROFILE_READ_H
 
 #include "profile/profile.h"
+#include "profile/rename.h"
 
 /* After a failure the profile holds a part of the file, and is good only for freeing. */
-bool read_profile(Profile *profile, const char *path, const uint8_t *fingerprint, GError **error);
+bool read_profile(Profile *profile, const char *path, Renamer *renamer, GError **error);
 
 #endif
