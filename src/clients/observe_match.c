@@ -13,6 +13,7 @@ enum {
 typedef struct {
     Map first;
     ObjectId *next;
+    const TargetSet **results; /* By instruction: what an allocating call returns, once asked. */
 } Index;
 
 static bool is_undefined(const IrProgram *program, IrSymbolId symbol)
@@ -42,6 +43,14 @@ static bool chain_agrees(const Profile *profile, const Object *object, const Cal
     return true;
 }
 
+/* A run may have thousands of objects from one call, and the facts work each answer out anew. */
+static const TargetSet *result_of(const Matches *matches, const Index *index, IrValue site)
+{
+    if (!index->results[site])
+        index->results[site] = facts_targets(matches->facts, site);
+    return index->results[site];
+}
+
 /* A block from a call at which the analysis makes none, such as fopen, is the library's. */
 static void match_block(const Matches *matches, const Index *index, const CallString *string,
                         Match *match)
@@ -59,7 +68,7 @@ static void match_block(const Matches *matches, const Index *index, const CallSt
             match->foreign = false;
             if (!chain_agrees(matches->profile, object, string))
                 continue;
-            match->incidental |= !target_set_find(facts_targets(matches->facts, site), id).count;
+            match->incidental |= !target_set_find(result_of(matches, index, site), id).count;
             if (object->via_count < string->count)
                 add_object(matches, match, id);
             else
@@ -111,7 +120,8 @@ static Match match_object(const Matches *matches, const Index *index, const Seen
 Matches matches_find(Facts *facts, const Profile *profile)
 {
     Matches matches = {facts, profile, .by_object = g_new0(Match, profile->objects.count)};
-    Index index = {.next = g_new0(ObjectId, facts_object_count(facts))};
+    Index index = {.next = g_new0(ObjectId, facts_object_count(facts)),
+                   .results = g_new0(const TargetSet *, profile->program->insts.count)};
     for (ObjectId id = 1; id < facts_object_count(facts); id++) {
         const Object *object = facts_object(facts, id);
         uint64_t key = map_key(object->kind, object->site ? object->site : object->symbol);
@@ -124,6 +134,7 @@ Matches matches_find(Facts *facts, const Profile *profile)
         matches.by_object[id] = match_object(&matches, &index, &profile->objects.items[id]);
     map_free(&index.first);
     g_free(index.next);
+    g_free((void *)index.results);
     return matches;
 }
 

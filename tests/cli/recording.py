@@ -12,6 +12,15 @@ Target = namedtuple("Target", "object count low high stride")
 Site = namedtuple("Site", "function calls cut kind id other at")
 
 
+def slab_cuts(path):
+    """What cut the call strings of a file, which may be too large to read as a Recording."""
+    content = path.read_bytes()
+    (at,) = struct.unpack_from("=I", content, 64)
+    while at:
+        at, *_, cut = struct.unpack_from("=10I", content, at)
+        yield CUTS.split()[cut]
+
+
 class Recording:
     """One process's file."""
 

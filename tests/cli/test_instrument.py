@@ -2,7 +2,7 @@
 import signal
 import textwrap
 
-from recording import Recording
+from recording import Recording, slab_cuts
 from support import CLANG, ProjectTest
 
 HEADERS = "".join(
@@ -283,6 +283,76 @@ class ProcessTest(RecordingTest):
         done = self.execute("./watched", WHITHER_PROFILE="main.c/runs")
         self.assertEqual(done.stdout, "1")
         self.assertIn("leaves no profile", done.stderr)
+
+
+class RoomTest(RecordingTest):
+    """`wide` has large records, and is called once in each of 16 * 16 * 16 contexts."""
+
+    def spread(self, width, rest="f3(&x);"):
+        return f"""
+            void wide(int *p) {{ *p = 1; if (!p) {{ {'*p = 2;' * width} }} }}
+            void f1(int *p) {{ {'wide(p);' * 16} }}
+            void f2(int *p) {{ {'f1(p);' * 16} }}
+            void f3(int *p) {{ {'f2(p);' * 16} }}
+            int x;
+            int main(void) {{ {rest} return x != 1; }}
+        """
+
+    def run_within(self, blocks):
+        done = self.execute("sh", "-c", f"ulimit -f {blocks}; ./watched", WHITHER_PROFILE="runs")
+        self.assertEqual(done.stderr, "")
+        return self.json("observe", "--profile", "runs", "main.c")["summary"]
+
+    def test_contexts_beyond_the_budget_share_their_records(self):
+        self.build(self.spread(1000))
+        seen = self.run_within("unlimited")
+        self.assertEqual((seen["agreed"], seen["lost"], seen["lost_calls"]), (16**3, 0, 0))
+        (path,) = (self.folder / "runs").iterdir()
+        self.assertIn("any", slab_cuts(path))
+
+    def test_full_file_counts_the_calls_that_it_loses(self):
+        self.build(self.spread(20))
+        seen = self.run_within(512)
+        calls = 2 + 16 + 16**2 + 16**3
+        (recording,) = self.files()
+        returns = [site for site in recording.of("sample") if not site.id]
+        kept = sum(recording.read("Q", site.at)[0] for site in returns)
+        self.assertGreater(seen["lost_calls"], 0)
+        self.assertEqual(kept + seen["lost_calls"], calls)
+        text = self.whither("observe", "--profile", "runs", "main.c").stdout
+        self.assertIn(f"was full: {seen['lost_calls']}.", text)
+
+    def test_full_file_with_new_objects_threads_and_children(self):
+        self.build("""
+            int table[2];
+            void *work(void *p) { int local; put(&local); put(malloc(4)); return p; }
+        """ + self.spread(0, """
+            f3(&x);
+            for (int i = 0; i < 2; i++) {
+                int *block = calloc(1, 4), *pages = mmap(0, 4, 3, MAP_PRIVATE | MAP_ANON, -1, 0);
+                *block = *pages = table[i];
+                free(realloc(block, 8));
+                munmap(pages, 4);
+                pthread_t id;
+                pthread_create(&id, 0, work, 0);
+                pthread_join(id, 0);
+                if (!i && fork()) { int status; wait(&status); if (status) abort(); }
+            }
+        """))
+        seen = self.run_within(512)
+        self.assertEqual((seen["processes"], seen["contradictions"], seen["unattributed"]),
+                         (2, 0, 0))
+        self.assertGreater(seen["lost"], 0)
+
+    def test_site_with_too_many_objects(self):
+        levels = "".join(
+            f"void *g{i}(int n) {{ return n & 2 ? n & 1 ? {g} : {g} : n & 1 ? {g} : {g}; }}"
+            for i in range(1, 9) for g in [f"g{i - 1}(n >> 2)"])
+        self.build("void *g0(int n) { return malloc(4); }" + levels + """
+            int main(void) { for (int n = 0; n < 20000; n++) put(g8(n)); }
+        """)
+        seen = self.run_within("unlimited")
+        self.assertEqual((seen["executions"], seen["lost"]), (20000, 20000 - 16384))
 
 
 class BuildTest(RecordingTest):
