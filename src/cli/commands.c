@@ -73,6 +73,12 @@ static bool run_points_to(Report *report, const Filter *filter, const Options *o
 static void add_ask(GOptionGroup *group, Options *options)
 {
     const GOptionEntry entries[] = {
+        {"at", 0, 0, G_OPTION_ARG_FILENAME, (void *)&options->at,
+         "Ask about the moment before this line", "FILE:LINE"},
+        {"expr", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, (void *)&options->ask.expressions,
+         "Ask about a C expression; repeatable (default: all variables)", "E"},
+        {"by-context", 0, 0, G_OPTION_ARG_NONE, &options->ask.by_context,
+         "Answer for each calling context", NULL},
         {"call", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, (void *)&options->ask.calls,
          "Ask about the arguments at each call of NAME; repeatable", "NAME"},
         {0},
@@ -82,13 +88,15 @@ static void add_ask(GOptionGroup *group, Options *options)
 
 static bool prepare_ask(Options *options, G_GNUC_UNUSED const char *operand, GError **error)
 {
-    return options->ask.calls || fail(error, "ask needs a question: --call NAME");
+    if (!options->at && !options->ask.calls)
+        return fail(error, "ask needs a question: --at FILE:LINE or --call NAME");
+    options->facts.keep_states = !options->ask.calls || options->ask.expressions;
+    return parse_place(options, error);
 }
 
-static bool run_ask(Report *report, G_GNUC_UNUSED const Filter *filter, const Options *options,
-                    GError **error)
+static bool run_ask(Report *report, const Filter *filter, const Options *options, GError **error)
 {
-    return ask_run(report, &options->ask, error);
+    return ask_run(report, filter, &options->ask, error);
 }
 
 /* ---- instrument ---- */
@@ -198,8 +206,10 @@ const Command *commands_all(void)
         },
         {
             .name = "ask",
-            .purpose = "Tell what is known of the arguments at each call of a function",
-            .examples = "Example:\n  whither ask build/ --call strcpy",
+            .purpose = "Tell what is known of values before a line, or at each call of a function",
+            .examples = "Examples:\n"
+                        "  whither ask build/ --at list.c:42 --expr 'node->next' --by-context\n"
+                        "  whither ask build/ --call strcpy",
             .formats = LISTS,
             .add_options = add_ask,
             .prepare = prepare_ask,
@@ -253,5 +263,6 @@ void commands_clear(Options *options)
     g_free(options->line);
     g_free(options->points_to.target);
     g_strfreev(options->ask.calls);
+    g_strfreev(options->ask.expressions);
     g_strfreev(options->link);
 }
