@@ -2,7 +2,9 @@
  * hardly give, and that no other implies. Addresses differ from run to run, so none is printed. */
 #include "clients/invariants.h"
 
+#include "clients/observe_values.h"
 #include "ir/types.h"
+#include "ir/values.h"
 
 #include <inttypes.h>
 
@@ -22,6 +24,7 @@ typedef struct {
     uint32_t bits;
     const ProfileSample *sample;
     uint64_t low, high;
+    Fact fact;
     bool follows; /* It equals an earlier variable, which speaks for it. */
 } Variable;
 
@@ -85,6 +88,7 @@ static void add_variable(Finder *finder, const char *name, IrValue value, IrType
     if (!seen || seen->count < LEAST_SAMPLES || !is_sampled_whole(variable.type, bits))
         return;
     variable.sample = &seen->sample;
+    variable.fact = observed_fact(finder->facts, seen->key, NULL);
     find_ends(&variable);
     finder->variables[finder->count++] = variable;
 }
@@ -124,12 +128,58 @@ static void find_variables(Finder *finder)
         add_variable(finder, "return", 0, type->base, function->result_bits);
 }
 
+/* ---- Proofs ---- */
+
+static bool has_number(const Variable *variable)
+{
+    return variable->fact.exists && variable->fact.has_number &&
+           !number_is_empty(&variable->fact.number);
+}
+
+static bool is_proved_within(const Variable *variable)
+{
+    if (!has_number(variable))
+        return false;
+    Progression claim = observed_claim(&variable->fact.number, is_signed(variable));
+    return rank(variable, (uint64_t)claim.low) >= variable->low &&
+           rank(variable, (uint64_t)claim.high) <= variable->high;
+}
+
+/* Taking the values out from the least up leaves exact ranges. */
+static bool is_proved_listed(const Variable *variable)
+{
+    if (!has_number(variable))
+        return false;
+    Number rest = variable->fact.number;
+    for (uint64_t i = 0; i < variable->sample->value_count; i++) {
+        Number value = number_of(variable->bits, (int64_t)variable->sample->values[i]);
+        rest = number_assume(&rest, NUMBER_NE, &value);
+    }
+    return number_is_empty(&rest);
+}
+
+/* The facts relate no two variables, so only the very same value is proved equal. */
+static bool is_proved_returned(const Finder *finder, const Variable *result,
+                               const Variable *parameter)
+{
+    const IrProgram *program = finder->profile->program;
+    IR_EACH(value, ir_function(program, finder->function)->insts) {
+        const IrInst *inst = ir_inst(program, value);
+        if (inst->op == IR_RETURN && facts_reachable(finder->facts, value) &&
+            (!inst->operands.count ||
+             ir_strip(program, ir_operand(program, inst, 0)) != parameter->value))
+            return false;
+    }
+    return !result->value;
+}
+
 /* ---- One variable ---- */
 
 /* Takes `text`. */
-static void add_invariant(Finder *finder, const Variable *variable, const char *kind, char *text)
+static void add_invariant(Finder *finder, const Variable *variable, const char *kind, char *text,
+                          bool proved)
 {
-    Invariant invariant = {finder->function, !variable->value, .kind = kind};
+    Invariant invariant = {finder->function, !variable->value, .kind = kind, .proved = proved};
     invariant.text = text;
     invariant.samples = variable->sample->count;
     vec_push(finder->found, invariant);
@@ -144,9 +194,10 @@ static void append_number(GString *to, const char *before, const Variable *varia
         g_string_append_printf(to, "%s%" PRIu64, before, ranked);
 }
 
-static void state(Finder *finder, const Variable *variable, const char *kind, const char *rest)
+static void state(Finder *finder, const Variable *variable, const char *kind, const char *rest,
+                  bool proved)
 {
-    add_invariant(finder, variable, kind, g_strconcat(variable->name, " ", rest, NULL));
+    add_invariant(finder, variable, kind, g_strconcat(variable->name, " ", rest, NULL), proved);
 }
 
 static void state_values(Finder *finder, const Variable *variable)
@@ -163,7 +214,7 @@ static void state_values(Finder *finder, const Variable *variable)
                       rank(variable, sample->values[(first + i) % sample->value_count]));
     }
     add_invariant(finder, variable, sample->value_count == 1 ? "constant" : "one-of",
-                  g_string_free(text, false));
+                  g_string_free(text, false), is_proved_listed(variable));
 }
 
 static void state_range(Finder *finder, const Variable *variable)
@@ -172,7 +223,8 @@ static void state_range(Finder *finder, const Variable *variable)
     append_number(text, "", variable, variable->low);
     g_string_append_printf(text, " <= %s && %s", variable->name, variable->name);
     append_number(text, " <= ", variable, variable->high);
-    add_invariant(finder, variable, "range", g_string_free(text, false));
+    add_invariant(finder, variable, "range", g_string_free(text, false),
+                  is_proved_within(variable));
 }
 
 static void describe_one(Finder *finder, const Variable *variable)
@@ -184,7 +236,9 @@ static void describe_one(Finder *finder, const Variable *variable)
     if (is_pointer(variable)) {
         if (never_zero || !variable->high)
             state(finder, variable, never_zero ? "non-null" : "constant",
-                  never_zero ? "!= NULL" : "== NULL");
+                  never_zero ? "!= NULL" : "== NULL",
+                  variable->fact.targets &&
+                      variable->fact.null == (never_zero ? ANSWER_NEVER : ANSWER_ALWAYS));
     } else if (sample->value_count && sample->value_count <= PROFILE_SAMPLE_VALUES &&
                sample->value_count <= widest &&
                sample->count >= sample->value_count * LEAST_SAMPLES_PER_VALUE) {
@@ -193,7 +247,8 @@ static void describe_one(Finder *finder, const Variable *variable)
         if (variable->high - variable->low < widest)
             state_range(finder, variable);
         if (never_zero && variable->low < zero && zero < variable->high)
-            state(finder, variable, "non-zero", "!= 0");
+            state(finder, variable, "non-zero", "!= 0",
+                  has_number(variable) && !number_has(&variable->fact.number, 0));
     }
 }
 
@@ -262,7 +317,8 @@ static void state_pair(Finder *finder, const Variable *later, const char *kind,
                        const char *relation, const Variable *earlier)
 {
     g_autofree char *rest = g_strconcat(relation, " ", earlier->name, NULL);
-    state(finder, later, kind, rest);
+    state(finder, later, kind, rest,
+          g_str_equal(relation, "==") && is_proved_returned(finder, later, earlier));
 }
 
 static void describe_order(Finder *finder, const Variable *later, const Variable *earlier)

@@ -2,6 +2,8 @@
  * the facts allow at any copy is allowed. */
 #include "clients/observe_check.h"
 
+#include "clients/observe_contexts.h"
+#include "clients/observe_values.h"
 #include "clients/report.h"
 
 typedef struct {
@@ -9,7 +11,10 @@ typedef struct {
     const Profile *profile;
     const Matches *matches;
     Verdict verdict;
-    Interner known; /* ContradictionKey, in the order of the contradictions. */
+    Interner known;    /* ContradictionKey, in the order of the contradictions. */
+    Map string_places; /* (function, call string) to its place in `strings`, plus one. */
+    VEC(IdVec) strings;
+    const IdVec *contexts; /* Of the record being checked; null for all. */
 } Checker;
 
 typedef struct {
@@ -44,7 +49,8 @@ static bool is_reachable(const Checker *checker, IrBlockId block)
 {
     IrBlockId copy = block;
     do {
-        if (facts_reachable(checker->facts, ir_block(checker->profile->program, copy)->insts.first))
+        IrValue first = ir_block(checker->profile->program, copy)->insts.first;
+        if (facts_reachable_in(checker->facts, (Point){first, checker->contexts}))
             return true;
         copy = checker->profile->next_block[copy];
     } while (copy != block);
@@ -57,8 +63,9 @@ static void check_reachable(Checker *checker, const Seen *seen)
     IrBlockId above = ir_block(checker->profile->program, seen->key.id)->dominator;
     if (is_reachable(checker, seen->key.id) || (above && !is_reachable(checker, above)))
         return;
+    bool other_callers = !above && facts_function_reachable(checker->facts, seen->key.function);
     contradict(checker,
-               (Contradiction){CONTRADICTED_UNREACHABLE,
+               (Contradiction){other_callers ? CONTRADICTED_CONTEXT : CONTRADICTED_UNREACHABLE,
                                {.inst = report_block_site(checker->profile->program, seen->key.id)},
                                .seen = {.count = seen->count},
                                .context = seen->key.context});
@@ -69,7 +76,10 @@ static void check_reachable(Checker *checker, const Seen *seen)
 static const TargetSet *claimed_targets(Checker *checker, SeenKey key)
 {
     Access access = access_at(checker->profile->program, key.id, key.other);
-    return access_targets(checker->facts, &access);
+    Point point = {access.inst, checker->contexts};
+    return access.kind == ACCESS_CALL
+               ? facts_callees(checker->facts, point)
+               : facts_accessed(checker->facts, point, access.operand, access.kind == ACCESS_WRITE);
 }
 
 static Fit best_fit(Checker *checker, SeenKey key, const SeenTarget *target)
@@ -94,9 +104,10 @@ static void check_target(Checker *checker, SeenKey key, const SeenTarget *target
     }
     executions->contradicted += target->count;
     ContradictionKind kind = fit == FIT_OTHER_OBJECT ? CONTRADICTED_OBJECT : CONTRADICTED_OFFSET;
-    contradict(checker, (Contradiction){key.kind == PROFILE_SITE_CALL ? CONTRADICTED_CALLEE : kind,
-                                        access_at(checker->profile->program, key.id, key.other),
-                                        claimed_targets(checker, key), *target, key.context, 0});
+    contradict(checker,
+               (Contradiction){key.kind == PROFILE_SITE_CALL ? CONTRADICTED_CALLEE : kind,
+                               access_at(checker->profile->program, key.id, key.other),
+                               claimed_targets(checker, key), *target, .context = key.context});
 }
 
 static void check_targets(Checker *checker, const Seen *seen)
@@ -114,14 +125,81 @@ static void check_targets(Checker *checker, const Seen *seen)
             check_target(checker, seen->key, target);
 }
 
+/* ---- Integers, and whether pointers are null ---- */
+
+static bool allows(const Fact *fact, int64_t value)
+{
+    if (fact->targets)
+        return fact->null != (value ? ANSWER_ALWAYS : ANSWER_NEVER);
+    return !fact->has_number || number_has(&fact->number, value);
+}
+
+static void check_value(Checker *checker, const Seen *seen)
+{
+    const IrProgram *program = checker->profile->program;
+    IrValue site = observed_site(program, seen->key);
+    bool sample = seen->key.kind == PROFILE_SITE_SAMPLE;
+    /* An integer parameter has a record of each kind, and they agree. */
+    if (sample && seen->key.id && ir_inst(program, site)->class == IR_INT)
+        return;
+    Contradiction found = {CONTRADICTED_UNREACHABLE,
+                           {.inst = site},
+                           .context = seen->key.context,
+                           .key = seen->key,
+                           .fact = observed_fact(checker->facts, seen->key, checker->contexts)};
+    checker->verdict.values++;
+    if (!found.fact.exists) {
+        if (is_reachable(checker, ir_inst(program, site)->block))
+            contradict(checker, found);
+        return;
+    }
+    found.kind = found.fact.targets ? CONTRADICTED_NULL : CONTRADICTED_RANGE;
+    int64_t ends[4];
+    uint32_t count = observed_ends(sample ? &seen->sample.range : &seen->range, ends);
+    for (uint32_t i = 0; i < count; i++) {
+        found.value = ends[i];
+        if (!allows(&found.fact, found.value)) {
+            contradict(checker, found);
+            return;
+        }
+    }
+}
+
+/* ---- Records ---- */
+
+static const IdVec *contexts_of(Checker *checker, SeenKey key)
+{
+    if (!facts_has_contexts(checker->facts))
+        return NULL;
+    uint64_t both = map_key(key.function, key.context);
+    if (!map_get(&checker->string_places, both)) {
+        vec_push(&checker->strings,
+                 observed_contexts(checker->facts, checker->profile, key.function, key.context));
+        map_put(&checker->string_places, both, checker->strings.count);
+    }
+    return &checker->strings.items[map_get(&checker->string_places, both) - 1];
+}
+
+static void check_record(Checker *checker, const Seen *seen)
+{
+    checker->contexts = contexts_of(checker, seen->key);
+    if (seen->key.kind == PROFILE_SITE_ACCESS || seen->key.kind == PROFILE_SITE_CALL)
+        check_targets(checker, seen);
+    else if (seen->key.kind == PROFILE_SITE_BLOCK)
+        check_reachable(checker, seen);
+    else if (seen->key.kind == PROFILE_SITE_VALUE || seen->key.kind == PROFILE_SITE_SAMPLE)
+        check_value(checker, seen);
+}
+
 Verdict observe_check(Facts *facts, const Matches *matches)
 {
     Checker checker = {facts, matches->profile, matches, .known = INTERNER_OF(ContradictionKey)};
     VEC_EACH(seen, &checker.profile->by_context.records)
-        if (seen->key.kind == PROFILE_SITE_ACCESS || seen->key.kind == PROFILE_SITE_CALL)
-            check_targets(&checker, seen);
-        else if (seen->key.kind == PROFILE_SITE_BLOCK)
-            check_reachable(&checker, seen);
+        check_record(&checker, seen);
+    VEC_EACH(contexts, &checker.strings)
+        vec_free(contexts);
+    vec_free(&checker.strings);
+    map_free(&checker.string_places);
     interner_free(&checker.known);
     return checker.verdict;
 }

@@ -10,16 +10,23 @@ typedef enum {
     CONTRADICTED_OFFSET,
     CONTRADICTED_CALLEE,
     CONTRADICTED_UNREACHABLE,
+    CONTRADICTED_CONTEXT,
+    CONTRADICTED_RANGE,
+    CONTRADICTED_NULL,
 } ContradictionKind;
 
 /* One for each kind, site and object, however many call strings show it. */
 typedef struct {
     ContradictionKind kind;
-    Access access;          /* For code that ran, only `inst`. */
-    const TargetSet *claim; /* Null for code that ran. */
-    SeenTarget seen;        /* In `context`. For code that ran, only `count`. */
+    Access access;          /* Without `claim`, only `inst`. */
+    const TargetSet *claim; /* Null unless it is about targets. */
+    SeenTarget seen;        /* In `context`. Without `claim`, only `count`, if that is known. */
     CallStringId context;   /* The least of those that show it. */
     uint64_t count;         /* The sum of `seen.count` over all of them. */
+    /* Of a range or of null: the record, what is claimed in `context`, and a value outside it. */
+    SeenKey key;
+    Fact fact;
+    int64_t value;
 } Contradiction;
 
 /* Executions of recorded accesses and calls. The parts add up to `all`. */
@@ -30,6 +37,7 @@ typedef struct {
 typedef struct {
     VEC(Contradiction) contradictions;
     Executions executions;
+    uint64_t values; /* Records of integers and pointers that were checked. */
 } Verdict;
 
 /* The caller frees the contradictions. */

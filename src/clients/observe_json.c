@@ -1,5 +1,6 @@
 /* An observation for programs. */
 #include "clients/observe_result.h"
+#include "clients/observe_values.h"
 
 enum {
     MOST_SEEN_NAMES = 8 /* Chains of calls make thousands of names at one site. */
@@ -17,19 +18,39 @@ static json_t *access_json(Report *report, Access access)
     return item;
 }
 
+/* Takes `text`. */
+static void put_text(json_t *object, const char *key, char *text)
+{
+    json_object_set_new(object, key, json_text(text));
+    g_free(text);
+}
+
+static void put_expression(json_t *object, const IrProgram *program, SeenKey key)
+{
+    GString *name = g_string_new(NULL);
+    observed_spell(program, key, name);
+    put_text(object, "expression", g_string_free(name, false));
+}
+
 static json_t *contradiction_json(const Observation *observation, const Contradiction *found)
 {
     static const char *const kinds[] = {
-        [CONTRADICTED_OBJECT] = "object",
-        [CONTRADICTED_OFFSET] = "offset",
-        [CONTRADICTED_CALLEE] = "callee",
-        [CONTRADICTED_UNREACHABLE] = "unreachable",
+        [CONTRADICTED_OBJECT] = "object",   [CONTRADICTED_OFFSET] = "offset",
+        [CONTRADICTED_CALLEE] = "callee",   [CONTRADICTED_UNREACHABLE] = "unreachable",
+        [CONTRADICTED_CONTEXT] = "context", [CONTRADICTED_RANGE] = "range",
+        [CONTRADICTED_NULL] = "null",
     };
     Report *report = observation->report;
     json_t *item =
         found->claim ? access_json(report, found->access) : report_site(report, found->access.inst);
     json_object_set_new(item, "kind", json_string(kinds[found->kind]));
-    put(item, "count", found->count);
+    if (found->kind >= CONTRADICTED_RANGE) {
+        put_expression(item, report->program, found->key);
+        put_text(item, "claimed", contradiction_claim(report->program, found));
+        put_text(item, "value", contradiction_event(report->program, found));
+    }
+    if (found->count)
+        put(item, "count", found->count);
     if (found->claim) {
         put(item, "set", sets_use(report->sets, found->claim, found->access.size));
         json_t *seen =
@@ -60,6 +81,15 @@ static json_t *loose_json(const Observation *observation, const Tightness *row)
         json_array_append_new(seen, json_text(names->pdata[i]));
     json_object_set_new(item, "seen", seen);
     put(item, "seen_count", names->len);
+    return item;
+}
+
+static json_t *range_json(Report *report, const RangeTightness *row)
+{
+    json_t *item = report_site(report, row->key.id);
+    put_expression(item, report->program, row->key);
+    put_text(item, "claimed", observed_range_text(row->claimed));
+    put_text(item, "seen", observed_range_text(row->seen));
     return item;
 }
 
@@ -111,6 +141,9 @@ static json_t *body_json(const Observation *observation)
     list = new_list(body, "loose");
     VEC_EACH(row, &measures->loose)
         json_array_append_new(list, loose_json(observation, row));
+    list = new_list(body, "loose_ranges");
+    VEC_EACH(row, &measures->loose_ranges)
+        json_array_append_new(list, range_json(report, row));
     list = new_list(body, "loops");
     VEC_EACH(seen, &measures->loops)
         json_array_append_new(list, loop_json(report, *seen));
@@ -139,6 +172,10 @@ static json_t *summary_json(const Observation *observation)
     put(summary, "exact", measures->exact);
     put(summary, "claimed", measures->claimed);
     put(summary, "touched", measures->met);
+    put(summary, "ranges", measures->ranges);
+    put(summary, "ranges_bounded", measures->bounded_ranges);
+    put(summary, "ranges_exact", measures->exact_ranges);
+    put(summary, "values", observation->verdict.values);
     put(summary, "executions", executions->all);
     put(summary, "agreed", executions->agreed);
     put(summary, "contradicted", executions->contradicted);
@@ -146,6 +183,7 @@ static json_t *summary_json(const Observation *observation)
     put(summary, "unattributed", executions->unattributed);
     put(summary, "lost", executions->lost);
     put(summary, "lost_calls", observation->profile->lost_calls);
+    put(summary, "unmapped", observation->profile->unmapped);
     if (observation->wants_invariants)
         put(summary, "invariants", observation->invariants.count);
     return summary;

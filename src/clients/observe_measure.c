@@ -1,6 +1,7 @@
 /* Coverage counts only what the facts call reachable; the rest is for the checker. */
 #include "clients/observe_measure.h"
 
+#include "clients/observe_values.h"
 #include "clients/report.h"
 
 static void count(Share *share, bool run)
@@ -67,6 +68,25 @@ static void measure_access(Measures *measures, Facts *facts, const Matches *matc
         vec_push(&measures->loose, (Tightness){access, claim, seen, met});
 }
 
+static void measure_range(Measures *measures, Facts *facts, const Seen *seen)
+{
+    const IrProgram *program = facts_program(facts);
+    Fact fact = observed_fact(facts, seen->key, NULL);
+    if (!fact.exists || !fact.has_number || number_is_empty(&fact.number))
+        return;
+    g_autoptr(GString) name = g_string_new(NULL);
+    bool is_signed = observed_spell(program, seen->key, name);
+    RangeTightness row = {seen->key, observed_claim(&fact.number, is_signed),
+                          observed_hull(&seen->range, (uint32_t)fact.number.bits, is_signed)};
+    bool exact = row.claimed.low == row.seen.low && row.claimed.high == row.seen.high;
+    measures->ranges++;
+    measures->exact_ranges += exact;
+    measures->bounded_ranges += !number_is_any(&fact.number);
+    IrOp op = ir_inst(program, seen->key.id)->op;
+    if (!exact && name->len && (op == IR_ASSIGN || op == IR_STORE))
+        vec_push(&measures->loose_ranges, row);
+}
+
 static int most_first(uint64_t a, uint64_t b)
 {
     return (a < b) - (a > b);
@@ -83,6 +103,20 @@ static int compare_loose(gconstpointer left, gconstpointer right, gpointer progr
     const Tightness *b = right;
     int order = most_first(slack(a), slack(b));
     return order ? order : report_compare_sites(program, a->access.inst, b->access.inst);
+}
+
+static uint64_t range_slack(const RangeTightness *row)
+{
+    Wide times = (row->claimed.high - row->claimed.low) / (row->seen.high - row->seen.low + 1);
+    return (uint64_t)times;
+}
+
+static int compare_ranges(gconstpointer left, gconstpointer right, gpointer program)
+{
+    const RangeTightness *a = left;
+    const RangeTightness *b = right;
+    int order = most_first(range_slack(a), range_slack(b));
+    return order ? order : report_compare_sites(program, a->key.id, b->key.id);
 }
 
 static int compare_unchecked(gconstpointer left, gconstpointer right, gpointer program)
@@ -137,7 +171,11 @@ Measures measures_take(Facts *facts, const Matches *matches)
     VEC_EACH(access, &accesses)
         measure_access(&measures, facts, matches, *access);
     vec_free(&accesses);
+    VEC_EACH(seen, &profile->by_site.records)
+        if (seen->key.kind == PROFILE_SITE_VALUE)
+            measure_range(&measures, facts, seen);
     list_records(&measures, profile);
+    vec_sort(&measures.loose_ranges, compare_ranges, profile->program);
     vec_sort(&measures.loose, compare_loose, profile->program);
     vec_sort(&measures.unchecked, compare_unchecked, profile->program);
     vec_sort(&measures.loops, compare_loops, profile->program);
@@ -148,6 +186,7 @@ Measures measures_take(Facts *facts, const Matches *matches)
 void measures_clear(Measures *measures)
 {
     vec_free(&measures->loose);
+    vec_free(&measures->loose_ranges);
     vec_free(&measures->unchecked);
     vec_free(&measures->loops);
     vec_free(&measures->heap);

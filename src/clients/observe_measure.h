@@ -17,15 +17,23 @@ typedef struct {
     uint32_t met; /* How many of the claimed objects it touched. */
 } Tightness;
 
+/* An integer that runs computed, over all contexts. */
+typedef struct {
+    SeenKey key;
+    Progression claimed, seen;
+} RangeTightness;
+
 typedef VEC(const Seen *) SeenList;
 
 typedef struct {
     Share functions, blocks, accesses;
-    uint64_t exact;        /* Accesses that touched all that they claim. */
-    uint64_t claimed, met; /* Objects, summed over the accesses that ran. */
+    uint64_t exact;                                /* Accesses that touched all that they claim. */
+    uint64_t claimed, met;                         /* Objects, summed over the accesses that ran. */
+    uint64_t ranges, exact_ranges, bounded_ranges; /* Bounded: less than its whole type. */
     /* Each list has what matters most first, and then follows the source. */
     VEC(Tightness) loose;
-    SeenList unchecked; /* Sites with addresses that were unattributed or lost. */
+    VEC(RangeTightness) loose_ranges; /* Of those that the source names. */
+    SeenList unchecked;               /* Sites with addresses that were unattributed or lost. */
     SeenList loops;
     IdVec heap;    /* SeenObjectId of each PROFILE_HEAP_SITE. */
     IdVec not_run; /* IrFunctionId */

@@ -20,6 +20,10 @@ typedef struct {
 /* The distinct names of what a site touched, sorted. They belong to the observation. */
 GPtrArray *observation_seen_names(const Observation *observation, const Seen *seen);
 
+/* What a contradiction without targets claims, and what happened. The caller frees the results. */
+char *contradiction_claim(const IrProgram *program, const Contradiction *found);
+char *contradiction_event(const IrProgram *program, const Contradiction *found);
+
 void observation_write_json(const Observation *observation);
 void observation_write_text(const Observation *observation);
 

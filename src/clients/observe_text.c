@@ -2,6 +2,7 @@
  * screen. */
 #include "clients/assumptions.h"
 #include "clients/observe_result.h"
+#include "clients/observe_values.h"
 #include "ir/spell.h"
 
 #include <inttypes.h>
@@ -52,6 +53,15 @@ static void print_access(Report *report, Access access)
     print_site(report, access.inst);
     text_add(&report->text, STYLE_PLAIN, ": %s%s", access_kind_name(access.kind),
              spelt->len ? " " : "");
+    text_put(&report->text, STYLE_PLAIN, spelt->str);
+}
+
+static void print_value(Report *report, SeenKey key)
+{
+    g_autoptr(GString) spelt = g_string_new(NULL);
+    observed_spell(report->program, key, spelt);
+    print_site(report, observed_site(report->program, key));
+    text_add(&report->text, STYLE_PLAIN, "%s", spelt->len ? ": " : "");
     text_put(&report->text, STYLE_PLAIN, spelt->str);
 }
 
@@ -137,6 +147,29 @@ static void print_loose(const Observation *observation)
     }
 }
 
+static void print_loose_ranges(const Observation *observation)
+{
+    Report *report = observation->report;
+    g_autoptr(GPtrArray) loosest = g_ptr_array_new();
+    Bitmap listed = {0};
+    VEC_EACH(row, &observation->measures.loose_ranges) {
+        if (!bitmap_has(&listed, row->key.function))
+            g_ptr_array_add(loosest, row);
+        bitmap_add(&listed, row->key.function);
+    }
+    vec_free(&listed);
+    uint32_t rows = open_list(report, "Loosest range of each function", loosest->len);
+    for (uint32_t i = 0; i < rows; i++) {
+        const RangeTightness *row = loosest->pdata[i];
+        g_autofree char *claimed = observed_range_text(row->claimed);
+        g_autofree char *seen = observed_range_text(row->seen);
+        text_add(&report->text, STYLE_PLAIN, "  ");
+        print_value(report, row->key);
+        text_add(&report->text, STYLE_PLAIN, "\n    claimed  %s\n    seen     %s", claimed, seen);
+        end_row(report, i + 1 == rows);
+    }
+}
+
 static void print_unchecked(const Observation *observation)
 {
     Report *report = observation->report;
@@ -159,15 +192,18 @@ static void print_happened(const Observation *observation, const Contradiction *
 {
     Text *text = &observation->report->text;
     const SeenTarget *seen = &found->seen;
+    g_autofree char *event = contradiction_event(observation->report->program, found);
     text_add(text, STYLE_PLAIN, "    seen     ");
-    text_put(text, STYLE_WARNING, found->claim ? observation->names[seen->object] : "it ran");
+    text_put(text, STYLE_WARNING, found->claim ? observation->names[seen->object] : event);
     if (found->kind == CONTRADICTED_OFFSET || seen->high)
         text_add(text, STYLE_WARNING, " at byte %" PRIu64, seen->low);
     if (seen->high > seen->low)
         text_add(text, STYLE_WARNING, " to %" PRIu64 " in steps of %" PRIu64, seen->high,
                  seen->stride);
-    text_add(text, STYLE_PLAIN, ", ");
-    text_count(text, found->count, "time", "times");
+    if (found->count) {
+        text_add(text, STYLE_PLAIN, ", ");
+        text_count(text, found->count, "time", "times");
+    }
     const CallString *string = profile_string(observation->profile, found->context);
     for (uint32_t i = 0; i < string->count; i++) {
         text_add(text, STYLE_PLAIN, "\n    %-9s", i ? "" : "from");
@@ -186,8 +222,12 @@ static void print_contradictions(const Observation *observation)
             print_access(report, found->access);
             print_claim(report, found->claim, found->access, report->limit);
         } else {
-            print_site(report, found->access.inst);
-            text_add(&report->text, STYLE_PLAIN, "\n    claimed  no run reaches this code\n");
+            g_autofree char *claim = contradiction_claim(report->program, found);
+            if (found->kind >= CONTRADICTED_RANGE)
+                print_value(report, found->key);
+            else
+                print_site(report, found->access.inst);
+            text_add(&report->text, STYLE_PLAIN, "\n    claimed  %s\n", claim);
         }
         print_happened(observation, found);
         end_row(report, i + 1 == rows);
@@ -222,7 +262,11 @@ static void print_totals(const Observation *observation)
     text_add(text, STYLE_PLAIN, ".\nPrecision: ");
     print_share(text, (Share){measures->accesses.run, measures->exact}, "accesses",
                 " touched all that they claim; together, ");
-    print_share(text, (Share){measures->claimed, measures->met}, "objects", ".\nChecked: ");
+    print_share(text, (Share){measures->claimed, measures->met}, "objects", ".\nRanges: ");
+    print_share(text, (Share){measures->ranges, measures->bounded_ranges}, "integers",
+                " are bounded");
+    text_add(text, STYLE_PLAIN,
+             "; %" PRIu64 " reached both claimed ends.\nChecked: ", measures->exact_ranges);
     print_share(text, (Share){executions->all, executions->agreed}, "addresses", " agree");
     print_part(text, executions->contradicted, executions->all, "contradict");
     print_part(text, executions->undecided, executions->all, "undecided");
@@ -232,6 +276,11 @@ static void print_totals(const Observation *observation)
     if (observation->profile->lost_calls)
         text_add(text, STYLE_WARNING, "Calls lost because a profile was full: %" PRIu64 ".\n",
                  observation->profile->lost_calls);
+    if (observation->profile->unmapped)
+        text_add(text, STYLE_WARNING,
+                 "Recorded items that have no place in the code as it is now compiled: %" PRIu64
+                 ".\n",
+                 observation->profile->unmapped);
     assumptions_print(observation->report);
     text_count(text, observation->verdict.contradictions.count, "contradiction", "contradictions");
     text_add(text, STYLE_PLAIN, ".\n");
@@ -247,6 +296,7 @@ void observation_write_text(const Observation *observation)
             print_loops(observation);
             print_heap(observation);
             print_loose(observation);
+            print_loose_ranges(observation);
         }
         print_unchecked(observation);
         print_contradictions(observation);

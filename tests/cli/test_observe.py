@@ -10,9 +10,10 @@ from support import CLANG, WHITHER, ProjectTest
 LIBRARY = """
     void *second(void *a, void *b) { return b; }
     void *next(char *p) { return p + 4; }
+    int seven(void) { return 7; }
     void visit(void (*f)(void)) { f(); }
 """
-DECLARED = "void *second(void *, void *), *next(void *), visit(void (*)(void));\n"
+DECLARED = "void *second(void *, void *), *next(void *), visit(void (*)(void)); int seven();\n"
 COUNTING = """
     #include <stdio.h>
     #include <stdlib.h>
@@ -42,10 +43,10 @@ class ContradictionTest(ProjectTest):
         self.whither("instrument", "main.c", "-o", "watched", "--link=library.o")
         self.execute("./watched", WHITHER_PROFILE="profile")
 
-    def under(self, model, status):
+    def under(self, model, status, *options):
         self.write("library.model", model)
         words = ["main.c", "--profile", "profile", "--models", "library.model"]
-        return self.json("observe", *words, status=status)
+        return self.json("observe", *words, *options, status=status)
 
     def check(self, source, right, wrong):
         """The one contradiction that the wrong model gives and the right one does not."""
@@ -87,9 +88,9 @@ class ContradictionTest(ProjectTest):
         self.assertEqual((found["kind"], found["seen"]["stride"]), ("offset", 4))
 
     def test_other_callee(self):
-        found = self.check_second("""void f(void) {} void g(void) {}
-            int main(void) { g(); ((void (*)(void))second(f, g))(); }""")
-        self.assertEqual((found["kind"], found["seen"]["object"]), ("callee", "g"))
+        found = self.check_second("""int f(void) { return 1; } int getppid(void);
+            int main(void) { ((int (*)(void))second(f, getppid))(); }""")
+        self.assertEqual((found["kind"], found["seen"]["object"]), ("callee", "getppid"))
 
     def test_unreachable_code_ran(self):
         found = self.check(
@@ -97,6 +98,44 @@ class ContradictionTest(ProjectTest):
             int main(void) { visit(hook); }""",
             "function visit(f)\n    call f()", "function visit(f)")
         self.assertEqual((found["kind"], found["function"]), ("unreachable", "hook"))
+
+    def against_seven(self, source, wrong, *options):
+        self.record(source)
+        self.under("function seven()\n    return 7", 0)
+        found = self.under(f"function seven()\n    return {wrong}", 1, *options)
+        return found["contradictions"]
+
+    def test_integer_out_of_its_range(self):
+        found = self.against_seven("""unsigned char kept;
+            int main(void) { kept = -seven(); }""", 6)
+        self.assertIn(("range", "kept", "250", "249"), [
+            (f["kind"], f["expression"], f["claimed"], f["value"]) for f in found])
+        words = ["main.c", "--profile", "profile", "--models", "library.model"]
+        text = self.whither("observe", *words, status=1).stdout
+        self.assertRegex(text, r"main.c:3 in main: kept\n +claimed +250\n +seen +249\n")
+
+    def test_claims_are_held_to_each_call_string(self):
+        found = self.against_seven("""int x[9], y;
+            void use(int n) { x[n] = 1; if (n == 7)
+                y = 1; }
+            int main(void) { use(6); use(7);
+                use(seven()); }""", 6)
+        inner = [f for f in found if f["function"] == "use"]
+        self.assertEqual({f["kind"] for f in inner}, {"range", "offset", "unreachable"})
+        self.assertEqual({call["line"] for f in inner for call in f["calls"]}, {6})
+        merged = self.under("function seven()\n    return 6", 1, "--context", "none")
+        self.assertEqual({f["function"] for f in merged["contradictions"]}, {"main"})
+
+    def test_call_string_without_a_context(self):
+        found = self.against_seven("""void f(void) {}
+            int main(void) { f(); if (seven() == 7)
+                f(); }""", 6)
+        (lost,) = [f for f in found if f["kind"] == "context"]
+        self.assertEqual((lost["function"], lost["calls"][0]["line"]), ("f", 4))
+
+    def test_pointer_that_is_null_after_all(self):
+        found = self.check_second("int x; void f(int *p) {} int main(void) { f(second(&x, 0)); }")
+        self.assertEqual((found["kind"], found["claimed"]), ("null", "not null"))
 
     def test_block_of_another_chain_of_calls(self):
         found = self.check_second("""void *malloc(unsigned long);
@@ -144,6 +183,12 @@ class ReportTest(ProjectTest):
         self.assertEqual([(loop["line"], loop["trips"]) for loop in seen["loops"]], [(8, 21)])
         heap = seen["heap"]
         self.assertIn((9, 30, 100), [(s["line"], s["blocks"], s["peak_bytes"]) for s in heap])
+
+    def test_precision_of_ranges(self):
+        self.write("main.c", "int main(int n, char **v) { int few = n & 7; return few - 1; }")
+        seen = self.json("observe", "main.c", "--run", "")
+        self.assertIn(("few", "0 to 7", "1"), [
+            (r["expression"], r["claimed"], r["seen"]) for r in seen["loose_ranges"]])
 
     def test_the_programs_output_stays_out_of_the_result(self):
         done = self.whither("observe", "main.c", "--format", "json", "--run", "a 'b $c'")
@@ -239,9 +284,9 @@ class ProfileTest(ProjectTest):
 
     def test_layout_of_version_one(self):
         """Spelt out here, so that a change of layout needs a new version."""
-        self.write("main.c", "int main(void) { return 0; }")
+        self.write("main.c", "int main(void) { return 5; }")
         self.whither("instrument", "main.c", "-o", "watched")
-        self.execute("./watched", WHITHER_PROFILE="small")
+        self.execute("./watched", status=5, WHITHER_PROFILE="small")
         fingerprint = next((self.folder / "small").iterdir()).read_bytes()[16:48]
         block, sample = (2, 1, 0, 0), (6, 0, 0, 8)
         sites = struct.pack("8I", *block, *sample)
@@ -293,7 +338,8 @@ class InvariantTest(ProjectTest):
             int main(void) {{ for (int i = 0; i < {count}; i++) {calls}; }}
         """)
         found = self.json("observe", "main.c", "--run", "", "--invariants")["invariants"]
-        self.assertTrue(all((f["samples"], f["status"]) == (count, "seen only") for f in found))
+        self.assertTrue(all(f["samples"] == count for f in found))
+        self.proved = [f["expression"] for f in found if f["status"] == "proved"]
         return [f"{f['at']} {f['expression']}" for f in found]
 
     def test_one_variable(self):
@@ -318,6 +364,14 @@ class InvariantTest(ProjectTest):
             "struct s { int a, b; }; int f(struct s s, _Bool on, int n) { return *&n + !&n; }",
             "f((struct s){1, 2}, 1, 7)")
         self.assertEqual(found, ["entry on == 1", "entry n == 7", "exit return == 7"])
+
+    def test_proved_only_if_no_input_refutes_it(self):
+        found = self.invariants(
+            "int getpid(void); int f(int k, int bit, int up, int *p, int luck) { return up; }",
+            "f(4, i & 1, i, &x, getpid() != 1 << 30)")
+        self.assertIn("entry luck == 1", found)
+        self.assertEqual(self.proved, [
+            "k == 4", "bit == 0 || bit == 1", "0 <= up && up <= 19", "p != NULL", "return == up"])
 
     def test_too_few_samples(self):
         self.assertEqual(self.invariants("void f(int k) {}", "f(4)", count=6), [])

@@ -7,6 +7,7 @@ from support import CLANG, ProjectTest
 
 FLAGS = ["-w", "-I" + os.environ.get("CSMITH_INCLUDE", "/usr/include/csmith")]
 SEEDS = [1, 2, 3, 4]  # Csmith does not promise that a program ends; these do.
+MODES = [[], ["--fast"], ["--context=none"], ["--context=1"]]
 
 
 @unittest.skipUnless(shutil.which("csmith"), "csmith is not installed")
@@ -20,8 +21,10 @@ class RandomTest(ProjectTest):
                 self.whither("instrument", "random.c", "-o", "watched", "--", *FLAGS)
                 watched = self.execute("./watched", WHITHER_PROFILE=f"profile{seed}")
                 self.assertEqual(watched.stdout, self.execute("./plain").stdout)
-                seen = self.json("observe", "--profile", f"profile{seed}", "random.c", "--", *FLAGS)
-                self.assertEqual(seen["contradictions"], [])
+                words = ["--profile", f"profile{seed}", "random.c", "--", *FLAGS]
+                for mode in MODES:
+                    seen = self.json("observe", *mode, *words)
+                    self.assertEqual(seen["contradictions"], [], mode)
                 self.assertEqual(seen["unchecked"], [])
                 checked += seen["summary"]["agreed"]
         self.assertGreater(checked, 1000)
