@@ -260,8 +260,7 @@ static bool fills_whole_cells(const Values *values, ContentId id, Range starts)
     for (uint32_t i = piece_at(content, (uint32_t)starts.low); i < content->count; i++) {
         Piece piece = content->pieces[i];
         uint32_t width = width_of(values, piece.value);
-        if (value_get(values, piece.value)->kind != KIND_IMAGE &&
-            (starts.stride % width || (piece.end - starts.low) % width))
+        if (starts.stride % width || (piece.end - starts.low) % width)
             return false;
         if (piece.end >= starts.high + (int64_t)starts.stride)
             break;
@@ -269,8 +268,18 @@ static bool fills_whole_cells(const Values *values, ContentId id, Range starts)
     return true;
 }
 
+/* One value for cells that may each stay as they are or become `value`. */
+static ValueId summary(Values *values, ContentId id, Range starts, uint32_t size, ValueId value)
+{
+    ValueKind kind = value_get(values, value)->kind == KIND_FLOAT ? KIND_FLOAT : KIND_INT;
+    ValueId all = value_join(values, content_read(values, id, starts, size, kind), value);
+    return value_get(values, all)->kind == KIND_BYTES ? unknown_like(values, all, all) : all;
+}
+
 ContentId content_blend(Values *values, ContentId id, Range starts, uint32_t size, ValueId value)
 {
+    if (!size)
+        return id;
     uint32_t first = (uint32_t)starts.low;
     uint32_t end = (uint32_t)starts.high + size;
     bool adjoin = starts.stride == size && value_get(values, value)->kind != KIND_BYTES;
@@ -278,6 +287,8 @@ ContentId content_blend(Values *values, ContentId id, Range starts, uint32_t siz
     ContentId written = id;
     if (range_is_constant(starts) || (adjoin && fills_whole_cells(values, id, starts)))
         written = content_fill(values, id, first, end, value);
+    else if (adjoin && !few)
+        return content_fill(values, id, first, end, summary(values, id, starts, size, value));
     else if (!few)
         written = content_fill(values, id, first, end, unknown_like(values, value, value));
     else {
@@ -305,10 +316,14 @@ ContentId content_renamed(Values *values, ContentId id, const Renaming *renaming
 /* ---- Merging ---- */
 
 /* The width at which two runs are merged. Constants can be cut anywhere, so the other one leads. */
-static uint32_t common_width(const Values *values, Run a, Run b)
+static uint32_t common_width(const Values *values, Run a, Run b, uint32_t at)
 {
     Run wide = a.width >= b.width ? a : b;
     Run narrow = a.width >= b.width ? b : a;
+    uint32_t room = narrow.end - at;
+    if (narrow.value <= VALUE_ZERO_BYTE && room < wide.width && room <= sizeof(uint64_t) &&
+        is_constant(values, wide.value))
+        return room;
     if (narrow.value <= VALUE_ZERO_BYTE && value_get(values, wide.value)->kind != KIND_IMAGE)
         return wide.width;
     if (is_constant(values, wide.value) || narrow.value <= VALUE_ANY_OR_UNSET)
@@ -330,7 +345,7 @@ static uint32_t merge_step(Values *values, Builder *builder, const Content *side
         append(values, builder, end, unknown_like(values, runs[0].value, runs[1].value));
         return end;
     }
-    uint32_t width = common_width(values, runs[0], runs[1]);
+    uint32_t width = common_width(values, runs[0], runs[1], at);
     uint32_t cells = MAX((end - at) / width, 1);
     bool repeats = width % runs[0].width == 0 && width % runs[1].width == 0;
     if (!repeats && cells <= MOST_CELLS_APART)

@@ -287,6 +287,27 @@ static Range bitwise(NumberOp op, Range a, Range b)
     return all;
 }
 
+static int64_t combined(NumberOp op, int64_t a, int64_t b)
+{
+    return op == NUMBER_AND ? a & b : op == NUMBER_OR ? a | b : a ^ b;
+}
+
+/* Members are ordered by the bits in which they differ. A mask that treats all of those alike moves
+ * or mirrors the range, and one that fixes only the lowest of them keeps the order. */
+static Range masked(NumberOp op, Range a, int64_t mask)
+{
+    Bits bits = bits_of(a);
+    uint64_t open = bits.always ^ bits.ever;
+    uint64_t touched = open & (uint64_t)(op == NUMBER_AND ? ~mask : mask);
+    uint64_t kept = open & ~touched;
+    int64_t first = combined(op, a.low, mask);
+    int64_t last = combined(op, a.high, mask);
+    if (!touched || (op == NUMBER_XOR && !kept))
+        return (Range){MIN(first, last), MAX(first, last), a.stride};
+    Range all = bitwise(op, a, range_of(mask));
+    return op != NUMBER_XOR && touched < (kept & -kept) ? range_clip(all, first, last) : all;
+}
+
 static void apply_to_halves(Number *result, NumberOp op, Range a, Range b)
 {
     if (op == NUMBER_ADD) {
@@ -300,7 +321,9 @@ static void apply_to_halves(Number *result, NumberOp op, Range a, Range b)
     } else if (op <= NUMBER_ASHR) {
         shift(result, op, a, b);
     } else {
-        Range all = bitwise(op, a, b);
+        Range all = range_is_constant(b)   ? masked(op, a, b.low)
+                    : range_is_constant(a) ? masked(op, b, a.low)
+                                           : bitwise(op, a, b);
         include(result, all.low >= 0, all);
     }
 }

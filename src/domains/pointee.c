@@ -25,9 +25,18 @@ static Range saturated(Progression all)
                         all.high >= POINTEE_FAR / 2 ? POINTEE_FAR : all.high);
 }
 
+/* Puts the ends that are far out so much further that no move brings them back. */
+static Progression unsaturated(Range offsets)
+{
+    Wide beyond = (Wide)offsets.stride << 72;
+    return (Progression){offsets.low - (offsets.low <= -POINTEE_FAR / 2 ? beyond : 0),
+                         offsets.high + (offsets.high >= POINTEE_FAR / 2 ? beyond : 0),
+                         offsets.stride};
+}
+
 static Pointee shifted(Pointee pointee, Progression bytes)
 {
-    pointee.offsets = saturated(range_sum(range_progression(pointee.offsets), bytes));
+    pointee.offsets = saturated(range_sum(unsaturated(pointee.offsets), bytes));
     bool left = range_is_constant(pointee.offsets) &&
                 (pointee.offsets.low < pointee.floor || pointee.offsets.low > pointee.ceiling);
     return left ? unbounded(pointee) : pointee;

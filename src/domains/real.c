@@ -92,7 +92,9 @@ Real real_widen(Real old, Real next)
 static double compute(RealOp op, double a, double b, bool *exact)
 {
     double result = op == REAL_MUL ? a * b : op == REAL_DIV ? a / b : a + b;
-    if (op == REAL_ADD)
+    if (isinf(a) || isinf(b))
+        *exact = true;
+    else if (op == REAL_ADD)
         *exact = result - a == b && result - b == a;
     else if (fabs(result) < FLT_MIN || fabs(a) < FLT_MIN)
         *exact = a == 0 || b == 0; /* The residue below could underflow. */
@@ -105,8 +107,9 @@ static Real corner(RealOp op, double a, double b, uint32_t bits)
 {
     bool exact;
     double result = compute(op, a, b, &exact);
+    /* Beside such a corner lie the results of the other corners, and zero times a finite number. */
     if (isnan(result))
-        return real_any(bits);
+        return op == REAL_MUL ? make(0, 0, true, bits) : real_of(bits, result);
     double low = exact ? result : nextafter(result, -INFINITY);
     double high = exact ? result : nextafter(result, INFINITY);
     /* Some machines flush tiny results to zero. */

@@ -198,9 +198,29 @@ static Number number_when_set(const Value *value, uint32_t bits)
     return null ? zero : any;
 }
 
+/* The sum of the cells, each shifted to its place. */
+static Number number_of_cells(const Values *values, const Content *content, uint32_t bits)
+{
+    Number sum = number_of(bits, 0);
+    const Piece *piece = content->pieces;
+    for (uint32_t at = 0, width; at < bits; at += width) {
+        piece += piece->end <= at / 8;
+        const Value *cell = value_get(values, piece->value);
+        width = MAX(cell->bits, 8);
+        Number own = number_when_set(cell, width);
+        Number wide = number_resize(&own, bits, false);
+        Number count = number_of(bits, values->big_endian ? bits - at - width : at);
+        Number placed = number_apply(NUMBER_SHL, &wide, &count);
+        sum = number_apply(NUMBER_ADD, &sum, &placed);
+    }
+    return sum;
+}
+
 Number value_number(const Values *values, ValueId id, uint32_t bits)
 {
     const Value *value = value_get(values, id);
+    if (value->kind == KIND_BYTES && value->bits == bits && !value->flags)
+        return number_of_cells(values, content_get(values, (ContentId)value->content), bits);
     return value->flags & VALUE_UNSET ? number_any(bits) : number_when_set(value, bits);
 }
 
