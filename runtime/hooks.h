@@ -41,6 +41,8 @@ extern const ProfileHeader whither_blank_file[];
 /* `base` is the function's frame address. */
 HookFrame *whither_enter(HookFunction *function, void *const *base);
 void whither_leave(HookFrame *hook);
+/* In its place, before a call that replaces the frame. */
+void whither_replace(HookFrame *hook);
 /* After a call that may have ended by longjmp. */
 void whither_resume(HookFrame *hook);
 /* Before a call that switches to another stack. */

@@ -56,7 +56,7 @@ typedef struct {
 
 /* What lies beyond the outermost call of a string. */
 typedef enum {
-    PROFILE_CUT_DEPTH,    /* The string is full; there may be more calls. */
+    PROFILE_CUT_DEPTH,    /* The string is full, or met a musttail call; there may be more calls. */
     PROFILE_CUT_ROOT,     /* Start-up or exit code of the first thread, as for main. */
     PROFILE_CUT_THREAD,   /* The start or end of another thread or a coroutine. */
     PROFILE_CUT_CALLBACK, /* Library code that the program had called. */

@@ -119,13 +119,17 @@ static bool ends_signal(const unsigned char *code)
     return true;
 }
 
-__attribute__((noinline)) static ProfileCut cut_before(const Thread *thread, const Frame *caller,
+__attribute__((noinline)) static ProfileCut cut_before(const Thread *thread, Frame *caller,
                                                        void *const *base)
 {
     if (ends_signal(base[1])) {
         if (caller->base && (uintptr_t)base > caller->base)
             whither_has_other_stacks = true;
         return PROFILE_CUT_SIGNAL;
+    }
+    if (caller->hook.callee == thread) {
+        caller->hook.callee = NULL;
+        return PROFILE_CUT_DEPTH;
     }
     if (caller != thread->frames)
         return PROFILE_CUT_CALLBACK;
@@ -165,6 +169,15 @@ void whither_leave(HookFrame *hook)
 {
     Frame *frame = (Frame *)hook;
     drop_above(frame->thread, frame - 1);
+}
+
+/* The call's frame is gone, so what it enters has an empty string that may go on. The thread, which
+ * is no function, stands for such a callee. */
+void whither_replace(HookFrame *hook)
+{
+    Frame *frame = (Frame *)hook;
+    frame[-1].hook.callee = frame->thread;
+    whither_leave(hook);
 }
 
 __attribute__((noinline)) static void switch_to(Thread *thread)

@@ -206,8 +206,11 @@ static void instrument_return(ProbedBody *body, LLVMValueRef source)
     LLVMValueRef last = LLVMGetPreviousInstruction(source);
     bool is_tail = must_be_tail_call(last);
     LLVMPositionBuilderBefore(body->unit->builder, is_tail ? last : source);
-    if (!is_tail)
-        values_leave(body, LLVMGetNumOperands(source) ? LLVMGetOperand(source, 0) : NULL);
+    if (is_tail) {
+        HOOK(body->unit, "replace", body->frame);
+        return;
+    }
+    values_leave(body, LLVMGetNumOperands(source) ? LLVMGetOperand(source, 0) : NULL);
     HOOK(body->unit, "leave", body->frame);
 }
 

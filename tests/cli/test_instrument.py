@@ -1,6 +1,7 @@
 """A recording executable behaves as the plain build does, and its profile says what it did."""
 import signal
 import textwrap
+from collections import Counter
 
 from recording import Recording, slab_cuts
 from support import CLANG, ProjectTest
@@ -225,9 +226,12 @@ class ContextTest(RecordingTest):
                 }
             }
         """)
-        for kind in "global", "heap", "stack":
-            counts = [t.count for t in seen.targets() if t.object.kind == kind and t.count > 99]
-            self.assertEqual(sum(counts), 800000)
+        # Threads that meet an object at once may each enter it.
+        counts = Counter()
+        for target in seen.targets():
+            counts[target.object.kind, target.object.id] += target.count
+        self.assertEqual(sorted((kind, n) for (kind, _), n in counts.items() if n > 99),
+                         [("global", 800000), ("heap", 800000), ("stack", 800000)])
         self.assertEqual(seen.unattributed(), 0)
 
 
