@@ -331,6 +331,16 @@ static uint32_t common_width(const Values *values, Run a, Run b, uint32_t at)
     return wide.width;
 }
 
+/* As read_scalar, but narrower cells that are not all constant still give bounds. */
+static ValueId read_cell(Values *values, const Content *content, uint32_t start, uint32_t size)
+{
+    ValueId value = read_scalar(values, content, start, size);
+    if (value != VALUE_ANY || size > sizeof(uint64_t))
+        return value;
+    Number number = value_number(values, read_at(values, content, start, size, KIND_INT), size * 8);
+    return value_of_number(values, &number);
+}
+
 /* Merges from `at` as far as both sides stay alike, and returns where that is. */
 static uint32_t merge_step(Values *values, Builder *builder, const Content *sides[2], uint32_t at,
                            const Widening *widening)
@@ -353,7 +363,7 @@ static uint32_t merge_step(Values *values, Builder *builder, const Content *side
     Range starts = {at, at + (int64_t)(cells - 1) * width, cells > 1 ? width : 0};
     ValueId parts[2];
     for (unsigned i = 0; i < 2; i++)
-        parts[i] = repeats || cells == 1 ? read_scalar(values, sides[i], at, width)
+        parts[i] = repeats || cells == 1 ? read_cell(values, sides[i], at, width)
                                          : read_each(values, sides[i], starts, width, KIND_INT);
     ValueId merged = value_merge(values, parts[0], parts[1], widening);
     if (value_get(values, merged)->kind == KIND_BYTES)

@@ -341,6 +341,7 @@ static void a_table_that_is_partly_cleared_keeps_its_bounds(void **unused G_GNUC
         Range starts = {0, size - 4, 4};
         ContentId content =
             content_fill(values, CONTENT_ANY, 0, size, value_of_image(values, table, size));
+        content = content_fill(values, content, size - 3, size, VALUE_ZERO_BYTE);
         content = content_blend(values, content, starts, 4, value_of_constant(values, 32, 0));
         Number all = value_number(values, content_read(values, content, starts, 4, KIND_INT), 32);
         assert_true(range_equal(number_signed(&all), (Range){0, 7, 1}));
