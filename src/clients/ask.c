@@ -2,7 +2,12 @@
  * worked out afresh there, down to which assignments reach the line. */
 #include "clients/ask_question.h"
 
+#include "facts/liveness.h"
+
 #include <stdlib.h>
+
+/* After this many different answers, the remaining contexts share one. */
+#define GROUP_LIMIT 32U
 
 static void evaluate(Facts *facts, Point point, Subject *subject)
 {
@@ -11,6 +16,13 @@ static void evaluate(Facts *facts, Point point, Subject *subject)
         subject->fact = facts_value(facts, point, (uint32_t)term->value->number);
     else if (term->value)
         subject->fact = facts_evaluate(facts, point, term->value);
+    bool is_promoted = term->promoted && !term->points_to_type;
+    subject->is_stored = is_promoted || term->address;
+    if (is_promoted)
+        subject->read_later = liveness_of_variable(facts, point, term->promoted);
+    else if (term->address)
+        subject->read_later =
+            term->is_volatile || liveness_of_memory(facts, point, term->address, term->size);
 }
 
 static void compare_pointers(Facts *facts, Point point, Outcome *outcome)
@@ -60,32 +72,46 @@ static void free_outcome(Outcome *outcome)
     vec_free(&outcome->subjects);
 }
 
-/* Two answers are equal if they read the same. */
+/* Two answers are equal if they read the same. `groups` maps each text to its group's index. */
+static bool add_to_group(Inquiry *inquiry, Question *question, ContextId context,
+                         GHashTable *groups, GError **error)
+{
+    Outcome outcome = {0};
+    if (!answer(inquiry, question, &(IdVec){&context, 1, 1}, &outcome, error)) {
+        free_outcome(&outcome);
+        return false;
+    }
+    g_autoptr(json_t) json = ask_outcome_json(inquiry->report, question, &outcome);
+    char *key = json_dumps(json, JSON_COMPACT);
+    const uint32_t *known = g_hash_table_lookup(groups, key);
+    uint32_t index = known ? *known : question->groups.count;
+    if (known)
+        free_outcome(&outcome);
+    else
+        vec_push(&question->groups, outcome);
+    g_hash_table_insert(groups, key, g_memdup2(&index, sizeof index));
+    vec_push(&question->groups.items[index].contexts, context);
+    return true;
+}
+
 static bool answer_by_context(Inquiry *inquiry, Question *question, GError **error)
 {
     Report *report = inquiry->report;
     IrFunctionId function = ir_function_of(report->program, question->stop.site);
     g_autoptr(GHashTable) groups = g_hash_table_new_full(g_str_hash, g_str_equal, free, g_free);
+    Outcome rest = {.is_rest = true};
     VEC_EACH(context, facts_contexts(report->facts, function)) {
-        Outcome outcome = {0};
-        if (!answer(inquiry, question, &(IdVec){context, 1, 1}, &outcome, error)) {
-            free_outcome(&outcome);
+        if (report->limit && question->groups.count == MAX(report->limit, GROUP_LIMIT))
+            vec_push(&rest.contexts, *context);
+        else if (!add_to_group(inquiry, question, *context, groups, error))
             return false;
-        }
-        g_autoptr(json_t) json = ask_outcome_json(report, question, &outcome);
-        char *key = json_dumps(json, JSON_COMPACT);
-        const uint32_t *known = g_hash_table_lookup(groups, key);
-        uint32_t index = known ? *known : question->groups.count;
-        if (known)
-            free_outcome(&outcome);
-        else
-            vec_push(&question->groups, outcome);
-        g_hash_table_insert(groups, key, g_memdup2(&index, sizeof index));
-        vec_push(&question->groups.items[index].contexts, *context);
     }
     VEC_EACH(group, &question->groups)
         ask_list_call_strings(report, group);
-    return true;
+    if (!rest.contexts.count)
+        return true;
+    vec_push(&question->groups, rest);
+    return answer(inquiry, question, &rest.contexts, &vec_last(&question->groups), error);
 }
 
 static bool answer_all(Inquiry *inquiry, GError **error)

@@ -120,7 +120,8 @@ static json_t *group_json(Report *report, const Question *question, const Outcom
             json_array_append_new(via, report_site(report, *site));
         json_array_append_new(calls, json_pack("{so sb}", "via", via, "cut", call->cut));
     }
-    json_t *item = json_pack("{so sb}", "calls", calls, "more_calls", group->more_calls);
+    json_t *item = json_pack("{so sb sb}", "calls", calls, "more_calls",
+                             group->more_calls || group->is_rest, "rest", group->is_rest);
     json_object_update_new(item, ask_outcome_json(report, question, group));
     return item;
 }

@@ -33,6 +33,7 @@ typedef struct {
     IdVec contexts;
     VEC(CallChain) calls;
     bool more_calls;
+    bool is_rest; /* It merges the contexts that no other group has, and lists no calls. */
 } Outcome;
 
 typedef struct {

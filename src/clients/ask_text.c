@@ -117,20 +117,37 @@ static void print_outcome(Report *report, const Question *question, const Outcom
                  outcome->disjoint ? ", and they reach disjoint structures" : "");
 }
 
+/* The column tells two calls of one function on one line apart. */
+static void print_call_site(Report *report, IrValue site)
+{
+    const IrProgram *program = report->program;
+    const IrInst *call = ir_inst(program, site);
+    bool has_twin = false;
+    IR_EACH(value, ir_function(program, ir_function_of(program, site))->insts) {
+        const IrInst *other = ir_inst(program, value);
+        has_twin |= other->op == IR_CALL && other->position.line == call->position.line &&
+                    other->position.column != call->position.column &&
+                    ir_direct_callee(program, other) == ir_direct_callee(program, call);
+    }
+    text_add(&report->text, STYLE_PLAIN, " via ");
+    text_put(&report->text, STYLE_PLAIN, names_position(report->names, call->position));
+    if (has_twin)
+        text_add(&report->text, STYLE_PLAIN, ":%u", call->position.column);
+}
+
 static void print_call_strings(Report *report, const Outcome *group)
 {
     Text *text = &report->text;
     VEC_EACH(call, &group->calls) {
         text_add(text, STYLE_PLAIN, "%*s", INDENT - 1, "");
-        VEC_EACH(site, &call->sites) {
-            text_add(text, STYLE_PLAIN, " via ");
-            text_put(text, STYLE_PLAIN,
-                     names_position(report->names, ir_inst(report->program, *site)->position));
-        }
+        VEC_EACH(site, &call->sites)
+            print_call_site(report, *site);
         if (call->cut || !call->sites.count)
             text_add(text, STYLE_PLAIN, call->cut ? " via ..." : " from outside the program");
         text_add(text, STYLE_PLAIN, "\n");
     }
+    if (group->is_rest)
+        text_add(text, STYLE_PLAIN, "%*sall other contexts, merged\n", INDENT, "");
     if (group->more_calls)
         text_add(text, STYLE_FAINT, "%*sand more\n", INDENT, "");
 }

@@ -15,7 +15,8 @@ struct Facts {
 Facts *facts_new(const IrProgram *program, const Models *models, const FactsOptions *options,
                  GError **error)
 {
-    Points *points = points_new(program, models, options->entries, options->explain, error);
+    Points *points = points_new(program, models, options->entries, options->explain,
+                                options->keep_states, error);
     if (!points)
         return NULL;
     Facts *facts = g_new(Facts, 1);
@@ -158,6 +159,43 @@ const TargetSet *facts_call_modifies(Facts *facts, IrValue call)
 {
     points_summarize(facts->points);
     return points_call_effects(facts->points, call, CALL_EFFECTS_ALL);
+}
+
+const TargetSet *facts_call_uses(Facts *facts, IrValue call, bool write)
+{
+    points_summarize(facts->points);
+    return points_call_uses(facts->points, call, write);
+}
+
+Calling facts_calling(Facts *facts, IrFunctionId function)
+{
+    Points *points = facts->points;
+    points_summarize(points);
+    bool first = function == points_main(points);
+    bool open = points_is_called_from_outside(points, function) ||
+                points_is_called_back(points, function) ||
+                (points_is_entry(points, function) && (!first || points_starts_midway(points)));
+    return (Calling){first, open, points_is_recursive(points, function),
+                     points_is_concurrent(points, function)};
+}
+
+bool facts_may_call_back(Facts *facts, IrValue call)
+{
+    /* Unknown code writes unknown memory. */
+    return facts_call_uses(facts, call, true)->unknown || facts_callbacks(facts, call)->count ||
+           points_call_effects(facts->points, call, CALL_EFFECTS_CALLBACKS)->count;
+}
+
+const TargetSet *facts_library_reads(Facts *facts, IrValue call)
+{
+    points_summarize(facts->points);
+    return points_library_reads(facts->points, call);
+}
+
+const TargetSet *facts_background_reads(Facts *facts)
+{
+    points_summarize(facts->points);
+    return points_background_reads(facts->points);
 }
 
 /* The one SSA value that an expression is, if it is one. */

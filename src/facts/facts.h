@@ -66,6 +66,29 @@ const TargetSet *facts_referenced(Facts *facts, IrFunctionId function);
 /* What a call may write, with all that it calls. */
 const TargetSet *facts_call_modifies(Facts *facts, IrValue call);
 
+/* What a call or assembly may read, or else write or allocate, with all that it calls. */
+const TargetSet *facts_call_uses(Facts *facts, IrValue call, bool write);
+
+/* How a function can come to run. */
+typedef struct {
+    bool first;      /* It is main, and execution starts there. */
+    bool open;       /* At any time: unknown code, a library or the loader calls it. */
+    bool recursive;  /* While it is running already. */
+    bool concurrent; /* In a thread or handler. */
+} Calling;
+
+/* From here on, the objects' `written`, `shared` and `racy` are set. */
+Calling facts_calling(Facts *facts, IrFunctionId function);
+
+/* Whether code without source that this instruction runs may write by way of the program's own. */
+bool facts_may_call_back(Facts *facts, IrValue call);
+
+/* What libraries and unknown code may read during a call, with all that they call back. */
+const TargetSet *facts_library_reads(Facts *facts, IrValue call);
+
+/* What threads, handlers and callbacks that a library has kept may read. */
+const TargetSet *facts_background_reads(Facts *facts);
+
 Fact facts_evaluate(Facts *facts, Point point, const Expression *expression);
 
 /* Whether two pointers can be the same address, other than null, within one context. */

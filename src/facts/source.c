@@ -59,11 +59,11 @@ static Stop stop_at(const IrProgram *program, const IdVec *line, IrValue site)
     IrValue head = endless_head(program, line, site);
     if (head)
         return (Stop){site, head};
-    /* At a closing brace, the variables of its block are still there. */
+    /* At a closing brace or a last `return`, the variables of its block are still there. */
     IrPosition position = ir_inst(program, site)->position;
     IrValue before = site;
     while (ir_inst(program, before - 1)->op == IR_DEAD &&
-           ir_inst(program, before - 1)->position.line == position.line)
+           ir_inst(program, before - 1)->position.line >= position.line)
         before--;
     return (Stop){site, before};
 }

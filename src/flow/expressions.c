@@ -58,24 +58,34 @@ static ValueId read_value(Reader *reader, IrValue value)
 
 static ValueId evaluate(Reader *reader, const Expression *expression);
 
-static Number number_in(Reader *reader, const Expression *expression)
-{
-    ValueId value = evaluate(reader, expression);
-    uint32_t bits = MIN(expression->bits, 64);
-    return value ? value_number(reader->frame.flow->values, value, bits) : number_any(bits);
-}
-
 static ValueId compute(Reader *reader, const Expression *expression)
 {
-    Number left = number_in(reader, expression->left);
-    Number result;
-    if (expression->kind == EXPRESSION_EXTEND) {
-        result = number_resize(&left, MIN(expression->bits, 64), expression->number);
-    } else {
-        Number right = number_in(reader, expression->right);
-        result = number_apply((NumberOp)expression->number, &left, &right);
+    Flow *flow = reader->frame.flow;
+    const Expression *operands[] = {expression->left, expression->right};
+    Number numbers[2];
+    uint32_t flags = 0;
+    for (unsigned i = 0; i < (expression->kind == EXPRESSION_EXTEND ? 1 : 2); i++) {
+        ValueId value = evaluate(reader, operands[i]);
+        if (!value)
+            return 0;
+        flags |= flow_value(flow, value)->flags;
+        numbers[i] = value_number(flow->values, value, MIN(operands[i]->bits, 64));
     }
-    return expression->bits > 64 ? VALUE_ANY : value_of_number(reader->frame.flow->values, &result);
+    if (flags & VALUE_UNSET)
+        return VALUE_ANY_OR_UNSET;
+    if (expression->bits > 64 || expression->left->bits > 64)
+        return VALUE_ANY;
+    Number result = expression->kind == EXPRESSION_EXTEND
+                        ? number_resize(&numbers[0], expression->bits, expression->number)
+                        : number_apply((NumberOp)expression->number, &numbers[0], &numbers[1]);
+    return number_is_empty(&result) ? 0 : value_of_number(flow->values, &result);
+}
+
+/* With an operating system, nothing lies at or near null. */
+static bool points_nowhere(const Flow *flow, ValueId pointer)
+{
+    return flow->hosted && !flow_value(flow, pointer)->count &&
+           !(value_pointer_flags(flow->values, pointer) & (VALUE_ELSEWHERE | VALUE_UNSET));
 }
 
 static ValueId through_pointer(Reader *reader, const Expression *expression)
@@ -87,9 +97,14 @@ static ValueId through_pointer(Reader *reader, const Expression *expression)
     if (expression->kind == EXPRESSION_MEMBER)
         return pointers_member(flow, pointer, expression->number, expression->extent);
     if (expression->kind == EXPRESSION_INDEX) {
-        Number index = number_in(reader, expression->right);
+        ValueId count = evaluate(reader, expression->right);
+        if (!count)
+            return 0;
+        Number index = value_number(flow->values, count, expression->right->bits);
         return pointers_index(flow, pointer, &index, expression->number, false);
     }
+    if (points_nowhere(flow, pointer))
+        return 0;
     ValueKind kind = evaluate_kind(expression->class);
     ValueId loaded = memory_load(&reader->frame, pointer, (expression->bits + 7) / 8, kind,
                                  (uint32_t)expression->number);

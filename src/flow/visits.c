@@ -19,14 +19,33 @@ static bool is_asked(Point point, ContextId context)
                                              sizeof context, compare_ids));
 }
 
+/* Visits ascend by context, so a question about one context need not pass those of all others. */
+static uint32_t first_visit(const Visits *visits, ContextId context)
+{
+    uint32_t low = 0;
+    for (uint32_t high = visits->count; low < high;) {
+        uint32_t middle = low + ((high - low) / 2);
+        if (visits->items[middle].context < context)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
 bool visits_next(VisitCursor *cursor)
 {
     const Flow *flow = cursor->flow;
     IrValue inst = cursor->point.inst;
     IrBlockId id = ir_inst(flow->program, inst)->block;
     const IrBlock *block = ir_block(flow->program, id);
+    const IdVec *asked = cursor->point.contexts;
+    if (asked && asked->count && !cursor->next)
+        cursor->next = first_visit(&flow->visits[id], asked->items[0]);
     while (cursor->next < flow->visits[id].count) {
         Visit visit = flow->visits[id].items[cursor->next++];
+        if (asked && (!asked->count || visit.context > vec_last(asked)))
+            return false;
         if (!is_asked(cursor->point, visit.context))
             continue;
         const uint32_t *log = flow_activation(flow, visit.context)->log.items + visit.start;

@@ -51,6 +51,7 @@ typedef struct {
 typedef struct {
     bool reached, entry;
     bool called_from_outside; /* By unknown code or a library, but not by the loader. */
+    bool called_back;         /* By a library, because of a call in the program. */
     bool handler;
     bool wrapper;
     bool merged; /* A wrapper, but some of its calls share an instance to stay in budget. */

@@ -133,6 +133,7 @@ static void bind(Points *points, CallId id, IrFunctionId callee)
                       lanes_for(points, function->result_class, function->result_bits), 0};
     pass(points, call.result, result, call.inst);
     points->functions[callee].entry |= !call.inst;
+    points->functions[callee].called_back |= call.inst && call.nesting;
     points->functions[callee].called_from_outside |=
         !call.inst && (call.nesting || id == points->outside);
 }

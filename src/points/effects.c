@@ -13,13 +13,17 @@ void effects_free(Summaries *summaries)
     g_free(summaries->callees);
     g_free(summaries->touched);
     map_free(&summaries->by_call);
+    map_free(&summaries->library_reads);
+    map_free(&summaries->call_uses[0]);
+    map_free(&summaries->call_uses[1]);
+    vec_free(&summaries->recursive);
     vec_free(&summaries->runs_concurrently);
     g_free(summaries);
 }
 
-static void touch(Points *points, uint32_t vertex, IdSet places, bool write)
+static void touch(Points *points, uint32_t vertex, IdSet places, unsigned how)
 {
-    IdSet *touched = &points->summaries->touched[vertex][write];
+    IdSet *touched = &points->summaries->touched[vertex][how];
     *touched = idset_union(points->sets, *touched, solver_whole_objects(points->solver, places));
 }
 
@@ -114,15 +118,17 @@ static void sum_component(Points *points, const uint32_t *members, uint32_t coun
     VEC_EACH(callee, &summaries->callees[members[0]])
         recursive |= *callee == members[0];
     IdSet frame = recursive ? 0 : own_frame(points, members[0]);
-    for (unsigned write = 0; write < 2; write++) {
+    for (uint32_t i = 0; recursive && i < count; i++)
+        bitmap_add(&summaries->recursive, members[i]);
+    for (unsigned how = 0; how < TOUCH_COUNT; how++) {
         IdSet sum = 0;
         for (uint32_t i = 0; i < count; i++) {
-            sum = idset_union(points->sets, sum, summaries->touched[members[i]][write]);
+            sum = idset_union(points->sets, sum, summaries->touched[members[i]][how]);
             VEC_EACH(callee, &summaries->callees[members[i]])
-                sum = idset_union(points->sets, sum, summaries->touched[*callee][write]);
+                sum = idset_union(points->sets, sum, summaries->touched[*callee][how]);
         }
         for (uint32_t i = 0; i < count; i++)
-            summaries->touched[members[i]][write] = idset_minus(points->sets, sum, frame);
+            summaries->touched[members[i]][how] = idset_minus(points->sets, sum, frame);
     }
 }
 
@@ -136,6 +142,13 @@ static void note_write(Points *points, const Call *call, CallEffects least, IdSe
     }
 }
 
+static void note_read(Points *points, const Call *call, IdSet places)
+{
+    Map *reads = &points->summaries->library_reads;
+    if (call->inst && places)
+        map_put(reads, call->inst, idset_union(points->sets, map_get(reads, call->inst), places));
+}
+
 static void sum_calls(Points *points)
 {
     const Summaries *summaries = points->summaries;
@@ -145,6 +158,10 @@ static void sum_calls(Points *points)
             note_write(points, call, call->nesting ? CALL_EFFECTS_CALLBACKS : CALL_EFFECTS_MODELS,
                        solver_whole_objects(points->solver,
                                             solver_places(points->solver, effect->address)));
+        else
+            note_read(points, call,
+                      solver_whole_objects(points->solver,
+                                           solver_places(points->solver, effect->address)));
     }
     VEC_EACH(edge, &points->call_edges) {
         const Call *call = &points->calls.items[edge->call];
@@ -152,7 +169,26 @@ static void sum_calls(Points *points)
         bool called_back = call->nesting || callee == summaries->queue;
         note_write(points, call, called_back ? CALL_EFFECTS_CALLBACKS : CALL_EFFECTS_ALL,
                    summaries->touched[callee][true]);
+        if (called_back || callee == summaries->outside)
+            note_read(points, call, summaries->touched[callee][false]);
     }
+}
+
+static IdSet whole_object(Points *points, ObjectId object)
+{
+    IdVec places = {0};
+    VEC_EACH(region, &points->objects.items[object].regions)
+        vec_push(&places, solver_place_id(points->solver, place_anywhere(*region)));
+    IdSet set = idset_from(points->sets, &places);
+    vec_free(&places);
+    return set;
+}
+
+/* Zero unless the object is a block that a call in the program allocates. */
+static IrValue allocating_call(const Points *points, ObjectId id)
+{
+    const Object *object = points_object(points, id);
+    return object->kind == OBJECT_HEAP ? object->site : 0;
 }
 
 static void add_direct_effects(Points *points)
@@ -167,6 +203,10 @@ static void add_direct_effects(Points *points)
     VEC_EACH(effect, &points->effects)
         touch(points, caller_of(points, &points->calls.items[effect->call]),
               solver_places(points->solver, effect->address), effect->write);
+    for (ObjectId id = 1; id < points->objects.count; id++)
+        if (allocating_call(points, id))
+            touch(points, ir_function_of(points->program, allocating_call(points, id)),
+                  whole_object(points, id), TOUCH_ALLOCATE);
     for (uint32_t i = 0; i < summaries->count; i++)
         summaries->written =
             idset_union(points->sets, summaries->written, summaries->touched[i][true]);
@@ -215,4 +255,61 @@ const TargetSet *points_call_effects(Points *points, IrValue call, CallEffects k
 {
     return answers_for_places(points, map_get(&points->summaries->by_call, map_key(call, kind)),
                               POINTS_WRITE);
+}
+
+static void note_use(Points *points, IrValue call, bool write, IdSet places)
+{
+    Map *uses = &points->summaries->call_uses[write];
+    if (places)
+        map_put(uses, call, idset_union(points->sets, map_get(uses, call), places));
+}
+
+static void sum_call_uses(Points *points)
+{
+    VEC_EACH(effect, &points->effects)
+        if (points->calls.items[effect->call].timing == MODEL_NOW)
+            note_use(points, points->calls.items[effect->call].inst, effect->write,
+                     solver_whole_objects(points->solver,
+                                          solver_places(points->solver, effect->address)));
+    VEC_EACH(edge, &points->call_edges) {
+        const Call *call = &points->calls.items[edge->call];
+        for (unsigned how = 0; call->timing == MODEL_NOW && how < TOUCH_COUNT; how++)
+            note_use(points, call->inst, how != TOUCH_READ,
+                     points->summaries->touched[callee_of(points, *edge)][how]);
+    }
+    for (ObjectId id = 1; id < points->objects.count; id++)
+        if (allocating_call(points, id))
+            note_use(points, allocating_call(points, id), true, whole_object(points, id));
+}
+
+const TargetSet *points_call_uses(Points *points, IrValue call, bool write)
+{
+    Summaries *summaries = points->summaries;
+    if (!summaries->has_call_uses)
+        sum_call_uses(points);
+    summaries->has_call_uses = true;
+    IdSet places = ir_inst(points->program, call)->op == IR_ASM
+                       ? summaries->touched[summaries->outside][write]
+                       : map_get(&summaries->call_uses[write], call);
+    return answers_for_places(points, places, write ? POINTS_WRITE : POINTS_READ);
+}
+
+bool points_is_recursive(const Points *points, IrFunctionId function)
+{
+    return bitmap_has(&points->summaries->recursive, function);
+}
+
+const TargetSet *points_library_reads(Points *points, IrValue call)
+{
+    return answers_for_places(points, map_get(&points->summaries->library_reads, call),
+                              POINTS_READ);
+}
+
+const TargetSet *points_background_reads(Points *points)
+{
+    const Summaries *summaries = points->summaries;
+    return answers_for_places(points,
+                              idset_union(points->sets, summaries->touched[summaries->queue][false],
+                                          summaries->touched[summaries->concurrent][false]),
+                              POINTS_READ);
 }

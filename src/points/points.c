@@ -89,14 +89,27 @@ static void count(Points *points)
         vec_push(&points->counters, counters[i]);
 }
 
+/* A user may ask about a variable that no reachable code names. */
+static void add_all_variables(Points *points)
+{
+    for (IrSymbolId id = 1; id < points->program->symbols.count; id++) {
+        const IrSymbol *symbol = ir_symbol(points->program, id);
+        if (symbol->type && symbol->linkage != IR_DECLARED &&
+            !(symbol->flags & (IR_SYMBOL_FUNCTION | IR_SYMBOL_STRING | IR_SYMBOL_UNNAMED)))
+            objects_symbol(points, id);
+    }
+}
+
 Points *points_new(const IrProgram *program, const Models *models, char **entries, bool explain,
-                   GError **error)
+                   bool all_variables, GError **error)
 {
     Points *points = start(program, models, explain);
     if (!roots_add(points, entries, error)) {
         points_free(points);
         return NULL;
     }
+    if (all_variables)
+        add_all_variables(points);
     do {
         instances_build(points);
         solver_run(points->solver);
@@ -212,6 +225,11 @@ bool points_starts_midway(const Points *points)
 bool points_is_called_from_outside(const Points *points, IrFunctionId function)
 {
     return points->functions[function].called_from_outside;
+}
+
+bool points_is_called_back(const Points *points, IrFunctionId function)
+{
+    return points->functions[function].called_back;
 }
 
 bool points_replaces_allocator(const Points *points)

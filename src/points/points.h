@@ -15,7 +15,7 @@ typedef struct Points Points;
 
 /* `entries` is null for the default. Fails on an entry that the program does not define. */
 Points *points_new(const IrProgram *program, const Models *models, char **entries, bool explain,
-                   GError **error);
+                   bool all_variables, GError **error);
 void points_free(Points *points);
 
 uint32_t points_object_count(const Points *points);
@@ -63,6 +63,7 @@ IrFunctionId points_main(const Points *points);
 bool points_starts_midway(const Points *points);
 
 bool points_is_called_from_outside(const Points *points, IrFunctionId function);
+bool points_is_called_back(const Points *points, IrFunctionId function);
 bool points_replaces_allocator(const Points *points);
 
 /* Whether this IR_INDEX may leave its object. */
@@ -83,6 +84,15 @@ typedef enum {
 /* What a call, or unknown code, may write. */
 const TargetSet *points_call_effects(Points *points, IrValue call, CallEffects kind);
 const TargetSet *points_unknown_effects(Points *points);
+
+/* What a call or assembly may read, or else what it may write or allocate. */
+const TargetSet *points_call_uses(Points *points, IrValue call, bool write);
+
+bool points_is_recursive(const Points *points, IrFunctionId function);
+
+/* See facts.h. */
+const TargetSet *points_library_reads(Points *points, IrValue call);
+const TargetSet *points_background_reads(Points *points);
 
 const TargetSet *points_escaped(const Points *points);
 

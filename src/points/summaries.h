@@ -7,14 +7,24 @@
 
 #include "points/analysis.h"
 
+enum {
+    TOUCH_READ,
+    TOUCH_WRITE,
+    TOUCH_ALLOCATE,
+    TOUCH_COUNT
+};
+
 /* Its sets are of places that mean "anywhere in the object". */
 struct Summaries {
     uint32_t count, outside, queue, concurrent;
     IdVec *callees;
-    IdSet (*touched)[2]; /* Read and written. */
-    IdSet written;       /* By anything, frames included. */
-    Map by_call;         /* From (instruction, CallEffects) to what is written. */
-    Bitmap runs_concurrently;
+    IdSet (*touched)[TOUCH_COUNT];
+    IdSet written;    /* By anything, frames included. */
+    Map by_call;      /* From (instruction, CallEffects) to what is written. */
+    Map call_uses[2]; /* By instruction: what is read; what is written or allocated. */
+    bool has_call_uses;
+    Map library_reads; /* From a call to what it reads, but for its callees with source. */
+    Bitmap runs_concurrently, recursive;
     const TargetSet *escaped;
 };
 

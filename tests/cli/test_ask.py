@@ -27,8 +27,15 @@ class Calls(ProjectTest):
         self.assertCountEqual(answers[2]["values"][1]["targets"], ["a", "b"])
         text = self.whither("ask", "--call", "probe", "a.c").stdout
         self.assertIn("never reached", text)
-        self.assertIn("a.c:7 in main: probe(2, p, &b);\n    argument 1  2\n    p           a, b\n"
-                      "    &b          b\n    alias       may\n", text)
+        self.assertIn("a.c:7 in main: probe(2, p, &b);\n    argument 1  2\n"
+                      "    p           a, b\n                (never null)\n"
+                      "    &b          b\n                (never null)\n"
+                      "    alias       may\n", text)
+
+    def test_expressions_may_be_asked_at_each_call(self):
+        self.write("a.c", "int g; void f(void) {}\nint main(void) { g = 1; f();\ng = 2; f(); }")
+        answers = self.json("ask", "a.c", "--call", "f", "--expr", "g")["answers"]
+        self.assertEqual([answer["values"][0]["range"] for answer in answers], [[1, 1], [2, 2]])
 
     def test_ranges_follow_the_parameters_types(self):
         known, unknown = self.answers("""
