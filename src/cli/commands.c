@@ -239,8 +239,8 @@ const Command *commands_all(void)
         },
         {
             .name = "show",
-            .operand = "ir|cfg|calls|pointers",
-            .purpose = "Show the IR, the control flow, the call graph or the pointer graph",
+            .operand = "ir|cfg|calls|pointers|memssa",
+            .purpose = "Show the IR, the control flow, the calls, the pointers or memory SSA",
             .examples =
                 "Example:\n  whither show calls build/ --format dot | dot -Tsvg > calls.svg",
             .formats = LISTS | GRAPHS,

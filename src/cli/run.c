@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "cli/commands.h"
 #include "cli/trial.h"
+#include "clients/precision.h"
 #include "output/file.h"
 
 #include <inttypes.h>
@@ -131,17 +132,26 @@ static bool build(Run *run, GError **error)
     return ok;
 }
 
+static void print_counters(const Counters *counters)
+{
+    VEC_EACH(counter, counters)
+        fprintf(stderr, "%s: %" PRIu64 "\n", counter->name, counter->value);
+}
+
 static void print_stats(const Run *run)
 {
     fprintf(stderr, "units: %u\ncompiled: %u\ncached: %u\nskipped: %u\n", run->loaded.units,
             run->loaded.compiled, run->loaded.cached, run->loaded.skipped);
     fprintf(stderr, "functions: %u\ninstructions: %u\n", run->program->functions.count - 1,
             run->program->insts.count - 1);
-    if (run->facts)
-        VEC_EACH(counter, facts_counters(run->facts))
-            fprintf(stderr, "%s: %" PRIu64 "\n", counter->name, counter->value);
     struct rusage usage;
     getrusage(RUSAGE_SELF, &usage);
+    if (run->facts) {
+        Counters precision = precision_count(run->facts);
+        print_counters(facts_counters(run->facts));
+        print_counters(&precision);
+        vec_free(&precision);
+    }
     fprintf(stderr, "%speak memory: %ld MB\n", run->times->str, usage.ru_maxrss / 1024);
 }
 

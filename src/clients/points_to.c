@@ -10,7 +10,7 @@
 #include <string.h>
 
 enum {
-    MOST_CHAINS = 1000, /* Each is a search of the whole constraint graph. */
+    MOST_CHAINS = 1000, /* Each may search the whole program. */
     WIDEST_EXPRESSION = 32,
     EXPRESSION_COLUMN = 15,
 };
@@ -32,6 +32,7 @@ typedef struct {
     Bitmap wanted; /* The objects that --target names; zero for "unknown". */
     VEC(Row) rows;
     Totals totals;
+    Memssa *ssa; /* Only for --why. */
 } Listing;
 
 /* ---- Selecting ---- */
@@ -164,7 +165,7 @@ static json_t *row_json(Listing *listing, const Row *row)
         json_t *chains = json_array();
         IdVec objects = wanted_objects(listing, row->targets);
         VEC_EACH(object, &objects)
-            json_array_append_new(chains, why_json(report, &row->access, *object));
+            json_array_append_new(chains, why_json(report, listing->ssa, &row->access, *object));
         vec_free(&objects);
         json_object_set_new(item, "why", chains);
     }
@@ -258,7 +259,7 @@ static void print_row(Listing *listing, const Row *row, size_t width)
         return;
     IdVec objects = wanted_objects(listing, row->targets);
     VEC_EACH(object, &objects)
-        why_print(report, &row->access, *object);
+        why_print(report, listing->ssa, &row->access, *object);
     vec_free(&objects);
 }
 
@@ -335,7 +336,8 @@ static void write_text(Listing *listing, const Filter *filter)
 bool points_to_run(Report *report, const Filter *filter, const PointsToOptions *options,
                    GError **error)
 {
-    Listing listing = {report, .options = options};
+    g_autoptr(Memssa) ssa = options->why ? memssa_new(report->facts) : NULL;
+    Listing listing = {report, .options = options, .ssa = ssa};
     if (!find_wanted(&listing, error))
         return false;
     select_rows(&listing, filter);

@@ -10,6 +10,7 @@ const View *show_find_view(const char *name)
         {"cfg", false, show_cfg},
         {"calls", true, show_calls},
         {"pointers", true, show_pointers},
+        {"memssa", true, show_memssa},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(views); i++)
         if (g_str_equal(name, views[i].name))

@@ -18,6 +18,7 @@ const View *show_find_view(const char *name);
 void show_ir(Report *report, const Filter *filter);
 void show_cfg(Report *report, const Filter *filter);
 void show_calls(Report *report, const Filter *filter);
+void show_memssa(Report *report, const Filter *filter);
 void show_pointers(Report *report, const Filter *filter);
 
 /* Writes a graph in the report's format. */

@@ -20,9 +20,9 @@ static IrPosition position_of(const IrProgram *program, WhyStep step)
 }
 
 /* Ends with the access itself. Steps that the compiler added have no line, and are left out. */
-static Positions chain_of(Report *report, const Access *access, ObjectId object)
+static Positions chain_of(Report *report, Memssa *ssa, const Access *access, ObjectId object)
 {
-    g_autoptr(GArray) steps = facts_why(report->facts, access->address, object);
+    g_autoptr(GArray) steps = memssa_why(ssa, access->inst, access->operand, object);
     Positions chain = {0};
     for (guint i = 0; i < steps->len; i++) {
         IrPosition position = position_of(report->program, g_array_index(steps, WhyStep, i));
@@ -38,10 +38,10 @@ static const char *name_of(Report *report, ObjectId object)
     return object ? names_object(report->names, object) : "(unknown)";
 }
 
-void why_print(Report *report, const Access *access, ObjectId object)
+void why_print(Report *report, Memssa *ssa, const Access *access, ObjectId object)
 {
     Text *text = &report->text;
-    Positions chain = chain_of(report, access, object);
+    Positions chain = chain_of(report, ssa, access, object);
     size_t width = 0;
     VEC_EACH(position, &chain)
         width = MAX(width, strlen(names_position(report->names, *position)));
@@ -60,9 +60,9 @@ void why_print(Report *report, const Access *access, ObjectId object)
     vec_free(&chain);
 }
 
-json_t *why_json(Report *report, const Access *access, ObjectId object)
+json_t *why_json(Report *report, Memssa *ssa, const Access *access, ObjectId object)
 {
-    Positions chain = chain_of(report, access, object);
+    Positions chain = chain_of(report, ssa, access, object);
     json_t *steps = json_array();
     VEC_EACH(position, &chain)
         json_array_append_new(steps, report_position(report, *position));

@@ -4,8 +4,9 @@
 
 #include "clients/accesses.h"
 #include "clients/report.h"
+#include "facts/memssa.h"
 
-void why_print(Report *report, const Access *access, ObjectId object);
-json_t *why_json(Report *report, const Access *access, ObjectId object);
+void why_print(Report *report, Memssa *ssa, const Access *access, ObjectId object);
+json_t *why_json(Report *report, Memssa *ssa, const Access *access, ObjectId object);
 
 #endif
