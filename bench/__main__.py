@@ -51,12 +51,14 @@ def run_trial(trial: Trial, setup: Setup, names: list[str]) -> bool:
             program = corpus.fetch(setup.downloads / "corpus", name)
             progress(f"measuring {name}")
             with tempfile.TemporaryDirectory() as scratch:
-                rows.append({"Program": name, **trial.measure(setup, program, Path(scratch))})
+                measured = trial.measure(setup, program, Path(scratch))
+            for row in measured if isinstance(measured, list) else [measured]:
+                rows.append({"Program": name, **row})
         except Failed as error:
             progress(f"{name}: {error}")
     if rows:
         print(f"\n{trial.caption}\n\n{table.markdown(rows)}", flush=True)
-    return len(rows) == len(names)
+    return {row["Program"] for row in rows} == set(names)
 
 
 def main() -> int:

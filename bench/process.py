@@ -16,6 +16,7 @@ class Failed(Exception):
 @dataclass(frozen=True)
 class Run:
     output: str
+    errors: str
     cpu_seconds: float  # user and system, with the children that it waited for
     wall_seconds: float
     peak_megabytes: float
@@ -45,8 +46,10 @@ def run(
         child.returncode = os.waitstatus_to_exitcode(status)
         output.seek(0)
         errors.seek(0)
+        said = errors.read().decode(errors="replace").strip()
         if child.returncode not in statuses:
-            said = errors.read().decode(errors="replace").strip()[-800:]
-            raise Failed(f"`{shlex.join(words)}` ended with status {child.returncode}\n{said}")
+            raise Failed(
+                f"`{shlex.join(words)}` ended with status {child.returncode}\n{said[-800:]}"
+            )
         text = output.read().decode(errors="replace")
-    return Run(text, usage.ru_utime + usage.ru_stime, wall_seconds, usage.ru_maxrss / 1024)
+    return Run(text, said, usage.ru_utime + usage.ru_stime, wall_seconds, usage.ru_maxrss / 1024)

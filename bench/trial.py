@@ -16,6 +16,6 @@ class Setup:
 class Trial:
     caption: str
     # Called with the folder of one program and an empty scratch folder.
-    measure: Callable[[Setup, Path, Path], Row]
+    measure: Callable[[Setup, Path, Path], Row | list[Row]]
     # Fetches the trial's tools, so that a missing one is reported before anything is measured.
     prepare: Callable[[Setup], object] = lambda setup: None

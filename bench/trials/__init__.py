@@ -1,4 +1,7 @@
 """The trials, one module each, by the name that --trial takes."""
-from . import observe, overhead, speed
+from . import modes, observe, overhead, speed
 
-TRIALS = {"speed": speed.TRIAL, "observe": observe.TRIAL, "overhead": overhead.TRIAL}
+TRIALS = {
+    "speed": speed.TRIAL, "modes": modes.TRIAL, "observe": observe.TRIAL,
+    "overhead": overhead.TRIAL,
+}

@@ -2,7 +2,7 @@
 import json
 from pathlib import Path
 
-from .. import corpus, svf
+from .. import peer
 from ..process import run
 from ..table import Row, percent
 from ..trial import Setup, Trial
@@ -12,29 +12,12 @@ CAPTION = """\
 seconds, peak memory and SVF's time over whither's. Then whither's precision on that bitcode, and
 its wall-clock seconds from source with a cold and a warm cache."""
 
-BITCODE_FLAGS = [
-    "-w", "-O0", "-g", "-Xclang", "-disable-O0-optnone", "-fno-discard-value-names", "-emit-llvm",
-]
-
-
-def fetch_svf(setup: Setup) -> Path:
-    return svf.fetch(setup.downloads / "svf")
-
-
-def link_bitcode(program: Path, scratch: Path) -> Path:
-    """One module with its locals in registers, since SVF builds no SSA of its own."""
-    linked, promoted = scratch / "linked.bc", scratch / "program.bc"
-    units = corpus.compile_units(program, scratch, "clang-19", *BITCODE_FLAGS)
-    run("llvm-link-19", *units, "-o", linked)
-    run("opt-19", "-passes=mem2reg", linked, "-o", promoted)
-    return promoted
-
 
 def measure(setup: Setup, program: Path, scratch: Path) -> Row:
-    bitcode = link_bitcode(program, scratch)
+    shared = peer.measure(setup, program)
     points_to = [str(setup.whither), "points-to", "--fast", "--summary", "--format", "json"]
-    ours = run(*points_to, "--no-cache", bitcode)
-    theirs = run(fetch_svf(setup), "wpa", "-ander", "-stat=false", bitcode)
+    ours = run(*points_to, "--no-cache", shared.bitcode)
+    theirs = shared.andersen
     cold, warm = (run(*points_to, program, XDG_CACHE_HOME=str(scratch / "cache")) for _ in range(2))
     totals = json.loads(ours.output)["summary"]
     return {
@@ -54,4 +37,4 @@ def measure(setup: Setup, program: Path, scratch: Path) -> Row:
     }
 
 
-TRIAL = Trial(CAPTION, measure, prepare=fetch_svf)
+TRIAL = Trial(CAPTION, measure, prepare=peer.fetch)
