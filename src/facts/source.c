@@ -242,15 +242,29 @@ bool source_edge_taken(Facts *facts, const IdVec *contexts, IrBlockId from, IrBl
            program->edges.items[successors.first + !constant] == to;
 }
 
-/* The last instruction up to `from` in its block that sets the variable. */
-static IrValue last_set(const IrProgram *program, IrValue from, IrBlockId block, IrVariableId id)
+/* Code above the declaration and outside its block runs while the variable does not exist. */
+static bool precedes_scope(const IrProgram *program, IrValue value, const IrVariable *variable)
 {
-    for (IrValue value = from; value >= ir_block(program, block)->insts.first; value--) {
+    const IrInst *inst = ir_inst(program, value);
+    return inst->op < IR_JUMP && source_is_code(program, value) &&
+           inst->position.file == variable->position.file &&
+           inst->position.line < variable->position.line &&
+           scope_distance(program, inst->scope, variable->scope) < 0;
+}
+
+/* Whether the code before `at` in its block decides what set the variable last. */
+static bool find_last_set(const IrProgram *program, IrValue at, IrVariableId id, IrValue *set)
+{
+    const IrBlock *block = ir_block(program, ir_inst(program, at)->block);
+    *set = 0;
+    for (IrValue value = at - 1; value >= block->insts.first; value--) {
         const IrInst *inst = ir_inst(program, value);
         if ((inst->op == IR_ASSIGN || inst->op == IR_PHI) && inst->detail == id)
-            return value;
+            *set = value;
+        if (*set || precedes_scope(program, value, &program->variables.items[id]))
+            return true;
     }
-    return 0;
+    return !block->predecessors.count;
 }
 
 IdVec source_reaching(Facts *facts, Point point, IrVariableId variable)
@@ -264,8 +278,8 @@ IdVec source_reaching(Facts *facts, Point point, IrVariableId variable)
         IrValue at = vec_pop(&open);
         IrBlockId block = ir_inst(program, at)->block;
         IrRange predecessors = ir_block(program, block)->predecessors;
-        IrValue set = last_set(program, at - 1, block, variable);
-        if (set || !predecessors.count) {
+        IrValue set;
+        if (find_last_set(program, at, variable, &set)) {
             vec_push(&found, set);
             continue;
         }

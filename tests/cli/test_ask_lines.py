@@ -146,6 +146,25 @@ class Answers(AskTest):
                       "    fresh  malloc at a.c:3\n"
                       "           (may be null, never read again)\n", self.text("odd", "fresh"))
 
+    def test_each_trip_of_a_loop_has_its_own_variables_and_blocks(self):
+        self.program("""
+            #include <stdlib.h>
+            int main(int n, char **words) {
+                int *old = 0, *new = calloc(1, 4);
+                for (int i = 0; i < n && new; i++) {
+                    int fresh;
+                    *new = 1;
+                    old = new;
+                    if (!(new = calloc(1, 4))) abort();
+                    fresh = i; /*here*/
+                }
+            }
+        """)
+        self.expect("initialized", {"fresh": "never", "i": "always"})
+        self.assertNotEqual(self.ask("old", "new")["alias"], "must")
+        (old_low, old_high), (new_low, new_high) = self.column("range", "*old", "*new")
+        self.assertTrue(old_low <= 1 <= old_high and new_low <= 0 <= new_high)
+
     def test_aliases_and_disjoint_structures(self):
         self.program("""
             #include <stdlib.h>
@@ -172,7 +191,7 @@ class Answers(AskTest):
 
 class ReadLater(AskTest):
     def read(self, read, unread, **how):
-        expected = {**dict.fromkeys(read.split(), "maybe"), **dict.fromkeys(unread.split(), "never")}
+        expected = dict.fromkeys(read.split(), "maybe") | dict.fromkeys(unread.split(), "never")
         self.expect("read_later", expected, **how)
 
     def test_variables(self):
