@@ -77,7 +77,7 @@ Pointee pointee_moved(Pointee pointee, Progression bytes, bool outward)
 Pointee pointee_merge(Pointee a, Pointee b, const Widening *widening)
 {
     static const int64_t start[] = {0};
-    Widening to_start = {start, 1, false};
+    Widening to_start = {start, .count = 1};
     Range offsets = widening
                         ? range_widen(a.offsets, b.offsets, &to_start, -POINTEE_FAR, POINTEE_FAR)
                         : range_join(a.offsets, b.offsets);

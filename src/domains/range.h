@@ -26,7 +26,8 @@ typedef struct {
 typedef struct {
     const int64_t *thresholds;
     uint32_t count;
-    bool give_up; /* Whatever differs becomes unknown. */
+    bool give_up; /* Whatever differs becomes unknown, and in memory the whole block with it. */
+    bool coarse;  /* A number that differs becomes unknown. */
 } Widening;
 
 static inline Range range_of(int64_t constant)

@@ -364,7 +364,7 @@ ValueId value_merge(Values *values, ValueId a, ValueId b, const Widening *wideni
     ValueId joined = entry->result;
     if (!widening || joined == a)
         return joined;
-    if (widening->give_up)
+    if (widening->give_up || (widening->coarse && value_get(values, joined)->kind <= KIND_FLOAT))
         return unset_like(values, VALUE_ANY, value_get(values, joined)->flags);
     return merge(values, a, b, widening);
 }

@@ -37,7 +37,7 @@ enum {
     VALUE_STRAY = 1 << 2,     /* A pointer that is neither null nor in any block. */
     VALUE_ELSEWHERE = 1 << 3, /* In any block. Such a pointer lists none. */
     VALUE_ANY_POINTER = VALUE_NULL | VALUE_STRAY | VALUE_ELSEWHERE,
-    MOST_POINTEES = 24
+    MOST_POINTEES = 48
 };
 
 /* Only the part that `kind` and `count` use is stored, so never copy one whole. */

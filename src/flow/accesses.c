@@ -6,11 +6,13 @@ enum {
 };
 
 /* The pointer that an address is a member or nearby element of. */
-static IrValue base_of(const Flow *flow, IrValue address)
+static IrValue base_of(const Frame *frame, IrValue address)
 {
+    const Flow *flow = frame->flow;
     for (int64_t distance = 0;;) {
         const IrInst *inst = ir_inst(flow->program, address);
-        if (inst->op != IR_OFFSET || inst->number < 0 || inst->number >= UNMAPPED_BYTES - distance)
+        if (inst->op != IR_OFFSET || inst->number < 0 ||
+            inst->number >= UNMAPPED_BYTES - distance || !refine_sees_operands(frame, inst))
             return address;
         distance += inst->number;
         address = flow_operand(flow, inst, 0);
@@ -21,7 +23,7 @@ static IrValue base_of(const Flow *flow, IrValue address)
 static bool survives(Frame *frame, IrValue address)
 {
     Flow *flow = frame->flow;
-    IrValue base = base_of(flow, address);
+    IrValue base = base_of(frame, address);
     ValueId pointer = frame_value(frame, base);
     uint32_t flags = value_pointer_flags(flow->values, pointer);
     if (!flow->hosted || !(flags & (VALUE_NULL | VALUE_STRAY)))

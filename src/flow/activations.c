@@ -7,11 +7,36 @@
 #include <string.h>
 
 enum {
-    JOINS_BEFORE_WIDENING = 2,
-    ROUNDS_BEFORE_GIVING_UP = 8
+    JOINS_BEFORE_WIDENING = 2
 };
 
-const Plan *activations_plan(Flow *flow, IrFunctionId function)
+Outcome activations_merge(Flow *flow, Outcome a, Outcome b, const Widening *widening)
+{
+    return (Outcome){states_merge(flow, a.state, b.state, widening),
+                     value_merge(flow->values, a.result, b.result, widening)};
+}
+
+static unsigned outcome_for(const Flow *flow, ValueId result)
+{
+    uint32_t bits = flow_value(flow, result)->bits;
+    if (!bits || bits > 64)
+        return OUTCOME_OTHER;
+    Number number = value_number(flow->values, result, bits);
+    Range all = number_signed(&number);
+    return all.high < 0 ? OUTCOME_NEGATIVE : !all.low && !all.high ? OUTCOME_ZERO : OUTCOME_OTHER;
+}
+
+void activations_return(Frame *frame, ValueId result)
+{
+    Flow *flow = frame->flow;
+    Outcome found = {frame->state, result};
+    found.state.known = 0;
+    clones_leave(flow, frame->activation->input, &found);
+    Outcome *outcome = &frame->activation->outcomes[outcome_for(flow, result)];
+    *outcome = activations_merge(flow, *outcome, found, NULL);
+}
+
+static const Plan *plan_of(Flow *flow, IrFunctionId function)
 {
     if (!flow->functions[function].plan)
         flow->functions[function].plan =
@@ -28,11 +53,9 @@ static void run_body(Frame *frame)
 {
     Activation *activation = frame->activation;
     activation->log.count = activation->calls.count = 0;
-    activation->outcome = (Outcome){0};
+    memset(activation->outcomes, 0, sizeof activation->outcomes);
     frame->arrivals[0] = (State){.live = true, .memory = activation->input};
     blocks_run_range(frame, 0);
-    if (activation->outcome.state.live)
-        clones_leave(frame->flow, activation->input, &activation->outcome);
 }
 
 static bool grow_input(Frame *frame, const Widening *widening)
@@ -58,10 +81,11 @@ static bool grow_outcome(Frame *frame, const Widening *widening)
 {
     Flow *flow = frame->flow;
     Outcome old = frame->recursion.assumed;
-    Outcome found = frame->activation->outcome;
+    Outcome found = {0};
+    for (unsigned i = 0; i < OUTCOME_COUNT; i++)
+        found = activations_merge(flow, found, frame->activation->outcomes[i], NULL);
     Outcome *both = &frame->recursion.assumed;
-    both->state = states_merge(flow, old.state, found.state, widening);
-    both->result = value_merge(flow->values, old.result, found.result, widening);
+    *both = activations_merge(flow, old, found, widening);
     return both->result != old.result || both->state.written != old.state.written ||
            both->state.forgotten != old.state.forgotten ||
            !states_agree(flow, old.state.memory, both->state.memory, both->state.written, true);
@@ -69,19 +93,19 @@ static bool grow_outcome(Frame *frame, const Widening *widening)
 
 static void run_to_fixpoint(Frame *frame)
 {
-    static const int64_t signs[] = {-1, 1};
+
     for (uint32_t round = 0;; round++) {
         run_body(frame);
         if (!frame->recursion.used)
             return;
-        Widening widening = {signs, G_N_ELEMENTS(signs), round >= ROUNDS_BEFORE_GIVING_UP};
+        Widening widening = budget_widening(round);
         const Widening *how = round < JOINS_BEFORE_WIDENING ? NULL : &widening;
         Memory before = frame->activation->input;
         bool grew = grow_outcome(frame, how);
         if (!grow_input(frame, how) && !grew)
             return;
         /* A clone that was fresh may now be part of the input, which changes what it means. */
-        if (before.clones != frame->activation->input.clones && round < ROUNDS_BEFORE_GIVING_UP)
+        if (before.clones != frame->activation->input.clones && !widening.coarse)
             frame->recursion.assumed = (Outcome){0};
     }
 }
@@ -112,7 +136,7 @@ static void release(Frame *frame)
 ContextId activations_run(Frame *caller, const Entry *entry)
 {
     Flow *flow = caller->flow;
-    const Plan *plan = activations_plan(flow, entry->function);
+    const Plan *plan = plan_of(flow, entry->function);
     const IrFunction *function = plan->function;
     Activation *activation = arena_new(&flow->arena, Activation, 1);
     *activation = (Activation){entry->function, entry->depth, .input = entry->input};

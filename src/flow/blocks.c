@@ -1,6 +1,8 @@
 /* Runs blocks in their order, logs what they compute, and carries states along edges. */
 #include "flow/engine.h"
 
+#include <string.h>
+
 static void run_block(Frame *frame, IrBlockId id);
 
 static uint32_t predecessor_index(const IrProgram *program, const IrBlock *block, IrBlockId from)
@@ -35,7 +37,8 @@ static void set_phis(Frame *frame, IrBlockId from, IrBlockId to, bool first)
 static void leave_loop(Frame *frame, IrBlockId from, IrBlockId to)
 {
     VEC_EACH(value, &frame->plan->loops.items[frame->loop->loop].outliving)
-        if (frame_value(frame, *value))
+        if (plan_dominates(frame->plan, ir_inst(frame->flow->program, *value)->block, from) &&
+            frame_value(frame, *value))
             refine_set(frame, *value, frame_value(frame, *value));
     vec_push(&frame->loop->exits, (LoopExit){from, to, frame->state});
 }
@@ -54,10 +57,11 @@ void blocks_deliver(Frame *frame, IrBlockId from, IrBlockId to)
         return;
     }
     IrBlockId block = frame->block;
+    IrBlockId came_from = frame->came_from;
     frame->came_from = from;
     run_block(frame, to);
     frame->block = block;
-    frame->came_from = 0;
+    frame->came_from = came_from;
 }
 
 static IrBlockId successor(const Frame *frame, IrBlockId block, uint32_t index)
@@ -70,8 +74,13 @@ static void follow(Frame *frame, const IrInst *inst, State state, uint32_t index
                    const Number *condition)
 {
     frame->state = state;
-    if (!condition || refine_to(frame, flow_operand(frame->flow, inst, 0), condition))
-        blocks_deliver(frame, inst->block, successor(frame, inst->block, index));
+    frame->saw_null = false;
+    if (condition && !refine_to(frame, flow_operand(frame->flow, inst, 0), condition))
+        return;
+    IrBlockId next = successor(frame, inst->block, index);
+    if (frame->saw_null)
+        clones_drop_unused(frame, next);
+    blocks_deliver(frame, inst->block, next);
 }
 
 static void branch(Frame *frame, const IrInst *inst, ValueId condition)
@@ -127,11 +136,8 @@ static void finish_block(Frame *frame, const IrInst *inst)
 {
     Flow *flow = frame->flow;
     ValueId operand = inst->operands.count ? frame_operand(frame, inst, 0) : VALUE_ANY;
-    Outcome *outcome = &frame->activation->outcome;
     if (inst->op == IR_RETURN) {
-        frame->state.known = 0;
-        outcome->state = states_merge(flow, outcome->state, frame->state, NULL);
-        outcome->result = value_join(flow->values, outcome->result, operand);
+        activations_return(frame, operand);
     } else if (inst->op == IR_BRANCH) {
         branch(frame, inst, operand);
     } else if (inst->op == IR_SWITCH &&
@@ -155,11 +161,11 @@ static void unwind(Frame *frame, IrValue call)
     frame->state = state;
 }
 
-/* A threaded block runs several times in one pass, so each state keeps its own results. */
+/* Where code runs several times in one pass, each state keeps its own results. */
 static void define(Frame *frame, IrValue value, ValueId result)
 {
     ValueId *slot = frame_slot(frame, frame->values, value);
-    bool several = frame->came_from && bitmap_has(&frame->flow->lasting, value);
+    bool several = frame->repeats && bitmap_has(&frame->flow->lasting, value);
     if (several)
         refine_set(frame, value, result);
     *slot = several ? value_join(frame->flow->values, *slot, result) : result;
@@ -189,28 +195,84 @@ static bool run_instruction(Frame *frame, IrValue value, uint32_t at)
     return *entry;
 }
 
-static void run_block(Frame *frame, IrBlockId id)
+static uint32_t log_offset(const Frame *frame, IrValue value)
 {
-    Flow *flow = frame->flow;
-    IrRange insts = ir_block(flow->program, id)->insts;
+    return *frame_slot(frame, frame->plan->log_offsets, value);
+}
+
+static uint32_t start_visit(Frame *frame, IrBlockId id)
+{
     IdVec *log = &frame->activation->log;
     uint32_t start = log->count;
-    uint32_t size = plan_block(frame->plan, id)->log_size;
-    vec_reserve(log, (size_t)start + size);
-    log->count += size;
-    frame->block = id;
-    uint32_t reached = 0;
-    bool completes = true;
-    for (; completes && reached < insts.count; reached++) {
-        IrValue value = insts.first + reached;
-        completes = run_instruction(frame, value,
-                                    start + *frame_slot(frame, frame->plan->log_offsets, value));
-    }
+    vec_reserve(log, (size_t)start + plan_block(frame->plan, id)->log_size);
+    log->count += plan_block(frame->plan, id)->log_size;
     log->items[start] = id;
-    log->items[start + 1] = reached;
-    flow->steps += reached;
-    if (completes)
-        finish_block(frame, ir_inst(flow->program, insts.first + insts.count - 1));
+    log->items[start + 1] = 0;
+    return start;
+}
+
+/* Goes on with the visit at `start` up to `end`. False if it does not get that far. */
+static bool run_until(Frame *frame, uint32_t start, IrValue end)
+{
+    uint32_t *visit = frame->activation->log.items + start;
+    IrValue first = ir_block(frame->flow->program, visit[0])->insts.first;
+    for (IrValue value = first + visit[1]; value < end; value++) {
+        visit[1]++;
+        frame->flow->steps++;
+        if (!run_instruction(frame, value, start + log_offset(frame, value)))
+            return false;
+    }
+    return true;
+}
+
+static void run_rest(Frame *frame, uint32_t start, bool repeats)
+{
+    frame->block = frame->activation->log.items[start];
+    frame->repeats = repeats;
+    IrRange insts = ir_block(frame->flow->program, frame->block)->insts;
+    if (run_until(frame, start, insts.first + insts.count))
+        finish_block(frame, ir_inst(frame->flow->program, insts.first + insts.count - 1));
+}
+
+/* The block's branch may tell the outcomes of its last call apart, so each gets a visit. */
+static void run_split(Frame *frame, uint32_t start, IrValue call)
+{
+    Outcome outcomes[OUTCOME_COUNT] = {0};
+    frame->alternatives = outcomes;
+    bool returns = run_until(frame, start, call + 1);
+    frame->alternatives = NULL;
+    if (!returns)
+        return;
+    IdVec *log = &frame->activation->log;
+    uint32_t reached = log->items[start + 1];
+    outcomes[0] = (Outcome){frame->state, log->items[start + log_offset(frame, call)]};
+    bool repeats = outcomes[OUTCOME_ZERO].result || outcomes[OUTCOME_NEGATIVE].result;
+    for (unsigned i = 0; i < OUTCOME_COUNT; i++) {
+        if (!outcomes[i].result)
+            continue;
+        uint32_t visit = i ? start_visit(frame, log->items[start]) : start;
+        memmove(log->items + visit, log->items + start,
+                log_offset(frame, call + 1) * sizeof *log->items);
+        log->items[visit + 1] = reached;
+        frame->state = outcomes[i].state;
+        frame->repeats = repeats;
+        define(frame, call,
+               log->items[visit + log_offset(frame, call)] =
+                   evaluate_as(frame->flow, outcomes[i].result, call));
+        run_rest(frame, visit, repeats);
+    }
+}
+
+static void run_block(Frame *frame, IrBlockId id)
+{
+    uint32_t start = start_visit(frame, id);
+    IrValue call = plan_block(frame->plan, id)->status_call;
+    frame->block = id;
+    frame->repeats = false;
+    if (!call)
+        run_rest(frame, start, frame->came_from);
+    else if (run_until(frame, start, call))
+        run_split(frame, start, call);
     budget_charge(frame);
 }
 

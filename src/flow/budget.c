@@ -9,6 +9,8 @@ enum {
     FREE_WORK = 1500000,
     WORK_PER_INSTRUCTION = 40,
     ASKED_DEPTH_FACTOR = 4, /* Whoever names a depth is prepared to wait. */
+    ROUNDS_BEFORE_COARSE = 7,
+    ROUNDS_BEFORE_GIVING_UP = 24,
     LEAST_SIZE = 100,
     /* How many times its own size a function may have cost. */
     LAST_ALLOWANCE = 3,
@@ -67,4 +69,12 @@ bool budget_is_tight(const Frame *frame)
     const Flow *flow = frame->flow;
     return flow_work(flow) >= flow->most_work ||
            !is_within(flow, frame->activation->function, MERGED_ALLOWANCE);
+}
+
+/* For the given round of a fixpoint. Later rounds give up ever more, so that it ends. */
+Widening budget_widening(uint32_t round)
+{
+    static const int64_t signs[] = {-1, 1};
+    return (Widening){signs, G_N_ELEMENTS(signs), round >= ROUNDS_BEFORE_GIVING_UP,
+                      round >= ROUNDS_BEFORE_COARSE};
 }

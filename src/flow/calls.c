@@ -52,6 +52,8 @@ static ValueId call_body(Frame *frame, IrValue site, ObjectId callee, const Valu
         fits = fits && given->class == wanted->class && given->bits == wanted->bits;
         arguments[i] = fits ? operands[i + 1] : VALUE_ANY;
     }
+    if (function->result_class != call->class || function->result_bits != call->bits)
+        frame->alternatives = NULL;
     ValueId result = contexts_call(frame, site, callee, arguments);
     return result && function->result_class != call->class ? VALUE_ANY : result;
 }
@@ -127,6 +129,8 @@ ValueId calls_run(Frame *frame, IrValue site, const ValueId *operands)
     Flow *flow = frame->flow;
     IdVec callees = {0};
     calls_find_callees(flow, site, operands[0], &callees);
+    if (callees.count != 1)
+        frame->alternatives = NULL;
     ValueId result = callees.count > MOST_CALLEES
                          ? evaluate_as(flow, call_all_at_once(frame, site, &callees), site)
                          : call_each(frame, site, &callees, operands);

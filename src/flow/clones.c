@@ -6,7 +6,8 @@
 #include "flow/engine.h"
 
 enum {
-    MOST_RETURNED_NAMES = 48
+    MOST_RETURNED_NAMES = 48,
+    VALUES_PER_STEP = 8
 };
 
 typedef struct {
@@ -76,7 +77,8 @@ static ContentId content_of(const Flow *flow, Memory memory, AreaId area)
 static AreaId find(void *context, AreaId area)
 {
     Sweep *sweep = context;
-    if (!map_get(&sweep->names, area) && is_fresh(sweep, area)) {
+    if (!map_get(&sweep->names, area) && is_fresh(sweep, area) &&
+        areas_name(sweep->flow, area).variant != VARIANT_DEAD) {
         map_put(&sweep->names, area, area);
         vec_push(&sweep->found, area);
     }
@@ -185,13 +187,59 @@ void clones_age(Frame *frame, Memory before, Arrival *arrival, uint32_t phi_coun
     release(&sweep);
 }
 
+/* The next call reuses the names of the slots, perhaps at other addresses, so the pointers that
+ * are left dangling get a name of their own. */
+static void end_slots(Flow *flow, Memory input, Outcome *outcome)
+{
+    Sweep sweep = {flow, .before = input};
+    State *state = &outcome->state;
+    IDSET_EACH(area, flow->sets, state->written) {
+        if (!is_fresh(&sweep, area.id) || areas_object(flow, area.id)->kind != OBJECT_STACK)
+            continue;
+        CloneName dead = {areas_name(flow, area.id).site, .variant = VARIANT_DEAD};
+        map_put(&sweep.names, area.id, areas_clone(flow, dead));
+        drop(flow, state, area.id);
+    }
+    if (sweep.names.count) {
+        IDSET_EACH(area, flow->sets, state->written) {
+            uint32_t entry = renamed_entry(&sweep, state->memory, area.id);
+            if (entry != states_get(flow, state->memory, area.id))
+                state->memory = states_put(flow, state->memory, area.id, entry);
+        }
+        outcome->result =
+            value_renamed(flow->values, outcome->result, &(Renaming){new_name, &sweep});
+    }
+    release(&sweep);
+}
+
+/* Where an allocation has failed, its block must not exist: it would spoil, as never set, what the
+ * other path writes into it. */
+void clones_drop_unused(Frame *frame, IrBlockId next)
+{
+    Flow *flow = frame->flow;
+    const Plan *plan = frame->plan;
+    uint32_t position =
+        MIN(plan_block(plan, next)->position, plan_block(plan, frame->block)->position + 1);
+    IdVec roots = {0};
+    IR_EACH(value, plan->function->insts) {
+        bool needed = *frame_slot(frame, plan->last_uses, value) >= position ||
+                      ir_inst(flow->program, value)->op == IR_SLOT;
+        if (needed && plan_dominates(plan, ir_inst(flow->program, value)->block, frame->block) &&
+            frame_value(frame, value) > VALUE_ZERO_BYTE)
+            vec_push(&roots, frame_value(frame, value));
+    }
+    flow->steps += plan->function->insts.count / VALUES_PER_STEP;
+    Sweep sweep = {flow, .before = frame->activation->input};
+    collect(&sweep, &frame->state, roots.items, roots.count);
+    release(&sweep);
+    vec_free(&roots);
+}
+
 /* As a function returns: its frame is gone, and so are the blocks that it lost. */
 void clones_leave(Flow *flow, Memory input, Outcome *outcome)
 {
     Sweep sweep = {flow, .before = input};
-    IDSET_EACH(area, flow->sets, outcome->state.written)
-        if (is_fresh(&sweep, area.id) && areas_object(flow, area.id)->kind == OBJECT_STACK)
-            drop(flow, &outcome->state, area.id);
+    end_slots(flow, input, outcome);
     collect(&sweep, &outcome->state, &outcome->result, 1);
     release(&sweep);
 }

@@ -8,8 +8,8 @@ enum {
     MOST_HEIGHT = 100,
     MOST_UNROLLED_CALLS = 16,
     MOST_FOLDED_FRAMES = 8, /* A longer cycle is cut, since cycles within it would multiply. */
-    JOINS_BEFORE_WIDENING = 3,
-    GROWTHS_BEFORE_GIVING_UP = 10
+    MOST_MERGERS = 32,
+    JOINS_BEFORE_WIDENING = 3
 };
 
 typedef struct {
@@ -29,7 +29,19 @@ static ValueId finish(const Call *call, ContextId context)
     if (callee->depth != DEPTH_BASE)
         frame->activation->touched =
             idset_union(call->flow->sets, frame->activation->touched, callee->touched);
-    return clones_return(frame, call->entry.site, callee->input, callee->outcome, false);
+    State before = frame->state;
+    Outcome first = {0};
+    for (unsigned i = 0; i < OUTCOME_COUNT; i++) {
+        frame->state = before;
+        ValueId result =
+            clones_return(frame, call->entry.site, callee->input, callee->outcomes[i], false);
+        if (result && first.result && frame->alternatives)
+            frame->alternatives[i] = (Outcome){frame->state, result};
+        else if (result)
+            first = activations_merge(call->flow, first, (Outcome){frame->state, result}, NULL);
+    }
+    frame->state = first.state;
+    return first.result;
 }
 
 /* Whether an activation holds for this call; with `exactly`, as well as a new one would. */
@@ -64,6 +76,19 @@ static ContextId run_exactly(const Call *call)
 
 /* ---- Merged calls ---- */
 
+/* Calls on different data are kept apart: merged, each would write all of it weakly. */
+static ChainId with_data(const Call *call, ChainId sites)
+{
+    Flow *flow = call->flow;
+    for (uint32_t i = 0; i < call->count; i++) {
+        const Value *argument = flow_value(flow, call->entry.arguments[i]);
+        for (uint32_t j = 0; j < argument->count; j++)
+            if (!areas_object(flow, (AreaId)argument->pointees[j].block)->read_only)
+                sites = areas_chain(flow, sites, ~(AreaId)argument->pointees[j].block);
+    }
+    return sites;
+}
+
 static uint32_t find_merger(const Call *call)
 {
     Flow *flow = call->flow;
@@ -75,8 +100,13 @@ static uint32_t find_merger(const Call *call)
         site = frame->site;
         frame = frame->caller;
     }
-    uint64_t key = map_key(call->entry.function, sites);
+    uint64_t key = map_key(call->entry.function,
+                           flow->options.depth >= DEPTH_BASE ? with_data(call, sites) : sites);
+    if (!map_get(&flow->merger_ids, key) &&
+        (call->function->merger_count >= MOST_MERGERS || flow_work(flow) >= flow->most_work))
+        key = map_key(call->entry.function, sites);
     if (!map_get(&flow->merger_ids, key)) {
+        call->function->merger_count++;
         map_put(&flow->merger_ids, key, flow->mergers.count);
         vec_push(&flow->mergers,
                  (Merger){.arguments = arena_new(&flow->arena, ValueId, call->count)});
@@ -87,10 +117,10 @@ static uint32_t find_merger(const Call *call)
 /* Only the areas that the function has been seen to touch are merged. */
 static ContextId run_merged(Call *call)
 {
-    static const int64_t signs[] = {-1, 1};
+
     Flow *flow = call->flow;
     Merger *merger = &flow->mergers.items[call->entry.merger];
-    Widening widening = {signs, G_N_ELEMENTS(signs), merger->growths > GROWTHS_BEFORE_GIVING_UP};
+    Widening widening = budget_widening(merger->growths);
     const Widening *how = merger->growths <= JOINS_BEFORE_WIDENING ? NULL : &widening;
     for (uint32_t i = 0; i < call->count; i++)
         merger->arguments[i] =

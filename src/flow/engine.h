@@ -28,8 +28,9 @@ typedef struct {
 } CloneName;
 
 enum {
-    CLONE_VARIANTS = 8,
-    VARIANT_OLD = CLONE_VARIANTS /* Collects the instances that get no name of their own. */
+    CLONE_VARIANTS = 4,
+    VARIANT_OLD = CLONE_VARIANTS, /* Collects the instances that get no name of their own. */
+    VARIANT_DEAD                  /* Slots of functions that have returned. No memory holds it. */
 };
 
 enum {
@@ -58,11 +59,19 @@ typedef struct {
     IdSet forgotten; /* Objects, likewise. */
 } State;
 
-/* The state in which a function returns. */
+/* A state in which a function returns. */
 typedef struct {
     State state;
     ValueId result;
 } Outcome;
+
+/* Outcomes are kept apart by their result, which often tells success from failure. */
+enum {
+    OUTCOME_OTHER,
+    OUTCOME_ZERO,
+    OUTCOME_NEGATIVE,
+    OUTCOME_COUNT
+};
 
 typedef struct {
     IrValue site;
@@ -76,7 +85,7 @@ typedef struct {
     ValueId *arguments;
     Memory input;
     IdSet touched; /* It depends on no other area of `input`. */
-    Outcome outcome;
+    Outcome outcomes[OUTCOME_COUNT];
     IdVec log;
     VEC(CallRecord) calls;
     bool provisional; /* It rests on a guess about a recursive call. */
@@ -104,7 +113,7 @@ typedef struct {
     uint32_t recent_count;
     ContextId open; /* With unknown arguments and memory. */
     bool needs_open;
-    uint32_t running;
+    uint32_t running, merger_count;
     uint32_t depth; /* Of the results. */
     IdVec contexts;
 } FlowFunction;
@@ -165,6 +174,9 @@ typedef struct Frame {
     uint32_t *widenings;        /* By loop. */
     LoopRun *loop;
     IrBlockId block, came_from; /* The second only in a threaded block. */
+    bool repeats;               /* The rest of this block runs several times in one pass. */
+    Outcome *alternatives;      /* If set, a call may leave its further outcomes here. */
+    bool saw_null;              /* A branch has just shown that a pointer to some clone is null. */
 } Frame;
 
 typedef struct {
@@ -297,6 +309,7 @@ void states_forget(Flow *flow, State *state, IdSet objects);
 /* clones.c */
 ValueId clones_allocate(Frame *frame, IrValue site, Range size, ContentId content);
 void clones_age(Frame *frame, Memory before, Arrival *arrival, uint32_t phi_count);
+void clones_drop_unused(Frame *frame, IrBlockId next);
 void clones_leave(Flow *flow, Memory input, Outcome *outcome);
 ValueId clones_return(Frame *frame, IrValue site, Memory input, Outcome outcome, bool folded);
 
@@ -332,6 +345,7 @@ ValueId accesses_run(Frame *frame, IrValue value, const ValueId *operands);
 
 /* refine.c */
 void refine_set(Frame *frame, IrValue value, ValueId known);
+bool refine_sees_operands(const Frame *frame, const IrInst *inst);
 bool refine_to(Frame *frame, IrValue value, const Number *number);
 
 /* blocks.c */
@@ -348,6 +362,8 @@ void budget_charge(Frame *frame);
 uint32_t budget_depth(const Flow *flow, IrFunctionId function);
 bool budget_is_tight(const Frame *frame);
 
+Widening budget_widening(uint32_t round);
+
 /* activations.c */
 typedef struct {
     IrFunctionId function;
@@ -359,7 +375,8 @@ typedef struct {
     bool folds;
 } Entry;
 
-const Plan *activations_plan(Flow *flow, IrFunctionId function);
+Outcome activations_merge(Flow *flow, Outcome a, Outcome b, const Widening *widening);
+void activations_return(Frame *frame, ValueId result);
 ContextId activations_run(Frame *caller, const Entry *entry);
 ContextId activations_open(Frame *caller, IrFunctionId function, IrValue site);
 ValueId activations_fold(Frame *frame, Frame *target, IrValue site, const ValueId *arguments);

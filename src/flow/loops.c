@@ -12,8 +12,7 @@ enum {
     MOST_TRIPS = 300,
     MOST_BLIND_TRIPS = 40, /* Where the test does not tell how many remain. */
     MOST_UNROLL_WORK = 60000,
-    WIDENINGS_TO_THRESHOLDS = 3,
-    WIDENINGS_BEFORE_GIVING_UP = 7
+    WIDENINGS_TO_THRESHOLDS = 3
 };
 
 typedef struct {
@@ -90,9 +89,10 @@ static bool absorb(const Looper *looper, Arrival *into, Arrival from, const Wide
 
 static Widening widening_for(const Looper *looper, uint32_t count)
 {
-    uint32_t thresholds = count < WIDENINGS_TO_THRESHOLDS ? looper->loop->thresholds.count : 0;
-    return (Widening){looper->loop->thresholds.items, thresholds,
-                      count >= WIDENINGS_BEFORE_GIVING_UP};
+    Widening widening = budget_widening(count);
+    widening.thresholds = looper->loop->thresholds.items;
+    widening.count = count < WIDENINGS_TO_THRESHOLDS ? looper->loop->thresholds.count : 0;
+    return widening;
 }
 
 /* ---- Unrolling ---- */
@@ -218,14 +218,14 @@ static void accumulate(Looper *looper, Arrival *entry)
         head->state.live = false;
         *widenings = 0;
     }
-    make_trip(looper, *entry, entry);
-    for (bool first = true; entry->state.live; first = false) {
+    for (bool first = true;; first = false) {
         Widening widening = widening_for(looper, *widenings);
+        bool was_live = head->state.live;
         bool grew = absorb(looper, head, *entry, &widening);
         if (!grew && !first)
             break;
-        *widenings += grew;
-        make_trip(looper, *head, entry);
+        *widenings += grew && was_live;
+        make_trip(looper, head->state.live ? *head : *entry, entry);
     }
     if (head->state.live)
         share_effects(looper, 0, head->state);

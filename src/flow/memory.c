@@ -29,7 +29,7 @@ bool memory_is_single(Frame *frame, AreaId area)
     const Object *object = points_object(frame->flow->points, area);
     uint32_t flags = ir_symbol(frame->flow->program, object->symbol)->flags;
     return object->kind == OBJECT_FUNCTION ||
-           (object->kind == OBJECT_GLOBAL && !((flags & IR_SYMBOL_THREAD_LOCAL) && object->racy));
+           (object->kind == OBJECT_GLOBAL && !((flags & IR_SYMBOL_THREAD_LOCAL) && object->shared));
 }
 
 Range memory_size(Frame *frame, AreaId area)

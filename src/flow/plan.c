@@ -84,6 +84,28 @@ static void order_blocks(const Planner *planner, const IdVec *blocks, LoopId aro
     components_free(&components);
 }
 
+/* A block comes after its dominator, so neither pass needs a stack. */
+static void number_dominated(const Planner *planner)
+{
+    const Plan *plan = planner->plan;
+    IrRange blocks = plan->function->blocks;
+    g_autofree uint32_t *next = g_new(uint32_t, blocks.count);
+    for (IrBlockId id = blocks.first + blocks.count; id-- > blocks.first;) {
+        uint32_t count = ++plan_block(plan, id)->dominated.count;
+        if (id > blocks.first)
+            plan_block(plan, ir_block(planner->program, id)->dominator)->dominated.count += count;
+    }
+    IR_EACH(id, blocks) {
+        IrRange *own = &plan_block(plan, id)->dominated;
+        if (id > blocks.first) {
+            uint32_t *sibling = &next[ir_block(planner->program, id)->dominator - blocks.first];
+            own->first = *sibling;
+            *sibling += own->count;
+        }
+        next[id - blocks.first] = own->first + 1;
+    }
+}
+
 static void find_side_entries(const Planner *planner, IrBlockId from)
 {
     const Plan *plan = planner->plan;
@@ -118,6 +140,31 @@ static bool can_thread(const Planner *planner, IrBlockId id)
     return can;
 }
 
+/* Blocks come last to first, so successors are done. */
+static void find_ending(const Planner *planner, IrBlockId id)
+{
+    const IrProgram *program = planner->program;
+    const IrBlock *block = ir_block(program, id);
+    BlockPlan *own = plan_block(planner->plan, id);
+    IrValue last = block->insts.first + block->insts.count - 1;
+    IrOp op = ir_inst(program, last)->op;
+    bool ends = op == IR_RETURN ||
+                (op == IR_JUMP && block->successors.count == 1 &&
+                 plan_block(planner->plan, program->edges.items[block->successors.first])->ending);
+    IrValue call = last;
+    while (call > block->insts.first && ir_inst(program, call)->op != IR_CALL)
+        call--;
+    const IrInst *inst = ir_inst(program, call);
+    if ((ends || op == IR_BRANCH || op == IR_SWITCH) && inst->op == IR_CALL && inst->bits &&
+        !(inst->flags & IR_RETURNS_TWICE) && last - call <= MOST_THREADED_INSTS)
+        own->status_call = call;
+    ends = ends && own->position && planner->plan->function->result_bits;
+    for (IrValue value = block->insts.first; ends && value < last; value++)
+        ends = is_plumbing(ir_inst(program, value)->op) || ir_inst(program, value)->op == IR_DEAD;
+    own->ending = ends;
+    own->threaded |= ends;
+}
+
 static void note_uses(const Planner *planner, const IrInst *inst)
 {
     const Plan *plan = planner->plan;
@@ -126,6 +173,14 @@ static void note_uses(const Planner *planner, const IrInst *inst)
         LoopId id = plan_block(plan, ir_inst(planner->program, used)->block)->loop;
         for (; !plan_contains(plan, id, inst->block); id = plan->loops.items[id].parent)
             vec_push(&plan->loops.items[id].outliving, used);
+        /* A use in a loop that the definition is outside of comes again until that loop ends. */
+        const BlockPlan *user = plan_block(plan, inst->block);
+        uint32_t *last = &plan->last_uses[used - plan->function->insts.first];
+        *last = MAX(*last, user->position);
+        for (LoopId around = user->loop; around != id; around = plan->loops.items[around].parent)
+            *last = MAX(*last, plan->loops.items[around].end);
+        if (inst->op == IR_PHI && user->loop)
+            *last = MAX(*last, plan->loops.items[user->loop].end);
     }
 }
 
@@ -197,6 +252,7 @@ Plan *plan_new(const IrProgram *program, IrFunctionId id, bool keep_states)
     Plan *plan = g_new0(Plan, 1);
     plan->function = function;
     plan->blocks = g_new0(BlockPlan, function->blocks.count);
+    plan->last_uses = g_new0(uint32_t, function->insts.count);
     plan->log_offsets = g_new(uint32_t, function->insts.count);
     Planner planner = {program, plan, g_new0(uint32_t, function->blocks.count)};
     IdVec blocks = {0};
@@ -204,14 +260,17 @@ Plan *plan_new(const IrProgram *program, IrFunctionId id, bool keep_states)
         vec_push(&blocks, block);
     vec_push(&plan->loops, (Loop){.end = blocks.count});
     order_blocks(&planner, &blocks, 0);
+    number_dominated(&planner);
     IR_EACH(block, function->blocks) {
         find_side_entries(&planner, block);
         lay_out(&planner, block, keep_states);
     }
     VEC_EACH(block, &plan->order)
         plan_block(plan, *block)->threaded = can_thread(&planner, *block);
-    for (uint32_t i = plan->order.count; i-- > 0;)
+    for (uint32_t i = plan->order.count; i-- > 0;) {
         find_test(&planner, plan->order.items[i]);
+        find_ending(&planner, plan->order.items[i]);
+    }
     VEC_EACH(loop, &plan->loops)
         finish_loop(loop);
     vec_free(&blocks);
@@ -230,6 +289,7 @@ void plan_free(Plan *plan)
     vec_free(&plan->loops);
     vec_free(&plan->order);
     g_free(plan->blocks);
+    g_free(plan->last_uses);
     g_free(plan->log_offsets);
     g_free(plan);
 }

@@ -18,11 +18,16 @@ typedef struct {
 
 typedef struct {
     uint32_t position;
-    LoopId loop; /* The innermost. */
+    LoopId loop;       /* The innermost. */
+    IrRange dominated; /* In a preorder of the dominator tree, with itself first. */
     uint32_t phi_count;
     uint32_t log_size;
-    IrValue last_write; /* Loads after this still show memory as it is at the block's end. */
-    bool threaded;      /* It only branches on a phi, so it runs apart for each predecessor. */
+    IrValue last_write;  /* Loads after this still show memory as it is at the block's end. */
+    IrValue status_call; /* Its last call, if the result may decide where the block goes or what it
+                            returns. */
+    bool ending;         /* It does nothing but lead to the return. */
+    bool threaded;       /* It is an ending or only branches on a phi, so it runs apart for each
+                            predecessor. */
     bool tests_exit;
 } BlockPlan;
 
@@ -38,6 +43,7 @@ typedef struct {
     IdVec order;
     VEC(Loop) loops;
     BlockPlan *blocks;
+    uint32_t *last_uses;   /* By instruction: the last position in `order` at which it is needed. */
     uint32_t *log_offsets; /* By instruction, within a visit. */
 } Plan;
 
@@ -47,6 +53,12 @@ void plan_free(Plan *plan);
 static inline BlockPlan *plan_block(const Plan *plan, IrBlockId block)
 {
     return &plan->blocks[block - plan->function->blocks.first];
+}
+
+static inline bool plan_dominates(const Plan *plan, IrBlockId above, IrBlockId below)
+{
+    IrRange dominated = plan_block(plan, above)->dominated;
+    return plan_block(plan, below)->dominated.first - dominated.first < dominated.count;
 }
 
 static inline bool plan_contains(const Plan *plan, LoopId loop, IrBlockId block)

@@ -14,6 +14,17 @@ void refine_set(Frame *frame, IrValue value, ValueId known)
     frame->state.known = idmap_put(&frame->flow->maps, frame->state.known, value, known);
 }
 
+/* A later trip of a loop, or a later run of a threaded or split block, overwrites the values that
+ * are used only inside it. From outside, they no longer tell what `inst` was computed from. */
+bool refine_sees_operands(const Frame *frame, const IrInst *inst)
+{
+    const BlockPlan *block = plan_block(frame->plan, inst->block);
+    bool split = block->status_call && inst > ir_inst(frame->flow->program, block->status_call);
+    bool overwritten = (block->threaded || split) && inst->block != frame->came_from;
+    return inst->block == frame->block ||
+           (!overwritten && plan_contains(frame->plan, block->loop, frame->block));
+}
+
 static bool assume(Frame *frame, IrValue value, Relation relation, ValueId other, unsigned steps)
 {
     const IrInst *inst = ir_inst(frame->flow->program, value);
@@ -155,9 +166,11 @@ static bool narrow(Frame *frame, IrValue value, ValueId known, unsigned steps)
     const IrInst *inst = ir_inst(frame->flow->program, value);
     if (!known || known == frame_value(frame, value))
         return known;
+    frame->saw_null |= flow_value(frame->flow, frame_value(frame, value))->count &&
+                       !flow_value(frame->flow, known)->count;
     if (bitmap_has(&frame->flow->lasting, value))
         refine_set(frame, value, known);
-    if (++steps > MOST_STEPS_BACK)
+    if (++steps > MOST_STEPS_BACK || !refine_sees_operands(frame, inst))
         return true;
     if (inst->op == IR_LOAD && memory_is_as_loaded(frame, value))
         memory_learn(frame, inst, known);
