@@ -26,7 +26,8 @@ ValueId globals_address(Flow *flow, IrSymbolId id, int64_t offset)
 static bool is_defined_variable(const Flow *flow, ObjectId object)
 {
     return points_object(flow->points, object)->kind == OBJECT_GLOBAL &&
-           symbol_of(flow, object)->linkage != IR_DECLARED;
+           symbol_of(flow, object)->linkage != IR_DECLARED &&
+           !points_object(flow->points, object)->library_sets;
 }
 
 /* Start-up code may skip a section, as it does with .noinit, or a flash tool may patch it. */

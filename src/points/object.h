@@ -28,11 +28,12 @@ typedef struct {
     uint64_t address;
     uint64_t size; /* Bytes; zero if unknown. */
     bool fixed, read_only;
-    bool escaped; /* Code without source can reach it. */
-    bool written; /* These three are set by points_summarize. */
-    bool shared;  /* A thread or handler can reach it. */
-    bool racy;    /* And may write it. */
-    bool exposed; /* Its address was turned into a number. */
+    bool library_sets; /* The program defines it, as old code does optind, but a library uses it. */
+    bool escaped;      /* Code without source can reach it. */
+    bool written;      /* These three are set by points_summarize. */
+    bool shared;       /* A thread or handler can reach it. */
+    bool racy;         /* And may write it. */
+    bool exposed;      /* Its address was turned into a number. */
 } Object;
 
 #define OFFSET_MIN INT64_MIN

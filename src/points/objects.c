@@ -68,12 +68,25 @@ void objects_start(Points *points)
     points->library_nodes = g_hash_table_new(NULL, NULL);
 }
 
+static const ModelVariable *variable_model(const Points *points, const IrSymbol *symbol)
+{
+    return models_variable(points->models, ir_text(points->program, symbol->link_name));
+}
+
+/* The linker gives a library the program's variable in place of its own. */
+static bool replaces_library_variable(const Points *points, const IrSymbol *symbol)
+{
+    return symbol->linkage != IR_DECLARED && symbol->linkage != IR_STATIC &&
+           !(symbol->flags & IR_SYMBOL_CONSTANT) && variable_model(points, symbol);
+}
+
 static Region add_variable(Points *points, IrSymbolId id)
 {
     const IrSymbol *symbol = ir_symbol(points->program, id);
     bool defined = symbol->linkage != IR_DECLARED;
     Object object = {OBJECT_GLOBAL, id, .size = defined ? symbol->size : 0};
     object.read_only = defined && (symbol->flags & IR_SYMBOL_CONSTANT);
+    object.library_sets = replaces_library_variable(points, symbol);
     uint32_t flags = object.read_only ? SOLVER_READ_ONLY : 0;
     /* Offsets into literals would be most of all places, and tell nothing about any content. */
     if (object.read_only && (symbol->flags & IR_SYMBOL_STRING))
@@ -90,11 +103,6 @@ Region objects_symbol(Points *points, IrSymbolId id)
         return points->symbol_regions[id] = add_variable(points, id);
     Object function = {OBJECT_FUNCTION, id, .read_only = true};
     return points->symbol_regions[id] = add_single(points, function, SOLVER_CODE);
-}
-
-static const ModelVariable *variable_model(const Points *points, const IrSymbol *symbol)
-{
-    return models_variable(points->models, ir_text(points->program, symbol->link_name));
 }
 
 /* A linker script may put an undefined name anywhere, also on top of the program's own data. */
@@ -284,6 +292,9 @@ void objects_initialize(Points *points, IrSymbolId id)
     const IrSymbol *symbol = ir_symbol(points->program, id);
     Region region = points->symbol_regions[id];
     Origin origin = points->program->insts.count + id;
+    if (replaces_library_variable(points, symbol))
+        store_model_value(points, objects_symbol_node(points, id),
+                          variable_model(points, symbol)->holds);
     if (symbol->linkage == IR_DECLARED) {
         initialize_undefined(points, id);
     } else if (symbol->relocations.count > MOST_SEPARATE_RELOCATIONS) {

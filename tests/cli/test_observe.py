@@ -88,9 +88,12 @@ class ContradictionTest(ProjectTest):
         self.assertEqual((found["kind"], found["seen"]["stride"]), ("offset", 4))
 
     def test_other_callee(self):
-        found = self.check_second("""int f(void) { return 1; } int getppid(void);
-            int main(void) { ((int (*)(void))second(f, getppid))(); }""")
-        self.assertEqual((found["kind"], found["seen"]["object"]), ("callee", "getppid"))
+        self.record("""void f(void) {} void g(void) {}
+            int main(void) { g(); ((void (*)(void))second(f, g))(); }""")
+        self.under("function second(a, b)\n    return b", 0)
+        found = self.under("function second(a, b)\n    return a", 1)["contradictions"]
+        self.assertEqual({f["kind"] for f in found}, {"callee", "context"})
+        self.assertEqual([f["seen"]["object"] for f in found if "seen" in f], ["g"])
 
     def test_unreachable_code_ran(self):
         found = self.check(
