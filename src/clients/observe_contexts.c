@@ -11,14 +11,32 @@ typedef struct {
     IdVec found;
 } Search;
 
-static void add_contexts(Search *search, uint32_t count, bool from_outside)
+static void add_contexts(Search *search, uint32_t count)
 {
-    search->sites[count] = 0;
-    IdVec some =
-        facts_contexts_via(search->facts, search->function, search->sites, count + from_outside);
+    IdVec some = facts_contexts_via(search->facts, search->function, search->sites, count);
     VEC_EACH(context, &some)
         vec_push(&search->found, *context);
     vec_free(&some);
+}
+
+/* The stub that lowering makes for an ifunc is the loader's code in a run. */
+static void add_from_outside(Search *search, uint32_t count)
+{
+    const IrProgram *program = search->profile->program;
+    IrFunctionId outermost =
+        count ? ir_function_of(program, search->sites[count - 1]) : search->function;
+    IdVec sites = {0};
+    vec_push(&sites, 0);
+    VEC_EACH(context, facts_contexts(search->facts, outermost))
+        VEC_EACH(caller, facts_callers(search->facts, *context))
+            if (caller->site && !ir_inst(program, caller->site)->origin)
+                vec_push(&sites, caller->site);
+    ids_sort_unique(&sites);
+    VEC_EACH(site, &sites) {
+        search->sites[count] = *site;
+        add_contexts(search, count + 1);
+    }
+    vec_free(&sites);
 }
 
 static bool may_call_unknown(const Search *search, IrValue call)
@@ -33,14 +51,16 @@ static void choose_site(Search *search, uint32_t index)
 {
     const CallString *string = search->string;
     if (index == string->count) {
-        add_contexts(search, index,
-                     string->cut != PROFILE_CUT_DEPTH && string->cut != PROFILE_CUT_ANY);
+        if (string->cut == PROFILE_CUT_DEPTH || string->cut == PROFILE_CUT_ANY)
+            add_contexts(search, index);
+        else
+            add_from_outside(search, index);
         return;
     }
     IrValue copy = string->calls[index];
     do {
         if (may_call_unknown(search, copy))
-            add_contexts(search, index, true);
+            add_from_outside(search, index);
         search->sites[index] = copy;
         choose_site(search, index + 1);
         copy = search->profile->next_inst[copy];

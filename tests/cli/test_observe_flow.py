@@ -59,6 +59,12 @@ class FlowTest(ProjectTest):
                 sink = optind + *optarg + **environ;
             }""")
 
+    def test_function_that_the_loader_picks(self):
+        self.agrees("""static int one(int n) { return n + 1; }
+            static int (*resolve(void))(int) { return one; }
+            int picked(int) __attribute__((ifunc("resolve")));
+            int main(void) { sink = picked(1); }""")
+
     def test_slot_of_an_earlier_call_at_another_depth(self):
         self.agrees("""uintptr_t last;
             void mark(void) { char here; sink = last == (uintptr_t)&here; last = (uintptr_t)&here; }
