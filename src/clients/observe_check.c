@@ -14,6 +14,7 @@ typedef struct {
     Interner known;    /* ContradictionKey, in the order of the contradictions. */
     Map string_places; /* (function, call string) to its place in `strings`, plus one. */
     VEC(IdVec) strings;
+    IdVec outside;
     const IdVec *contexts; /* Of the record being checked; null for all. */
 } Checker;
 
@@ -174,7 +175,8 @@ static const IdVec *contexts_of(Checker *checker, SeenKey key)
     uint64_t both = map_key(key.function, key.context);
     if (!map_get(&checker->string_places, both)) {
         vec_push(&checker->strings,
-                 observed_contexts(checker->facts, checker->profile, key.function, key.context));
+                 observed_contexts(checker->facts, checker->profile, &checker->outside,
+                                   key.function, key.context));
         map_put(&checker->string_places, both, checker->strings.count);
     }
     return &checker->strings.items[map_get(&checker->string_places, both) - 1];
@@ -194,11 +196,13 @@ static void check_record(Checker *checker, const Seen *seen)
 Verdict observe_check(Facts *facts, const Matches *matches)
 {
     Checker checker = {facts, matches->profile, matches, .known = INTERNER_OF(ContradictionKey)};
+    checker.outside = observed_outside_sites(checker.profile->program);
     VEC_EACH(seen, &checker.profile->by_context.records)
         check_record(&checker, seen);
     VEC_EACH(contexts, &checker.strings)
         vec_free(contexts);
     vec_free(&checker.strings);
+    vec_free(&checker.outside);
     map_free(&checker.string_places);
     interner_free(&checker.known);
     return checker.verdict;

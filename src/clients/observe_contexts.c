@@ -5,6 +5,7 @@
 typedef struct {
     Facts *facts;
     const Profile *profile;
+    const IdVec *outside;
     IrFunctionId function;
     const CallString *string;
     IrValue sites[PROFILE_HEAP_DEPTH + 1];
@@ -19,24 +20,12 @@ static void add_contexts(Search *search, uint32_t count)
     vec_free(&some);
 }
 
-/* The stub that lowering makes for an ifunc is the loader's code in a run. */
 static void add_from_outside(Search *search, uint32_t count)
 {
-    const IrProgram *program = search->profile->program;
-    IrFunctionId outermost =
-        count ? ir_function_of(program, search->sites[count - 1]) : search->function;
-    IdVec sites = {0};
-    vec_push(&sites, 0);
-    VEC_EACH(context, facts_contexts(search->facts, outermost))
-        VEC_EACH(caller, facts_callers(search->facts, *context))
-            if (caller->site && !ir_inst(program, caller->site)->origin)
-                vec_push(&sites, caller->site);
-    ids_sort_unique(&sites);
-    VEC_EACH(site, &sites) {
+    VEC_EACH(site, search->outside) {
         search->sites[count] = *site;
         add_contexts(search, count + 1);
     }
-    vec_free(&sites);
 }
 
 static bool may_call_unknown(const Search *search, IrValue call)
@@ -67,11 +56,21 @@ static void choose_site(Search *search, uint32_t index)
     } while (copy != string->calls[index]);
 }
 
-IdVec observed_contexts(Facts *facts, const Profile *profile, IrFunctionId function,
-                        CallStringId string)
+IdVec observed_contexts(Facts *facts, const Profile *profile, const IdVec *outside,
+                        IrFunctionId function, CallStringId string)
 {
-    Search search = {facts, profile, function, .string = profile_string(profile, string)};
+    Search search = {facts, profile, outside, function, .string = profile_string(profile, string)};
     choose_site(&search, 0);
     ids_sort_unique(&search.found);
     return search.found;
+}
+
+IdVec observed_outside_sites(const IrProgram *program)
+{
+    IdVec sites = {0};
+    vec_push(&sites, 0);
+    for (IrValue value = 1; value < program->insts.count; value++)
+        if (ir_inst(program, value)->op == IR_CALL && !ir_inst(program, value)->origin)
+            vec_push(&sites, value);
+    return sites;
 }

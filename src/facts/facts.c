@@ -4,12 +4,20 @@
 #include "flow/flow.h"
 #include "ir/values.h"
 
+typedef struct {
+    IrFunctionId function; /* Of `to`. */
+    ContextId from, to;
+} ContextCall;
+
+typedef VEC(ContextCall) ContextCalls;
+
 struct Facts {
     const IrProgram *program;
     Points *points;
     Flow *flow; /* Null for the base analysis alone. */
     Assumptions assumptions;
     Counters counters;
+    ContextCalls *calls_at; /* By site; made when first needed. */
 };
 
 Facts *facts_new(const IrProgram *program, const Models *models, const FactsOptions *options,
@@ -40,6 +48,9 @@ void facts_free(Facts *facts)
     points_free(facts->points);
     vec_free(&facts->assumptions);
     vec_free(&facts->counters);
+    for (IrValue site = 0; facts->calls_at && site < facts->program->insts.count; site++)
+        vec_free(&facts->calls_at[site]);
+    g_free(facts->calls_at);
     g_free(facts);
 }
 
@@ -256,24 +267,41 @@ const Callers *facts_callers(const Facts *facts, ContextId context)
     return flow_callers(facts->flow, context);
 }
 
-/* Recurses once for each site. */
-static bool is_called_via(const Facts *facts, ContextId context, const IrValue *sites,
-                          uint32_t count)
+static void index_calls(Facts *facts)
 {
-    VEC_EACH(caller, facts_callers(facts, context))
-        if (count && caller->site == sites[0] &&
-            (!caller->site || is_called_via(facts, caller->context, sites + 1, count - 1)))
-            return true;
-    return !count;
+    facts->calls_at = g_new0(ContextCalls, facts->program->insts.count);
+    for (IrFunctionId function = 1; function < facts->program->functions.count; function++)
+        VEC_EACH(context, facts_contexts(facts, function))
+            VEC_EACH(caller, facts_callers(facts, *context))
+                vec_push(&facts->calls_at[caller->site],
+                         (ContextCall){function, caller->context, *context});
 }
 
-IdVec facts_contexts_via(const Facts *facts, IrFunctionId function, const IrValue *sites,
-                         uint32_t count)
+/* Recurses once for each site. */
+IdVec facts_contexts_via(Facts *facts, IrFunctionId function, const IrValue *sites, uint32_t count)
 {
     IdVec found = {0};
-    VEC_EACH(context, facts_contexts(facts, function))
-        if (is_called_via(facts, *context, sites, count))
+    if (!count) {
+        VEC_EACH(context, facts_contexts(facts, function))
             vec_push(&found, *context);
+        return found;
+    }
+    if (!facts->calls_at)
+        index_calls(facts);
+    bool goes_on = count > 1 && sites[0];
+    Bitmap outer = {0};
+    if (goes_on) {
+        IdVec callers = facts_contexts_via(facts, ir_function_of(facts->program, sites[0]),
+                                           sites + 1, count - 1);
+        VEC_EACH(caller, &callers)
+            bitmap_add(&outer, *caller);
+        vec_free(&callers);
+    }
+    VEC_EACH(call, &facts->calls_at[sites[0]])
+        if (call->function == function && (!goes_on || bitmap_has(&outer, call->from)))
+            vec_push(&found, call->to);
+    vec_free(&outer);
+    ids_sort_unique(&found);
     return found;
 }
 

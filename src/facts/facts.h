@@ -105,8 +105,7 @@ const Callers *facts_callers(const Facts *facts, ContextId context);
 
 /* The contexts of a function whose call string may start with `sites`, innermost first. A site of
  * zero is a call from outside the program. The caller frees the result. */
-IdVec facts_contexts_via(const Facts *facts, IrFunctionId function, const IrValue *sites,
-                         uint32_t count);
+IdVec facts_contexts_via(Facts *facts, IrFunctionId function, const IrValue *sites, uint32_t count);
 
 /* The instructions that carry the address of `object` to `value`, from where it is taken onward,
  * as a GArray of WhySteps for the caller to free. Object zero asks why the value is unknown. */
