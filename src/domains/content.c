@@ -4,8 +4,11 @@
 
 #include "domains/caches.h"
 
+#include <string.h>
+
 enum {
     MOST_PIECES = 320,
+    PIECES_THINNED = 96,
     MOST_CELLS_APART = 32, /* A longer run of cells is merged or written as one. */
     MOST_CELLS_READ = 1024,
     PIECES_PER_WORK = 8
@@ -40,6 +43,38 @@ static void begin(Builder *builder)
     builder->count = builder->flags = 0;
 }
 
+static uint64_t worth_of(const Values *values, const Builder *builder, uint32_t index)
+{
+    Piece piece = builder->pieces[index];
+    uint32_t size = piece.end - (index ? builder->pieces[index - 1].end : 0);
+    return value_get(values, piece.value)->kind == KIND_POINTER ? CONTENT_END : size;
+}
+
+/* Makes room by turning a run of pieces into one: the densest run that has the fewest pointers,
+ * which is most likely an array. */
+static void thin(Values *values, Builder *builder)
+{
+    uint32_t first = 0;
+    uint64_t least = UINT64_MAX;
+    uint64_t worth = 0;
+    for (uint32_t i = 0; i < builder->count; i++) {
+        worth += worth_of(values, builder, i);
+        worth -= i >= PIECES_THINNED ? worth_of(values, builder, i - PIECES_THINNED) : 0;
+        if (i + 1 >= PIECES_THINNED && worth <= least) {
+            least = worth;
+            first = i + 1 - PIECES_THINNED;
+        }
+    }
+    Piece *run = builder->pieces + first;
+    for (Piece *next = run + 1; next < run + PIECES_THINNED; next++) {
+        bool alike = width_of(values, run->value) == width_of(values, next->value);
+        *run = (Piece){next->end, alike ? value_join(values, run->value, next->value)
+                                        : unknown_like(values, run->value, next->value)};
+    }
+    builder->count -= PIECES_THINNED - 1;
+    memmove(run + 1, run + PIECES_THINNED, (builder->count - first - 1) * sizeof *run);
+}
+
 /* Zeros have one form whatever their type, so that they line up with any cell. */
 static void append(Values *values, Builder *builder, uint32_t end, ValueId value)
 {
@@ -50,16 +85,16 @@ static void append(Values *values, Builder *builder, uint32_t end, ValueId value
     Piece *last = builder->count ? &builder->pieces[builder->count - 1] : NULL;
     if (last && last->value == value)
         last->end = end;
-    else if (builder->count == MOST_PIECES)
-        *last = (Piece){end, unknown_like(values, last->value, value)};
     else
         builder->pieces[builder->count++] = (Piece){end, value};
+    if (builder->count == MOST_PIECES)
+        thin(values, builder);
 }
 
 /* For a piece that is in its normal form already. */
 static void append_piece(Values *values, Builder *builder, uint32_t end, ValueId value)
 {
-    if (!builder->count || builder->count == MOST_PIECES ||
+    if (!builder->count || builder->count == MOST_PIECES - 1 ||
         builder->pieces[builder->count - 1].value == value) {
         append(values, builder, end, value);
         return;

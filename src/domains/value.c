@@ -364,7 +364,10 @@ ValueId value_merge(Values *values, ValueId a, ValueId b, const Widening *wideni
     ValueId joined = entry->result;
     if (!widening || joined == a)
         return joined;
-    if (widening->give_up || (widening->coarse && value_get(values, joined)->kind <= KIND_FLOAT))
+    /* Merely becoming unset is no growth: a null pointer is kept as the number zero. */
+    bool grew = value_get(values, joined)->kind <= KIND_FLOAT &&
+                joined != value_or_unset(values, a) && a != VALUE_NEVER_SET;
+    if (widening->give_up || (widening->coarse && grew))
         return unset_like(values, VALUE_ANY, value_get(values, joined)->flags);
     return merge(values, a, b, widening);
 }

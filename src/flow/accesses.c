@@ -19,7 +19,8 @@ static IrValue base_of(const Frame *frame, IrValue address)
     }
 }
 
-/* Under an operating system, a run gets past an access only with a pointer into some memory. */
+/* An access is valid only with a pointer that was set, and under an operating system only with
+ * one into some memory. */
 static bool survives(Frame *frame, IrValue address)
 {
     Flow *flow = frame->flow;
@@ -27,13 +28,13 @@ static bool survives(Frame *frame, IrValue address)
     ValueId pointer = frame_value(frame, base);
     uint32_t flags = value_pointer_flags(flow->values, pointer);
     if (!flow->hosted || !(flags & (VALUE_NULL | VALUE_STRAY)))
-        return true;
+        return pointer != VALUE_NEVER_SET;
     const Value *value = flow_value(flow, pointer);
     pointer = value_of_pointer(flow->values, flags & ~(VALUE_NULL | VALUE_STRAY), value->pointees,
                                value->count);
     if (pointer && bitmap_has(&flow->lasting, base))
         refine_set(frame, base, pointer);
-    return pointer;
+    return pointer && pointer != VALUE_NEVER_SET;
 }
 
 /* The pointer to write through. If it lists no targets, this has forgotten those that it has. */

@@ -7,7 +7,9 @@
 #include <string.h>
 
 enum {
-    JOINS_BEFORE_WIDENING = 2
+    JOINS_BEFORE_WIDENING = 2,
+    INHERITED_WIDENINGS = 3,
+    WORK_PER_ACTIVATION = 30
 };
 
 Outcome activations_merge(Flow *flow, Outcome a, Outcome b, const Widening *widening)
@@ -32,6 +34,8 @@ void activations_return(Frame *frame, ValueId result)
     Outcome found = {frame->state, result};
     found.state.known = 0;
     clones_leave(flow, frame->activation->input, &found);
+    frame->activation->touched =
+        idset_union(flow->sets, frame->activation->touched, found.state.written);
     Outcome *outcome = &frame->activation->outcomes[outcome_for(flow, result)];
     *outcome = activations_merge(flow, *outcome, found, NULL);
 }
@@ -98,7 +102,7 @@ static void run_to_fixpoint(Frame *frame)
         run_body(frame);
         if (!frame->recursion.used)
             return;
-        Widening widening = budget_widening(round);
+        Widening widening = budget_widening(round, false);
         const Widening *how = round < JOINS_BEFORE_WIDENING ? NULL : &widening;
         Memory before = frame->activation->input;
         bool grew = grow_outcome(frame, how);
@@ -122,12 +126,28 @@ static void untouch_frames(Flow *flow, Activation *activation)
     vec_free(&kept);
 }
 
+void activations_free_heads(Head *heads, const Plan *plan)
+{
+    for (LoopId loop = 0; heads && loop < plan->loops.count; loop++)
+        g_free(heads[loop].arrival.phis);
+    g_free(heads);
+}
+
+static Head *take_heads(Flow *flow, const Entry *entry, const Plan *plan)
+{
+    Head *heads = g_steal_pointer(&flow->mergers.items[entry->merger].heads);
+    for (LoopId loop = 0; heads && loop < plan->loops.count; loop++)
+        heads[loop].widenings = MIN(heads[loop].widenings, INHERITED_WIDENINGS);
+    return heads ? heads : g_new0(Head, plan->loops.count);
+}
+
 static void release(Frame *frame)
 {
-    for (LoopId loop = 0; loop < frame->plan->loops.count; loop++)
-        g_free(frame->heads[loop].phis);
-    g_free(frame->heads);
-    g_free(frame->widenings);
+    Merger *merger = &frame->flow->mergers.items[frame->merger];
+    if (merger->costly && !merger->heads)
+        merger->heads = frame->heads;
+    else
+        activations_free_heads(frame->heads, frame->plan);
     g_free(frame->values);
     g_free(frame->arrivals);
     g_free(frame->recursion.arguments);
@@ -156,15 +176,17 @@ ContextId activations_run(Frame *caller, const Entry *entry)
         .folds = entry->folds,
         .values = g_new0(ValueId, (size_t)function->insts.count * 2),
         .arrivals = g_new0(State, function->blocks.count),
-        .heads = g_new0(Arrival, plan->loops.count),
-        .widenings = g_new0(uint32_t, plan->loops.count),
+        .heads = take_heads(flow, entry, plan),
     };
     frame.arriving = frame.values + function->insts.count;
     budget_charge(caller);
-    flow->steps += function->blocks.count;
+    uint64_t start = flow_work(flow);
+    flow->steps += WORK_PER_ACTIVATION + function->blocks.count;
     flow->functions[entry->function].running++;
     run_to_fixpoint(&frame);
     flow->functions[entry->function].running--;
+    FlowFunction *known = &flow->functions[entry->function];
+    known->dearest = MAX(known->dearest, flow_work(flow) - start);
     untouch_frames(flow, activation);
     budget_charge(&frame);
     release(&frame);
@@ -200,5 +222,5 @@ ValueId activations_fold(Frame *frame, Frame *target, IrValue site, const ValueI
         recursion->arguments[i] = value_join(flow->values, recursion->arguments[i], arguments[i]);
     for (Frame *between = frame; between != target; between = between->caller)
         between->activation->provisional = true;
-    return clones_return(frame, site, target->activation->input, recursion->assumed, true);
+    return clones_return(frame, site, target->activation->input, recursion->assumed, NAMING_ONE);
 }

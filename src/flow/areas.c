@@ -120,6 +120,21 @@ IdSet areas_in(Flow *flow, const TargetSet *set)
     return objects;
 }
 
+/* The IDs by which State.forgotten says that these objects were at most freed, not written. */
+IdSet areas_as_freed(Flow *flow, IdSet objects)
+{
+    IdSet freed = map_get(&flow->object_sets, map_key(1, objects));
+    if (freed || !objects)
+        return freed;
+    IdVec ids = {0};
+    IDSET_EACH(object, flow->sets, objects)
+        vec_push(&ids, flow->first_clone + object.id);
+    freed = idset_from(flow->sets, &ids);
+    vec_free(&ids);
+    map_put(&flow->object_sets, map_key(1, objects), freed);
+    return freed;
+}
+
 /* Whether two areas may have an instance in common. */
 bool areas_may_overlap(const Flow *flow, AreaId a, AreaId b)
 {

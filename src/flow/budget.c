@@ -11,12 +11,16 @@ enum {
     ASKED_DEPTH_FACTOR = 4, /* Whoever names a depth is prepared to wait. */
     ROUNDS_BEFORE_COARSE = 7,
     ROUNDS_BEFORE_GIVING_UP = 24,
+    CHEAP_WORK = 600,
+    COSTLY_WORK = 15000,
+    COSTLY_SHARE = 25, /* Of the free work. */
     LEAST_SIZE = 100,
     /* How many times its own size a function may have cost. */
     LAST_ALLOWANCE = 3,
     EXACT_ALLOWANCE = 12,
     ONE_SITE_ALLOWANCE = 24,
-    MERGED_ALLOWANCE = 40
+    MERGED_ALLOWANCE = 40,
+    GREATEST_ALLOWANCE = 600
 };
 
 static uint64_t factor(const Flow *flow)
@@ -28,7 +32,7 @@ void budget_start(Flow *flow)
 {
     flow->free_work = FREE_WORK * factor(flow);
     flow->most_work =
-        (FREE_WORK * 4 + (uint64_t)WORK_PER_INSTRUCTION * flow->program->insts.count) *
+        (FREE_WORK * 8 + (uint64_t)WORK_PER_INSTRUCTION * flow->program->insts.count) *
         factor(flow);
 }
 
@@ -56,9 +60,14 @@ uint32_t budget_depth(const Flow *flow, IrFunctionId function)
                        points_is_called_from_outside(flow->points, function);
     if (open_anyway && !is_within(flow, function, LAST_ALLOWANCE))
         return DEPTH_BASE;
-    if (flow_work(flow) >= flow->most_work)
-        return is_within(flow, function, LAST_ALLOWANCE) ? 0 : DEPTH_BASE;
-    if (is_within(flow, function, EXACT_ALLOWANCE))
+    if (flow_work(flow) >= flow->most_work) {
+        bool last = flow_work(flow) >= flow->most_work * 3 / 2;
+        return is_within(flow, function, last ? LAST_ALLOWANCE : GREATEST_ALLOWANCE) ? 0
+                                                                                     : DEPTH_BASE;
+    }
+    /* A cheap call costs its caller little more than if it were written in place. */
+    if (is_within(flow, function, EXACT_ALLOWANCE) ||
+        (flow->functions[function].dearest <= CHEAP_WORK && flow_work(flow) < flow->most_work / 2))
         return wanted;
     return is_within(flow, function, ONE_SITE_ALLOWANCE) ? MIN(wanted, 1) : 0;
 }
@@ -71,10 +80,17 @@ bool budget_is_tight(const Frame *frame)
            !is_within(flow, frame->activation->function, MERGED_ALLOWANCE);
 }
 
+/* Whether work that may have to be repeated many times is too much for that. */
+bool budget_is_costly(const Flow *flow, uint64_t work)
+{
+    return flow_work(flow) >= flow->free_work ? work > COSTLY_WORK
+                                              : work > flow->free_work / COSTLY_SHARE;
+}
+
 /* For the given round of a fixpoint. Later rounds give up ever more, so that it ends. */
-Widening budget_widening(uint32_t round)
+Widening budget_widening(uint32_t round, bool costly)
 {
     static const int64_t signs[] = {-1, 1};
     return (Widening){signs, G_N_ELEMENTS(signs), round >= ROUNDS_BEFORE_GIVING_UP,
-                      round >= ROUNDS_BEFORE_COARSE};
+                      round >= (costly ? 1 : ROUNDS_BEFORE_COARSE)};
 }

@@ -17,17 +17,12 @@ typedef struct {
     IdVec found; /* The fresh clones that something points to. */
 } Sweep;
 
-/* The first variant that is not in use. */
-static AreaId free_name(Flow *flow, Memory memory, CloneName name)
+/* The first of `count` variants that is not in use, or else the old one. */
+static AreaId free_name(Flow *flow, Memory memory, CloneName name, uint32_t count)
 {
-    for (name.variant = 0; name.variant < VARIANT_OLD; name.variant++)
+    for (name.variant = 0; name.variant < count; name.variant++)
         if (!states_get(flow, memory, areas_clone(flow, name)))
-            break;
-    return areas_clone(flow, name);
-}
-
-static AreaId old_name(Flow *flow, CloneName name)
-{
+            return areas_clone(flow, name);
     name.variant = VARIANT_OLD;
     return areas_clone(flow, name);
 }
@@ -51,7 +46,7 @@ static void add_instances(Frame *frame, State *state, AreaId clone, Allocation a
 ValueId clones_allocate(Frame *frame, IrValue site, Range size, ContentId content)
 {
     Flow *flow = frame->flow;
-    AreaId clone = free_name(flow, frame->state.memory, (CloneName){.site = site});
+    AreaId clone = free_name(flow, frame->state.memory, (CloneName){.site = site}, CLONE_VARIANTS);
     if (!clone)
         return value_of_pointer(flow->values, VALUE_ELSEWHERE, NULL, 0);
     if (size.high < CONTENT_END)
@@ -176,7 +171,7 @@ void clones_age(Frame *frame, Memory before, Arrival *arrival, uint32_t phi_coun
     collect(&sweep, &arrival->state, arrival->phis, phi_count);
     State from = arrival->state;
     VEC_EACH(clone, &sweep.found) {
-        map_put(&sweep.names, *clone, old_name(flow, areas_name(flow, *clone)));
+        map_put(&sweep.names, *clone, free_name(flow, before, areas_name(flow, *clone), 0));
         drop(flow, &arrival->state, *clone);
     }
     if (sweep.found.count)
@@ -244,22 +239,27 @@ void clones_leave(Flow *flow, Memory input, Outcome *outcome)
     release(&sweep);
 }
 
-static void choose_names(Sweep *sweep, Memory taken, IrValue site, bool merged)
+static void choose_names(Sweep *sweep, Memory taken, IrValue site, Naming naming)
 {
     Flow *flow = sweep->flow;
     bool too_many = sweep->found.count > MOST_RETURNED_NAMES;
     VEC_EACH(clone, &sweep->found) {
         CloneName name = areas_name(flow, *clone);
+        name.closed |=
+            naming == NAMING_FEW && idset_size(flow->sets, areas_objects(flow, *clone)) == 1;
         name = too_many ? (CloneName){name.site, .closed = true} : areas_returned(flow, name, site);
-        bool old = merged || too_many || name.variant == VARIANT_OLD;
-        AreaId chosen = old ? old_name(flow, name) : free_name(flow, taken, name);
+        bool old = naming == NAMING_ONE || too_many || name.variant == VARIANT_OLD;
+        AreaId chosen = free_name(flow, taken, name,
+                                  old                    ? 0
+                                  : naming == NAMING_FEW ? 2
+                                                         : CLONE_VARIANTS);
         map_put(&sweep->names, *clone, chosen);
         taken = states_put(flow, taken, chosen, 1);
     }
 }
 
 /* Does to the frame's state what a callee did that was given `input`. Returns its result. */
-ValueId clones_return(Frame *frame, IrValue site, Memory input, Outcome outcome, bool folded)
+ValueId clones_return(Frame *frame, IrValue site, Memory input, Outcome outcome, Naming naming)
 {
     Flow *flow = frame->flow;
     frame->state.live = outcome.state.live;
@@ -274,7 +274,7 @@ ValueId clones_return(Frame *frame, IrValue site, Memory input, Outcome outcome,
         else if (area_is_clone(flow, area.id) && !states_get(flow, taken, area.id))
             taken = states_put(flow, taken, area.id, 1);
     }
-    choose_names(&sweep, taken, site, folded);
+    choose_names(&sweep, taken, site, naming);
     transfer(frame, &sweep, outcome.state, &frame->state);
     ValueId result = value_renamed(flow->values, outcome.result, &(Renaming){new_name, &sweep});
     release(&sweep);

@@ -9,6 +9,7 @@ enum {
     MOST_UNROLLED_CALLS = 16,
     MOST_FOLDED_FRAMES = 8, /* A longer cycle is cut, since cycles within it would multiply. */
     MOST_MERGERS = 32,
+    MOST_MEMBERS = 24,
     JOINS_BEFORE_WIDENING = 3
 };
 
@@ -29,12 +30,15 @@ static ValueId finish(const Call *call, ContextId context)
     if (callee->depth != DEPTH_BASE)
         frame->activation->touched =
             idset_union(call->flow->sets, frame->activation->touched, callee->touched);
+    const FlowFunction *caller = &call->flow->functions[frame->activation->function];
+    bool costly = budget_is_costly(call->flow, MAX(call->function->dearest, caller->dearest));
+    Naming naming = costly ? NAMING_FEW : NAMING_FULL;
     State before = frame->state;
     Outcome first = {0};
     for (unsigned i = 0; i < OUTCOME_COUNT; i++) {
         frame->state = before;
         ValueId result =
-            clones_return(frame, call->entry.site, callee->input, callee->outcomes[i], false);
+            clones_return(frame, call->entry.site, callee->input, callee->outcomes[i], naming);
         if (result && first.result && frame->alternatives)
             frame->alternatives[i] = (Outcome){frame->state, result};
         else if (result)
@@ -74,6 +78,16 @@ static ContextId run_exactly(const Call *call)
     return context;
 }
 
+static bool is_exact(const Flow *flow, ValueId id)
+{
+    const Value *value = flow_value(flow, id);
+    int64_t constant;
+    bool exact = value->count || value_constant(flow->values, id, &constant);
+    for (uint32_t i = 0; i < value->count; i++)
+        exact = exact && range_is_constant(value->pointees[i].offsets);
+    return exact;
+}
+
 /* ---- Merged calls ---- */
 
 /* Calls on different data are kept apart: merged, each would write all of it weakly. */
@@ -109,7 +123,8 @@ static uint32_t find_merger(const Call *call)
         call->function->merger_count++;
         map_put(&flow->merger_ids, key, flow->mergers.count);
         vec_push(&flow->mergers,
-                 (Merger){.arguments = arena_new(&flow->arena, ValueId, call->count)});
+                 (Merger){call->entry.function,
+                          .arguments = arena_new(&flow->arena, ValueId, call->count)});
     }
     return map_get(&flow->merger_ids, key);
 }
@@ -120,21 +135,30 @@ static ContextId run_merged(Call *call)
 
     Flow *flow = call->flow;
     Merger *merger = &flow->mergers.items[call->entry.merger];
-    Widening widening = budget_widening(merger->growths);
-    const Widening *how = merger->growths <= JOINS_BEFORE_WIDENING ? NULL : &widening;
-    for (uint32_t i = 0; i < call->count; i++)
+    Widening widening = budget_widening(merger->growths, merger->costly);
+    widening.give_up = false; /* The budget ends these rounds. */
+    const Widening *how =
+        merger->growths <= JOINS_BEFORE_WIDENING && !merger->costly ? NULL : &widening;
+    for (uint32_t i = 0; i < call->count; i++) {
+        /* Pointers to a few members of one struct must not grow to cover all the others. */
+        ValueId given = call->entry.arguments[i];
+        bool member = flow_value(flow, given)->count && is_exact(flow, given) &&
+                      merger->growths < MOST_MEMBERS;
         merger->arguments[i] =
-            value_merge(flow->values, merger->arguments[i], call->entry.arguments[i], how);
+            value_merge(flow->values, merger->arguments[i], given, member ? NULL : how);
+    }
     call->entry.arguments = merger->arguments;
     call->entry.input =
         states_merge_areas(flow, merger->input, call->entry.input, merger->touched, how);
     merger->growths += merger->latest || !merger->growths;
     flow->input_grew |= merger->latest != 0;
 
+    uint64_t start = flow_work(flow);
     ContextId context = activations_run(call->frame, &call->entry);
     const Activation *activation = flow_activation(flow, context);
     merger = &flow->mergers.items[call->entry.merger];
     merger->latest = context;
+    merger->costly |= budget_is_costly(flow, flow_work(flow) - start);
     merger->input = activation->input;
     merger->touched = idset_union(flow->sets, merger->touched, activation->touched);
     for (uint32_t i = 0; i < call->count; i++)
@@ -145,20 +169,13 @@ static ContextId run_merged(Call *call)
 
 /* ---- Recursion ---- */
 
-static bool is_exact(const Flow *flow, ValueId id)
-{
-    const Value *value = flow_value(flow, id);
-    int64_t constant;
-    return value_constant(flow->values, id, &constant) ||
-           (value->count == 1 && range_is_constant(value->pointees[0].offsets));
-}
-
 /* Whether some argument is known exactly and has changed, as a counter or a list's node does. */
 static bool makes_progress(const Call *call, const Frame *previous)
 {
     bool progress = false;
     for (uint32_t i = 0; i < call->count; i++)
         progress |= call->entry.arguments[i] != previous->activation->arguments[i] &&
+                    flow_value(call->flow, call->entry.arguments[i])->count <= 1 &&
                     is_exact(call->flow, call->entry.arguments[i]);
     return progress;
 }

@@ -56,7 +56,7 @@ typedef struct {
     Memory memory;
     IdMap known;     /* SSA values of which more is known here than where they were defined. */
     IdSet written;   /* Areas, since the function was entered. */
-    IdSet forgotten; /* Objects, likewise. */
+    IdSet forgotten; /* Objects, likewise; see also areas_as_freed. */
 } State;
 
 /* A state in which a function returns. */
@@ -93,13 +93,28 @@ typedef struct {
     Callers callers;
 } Activation;
 
+/* A state at the start of a block, with the values of its phis. */
+typedef struct {
+    State state;
+    ValueId *phis;
+} Arrival;
+
+/* Where a loop last settled. */
+typedef struct {
+    Arrival arrival;
+    uint32_t widenings;
+} Head;
+
 /* The calls of a function that share a string of call sites, and so one growing input. */
 typedef struct {
+    IrFunctionId function;
     ValueId *arguments;
     Memory input;
     IdSet touched;
     ContextId latest;
+    Head *heads; /* By loop. The input only grows, so a later activation can go on from these. */
     uint32_t growths;
+    bool costly;
 } Merger;
 
 enum {
@@ -108,7 +123,8 @@ enum {
 
 typedef struct {
     Plan *plan;
-    uint64_t spent; /* Work, without that of its callees. */
+    uint64_t spent;   /* Work, without that of its callees. */
+    uint64_t dearest; /* The most that one call took, with its callees. */
     ContextId recent[RECENT_ACTIVATIONS];
     uint32_t recent_count;
     ContextId open; /* With unknown arguments and memory. */
@@ -124,12 +140,6 @@ typedef struct {
 } Visit;
 
 typedef VEC(Visit) Visits;
-
-/* A state at the start of a block, with the values of its phis. */
-typedef struct {
-    State state;
-    ValueId *phis;
-} Arrival;
 
 typedef struct {
     IrBlockId from, to;
@@ -170,8 +180,7 @@ typedef struct Frame {
     State state;
     ValueId *values, *arriving; /* By instruction. `arriving` is for phis. */
     State *arrivals;            /* By block. */
-    Arrival *heads;             /* By loop: where it last settled. */
-    uint32_t *widenings;        /* By loop. */
+    Head *heads;                /* By loop. */
     LoopRun *loop;
     IrBlockId block, came_from; /* The second only in a threaded block. */
     bool repeats;               /* The rest of this block runs several times in one pass. */
@@ -284,6 +293,7 @@ ChainId areas_chain(Flow *flow, ChainId inner, IrValue site);
 IdSet areas_objects(const Flow *flow, AreaId area);
 const Object *areas_object(const Flow *flow, AreaId area);
 IdSet areas_in(Flow *flow, const TargetSet *set);
+IdSet areas_as_freed(Flow *flow, IdSet objects);
 bool areas_may_overlap(const Flow *flow, AreaId a, AreaId b);
 
 /* globals.c */
@@ -307,11 +317,20 @@ State states_merge(Flow *flow, State a, State b, const Widening *widening);
 void states_forget(Flow *flow, State *state, IdSet objects);
 
 /* clones.c */
+
+/* How finely a caller names the clones that a call made. Each new name is a new input to what
+ * comes after, so it is costly where that is. */
+typedef enum {
+    NAMING_FULL,
+    NAMING_FEW,
+    NAMING_ONE
+} Naming;
+
 ValueId clones_allocate(Frame *frame, IrValue site, Range size, ContentId content);
 void clones_age(Frame *frame, Memory before, Arrival *arrival, uint32_t phi_count);
 void clones_drop_unused(Frame *frame, IrBlockId next);
 void clones_leave(Flow *flow, Memory input, Outcome *outcome);
-ValueId clones_return(Frame *frame, IrValue site, Memory input, Outcome outcome, bool folded);
+ValueId clones_return(Frame *frame, IrValue site, Memory input, Outcome outcome, Naming naming);
 
 /* memory.c */
 void memory_touch(Frame *frame, AreaId area);
@@ -323,7 +342,7 @@ ValueId memory_load(Frame *frame, ValueId pointer, uint64_t size, ValueKind kind
 void memory_store(Frame *frame, ValueId pointer, uint64_t size, ValueId value, bool certain);
 void memory_scribble(Frame *frame, ValueId pointer, uint64_t size, ValueId byte);
 void memory_learn(Frame *frame, const IrInst *load, ValueId value);
-void memory_free(Frame *frame, ValueId pointer);
+void memory_free(Frame *frame, ValueId pointer, const TargetSet *base);
 
 /* pointers.c */
 ValueId pointers_from_targets(Flow *flow, const TargetSet *set);
@@ -362,7 +381,8 @@ void budget_charge(Frame *frame);
 uint32_t budget_depth(const Flow *flow, IrFunctionId function);
 bool budget_is_tight(const Frame *frame);
 
-Widening budget_widening(uint32_t round);
+bool budget_is_costly(const Flow *flow, uint64_t work);
+Widening budget_widening(uint32_t round, bool costly);
 
 /* activations.c */
 typedef struct {
@@ -376,6 +396,7 @@ typedef struct {
 } Entry;
 
 Outcome activations_merge(Flow *flow, Outcome a, Outcome b, const Widening *widening);
+void activations_free_heads(Head *heads, const Plan *plan);
 void activations_return(Frame *frame, ValueId result);
 ContextId activations_run(Frame *caller, const Entry *entry);
 ContextId activations_open(Frame *caller, IrFunctionId function, IrValue site);

@@ -136,6 +136,8 @@ void flow_free(Flow *flow)
         vec_free(&activation->calls);
         vec_free(&activation->callers);
     }
+    VEC_EACH(merger, &flow->mergers)
+        activations_free_heads(merger->heads, flow->functions[merger->function].plan);
     for (IrFunctionId id = 0; id < flow->program->functions.count; id++) {
         plan_free(flow->functions[id].plan);
         vec_free(&flow->functions[id].contexts);

@@ -23,6 +23,7 @@ typedef struct {
     uint32_t phi_count;
     IdMap known; /* At the entry. It holds throughout, since SSA values never change. */
     LoopRun run;
+    bool costly; /* Some trip was, with its calls. */
 } Looper;
 
 typedef struct {
@@ -63,7 +64,10 @@ static void make_trip(Looper *looper, Arrival from, Arrival *back)
     head_state(looper)->known = looper->known;
     memcpy(head_phis(looper), from.phis, looper->phi_count * sizeof(ValueId));
     looper->run.tests = looper->run.distance = 0;
+    Flow *flow = looper->frame->flow;
+    uint64_t start = flow_work(flow);
     blocks_run_range(looper->frame, looper->id);
+    looper->costly |= budget_is_costly(flow, flow_work(flow) - start);
     take_arrival(looper, back);
 }
 
@@ -89,7 +93,7 @@ static bool absorb(const Looper *looper, Arrival *into, Arrival from, const Wide
 
 static Widening widening_for(const Looper *looper, uint32_t count)
 {
-    Widening widening = budget_widening(count);
+    Widening widening = budget_widening(count, looper->costly);
     widening.thresholds = looper->loop->thresholds.items;
     widening.count = count < WIDENINGS_TO_THRESHOLDS ? looper->loop->thresholds.count : 0;
     return widening;
@@ -179,8 +183,8 @@ static void share_effects(Looper *looper, uint32_t first_exit, State head)
 static void settle(Looper *looper, Arrival entry)
 {
     Frame *frame = looper->frame;
-    Arrival *head = &frame->heads[looper->id];
-    uint32_t *widenings = &frame->widenings[looper->id];
+    Arrival *head = &frame->heads[looper->id].arrival;
+    uint32_t *widenings = &frame->heads[looper->id].widenings;
     if (!budget_is_tight(frame)) {
         head->state.live = false;
         *widenings = 0;
@@ -201,7 +205,7 @@ static void settle(Looper *looper, Arrival entry)
     absorb(looper, &next, entry, NULL);
     bool narrower = memcmp(&next.state.memory, &head->state.memory, sizeof(Memory)) != 0 ||
                     memcmp(next.phis, head->phis, looper->phi_count * sizeof(ValueId)) != 0;
-    if (narrower && !budget_is_tight(frame)) {
+    if (narrower && !looper->costly && !budget_is_tight(frame)) {
         roll_back(looper, start);
         make_trip(looper, next, &next);
     }
@@ -212,8 +216,8 @@ static void settle(Looper *looper, Arrival entry)
 /* States that entered past the head are used up by the first pass, so every pass is kept. */
 static void accumulate(Looper *looper, Arrival *entry)
 {
-    Arrival *head = &looper->frame->heads[looper->id];
-    uint32_t *widenings = &looper->frame->widenings[looper->id];
+    Arrival *head = &looper->frame->heads[looper->id].arrival;
+    uint32_t *widenings = &looper->frame->heads[looper->id].widenings;
     if (!budget_is_tight(looper->frame)) {
         head->state.live = false;
         *widenings = 0;

@@ -108,6 +108,10 @@ static ValueId load_from(Frame *frame, Pointee pointee, uint64_t size, ValueKind
     Flow *flow = frame->flow;
     AreaId area = (AreaId)pointee.block;
     ContentId content = memory_content(frame, area, flags);
+    /* Merged calls bring pointers to clones that this caller does not have. Only a variable that
+     * the program no longer reads, but a user asks about, can point to one that was dropped. */
+    if (!content && frame->plan && area_is_clone(flow, area) && !allocation_of(frame, area))
+        return 0;
     if (!content || size > CONTENT_END / 2)
         return unknown_in(flow, area);
     Range starts = pointee_starts(pointee, size, memory_size(frame, area).high);
@@ -135,7 +139,8 @@ ValueId memory_load(Frame *frame, ValueId pointer, uint64_t size, ValueKind kind
     for (uint32_t i = 0; i < value->count && all != VALUE_ANY_OR_UNSET; i++)
         all =
             value_join(flow->values, all, load_from(frame, value->pointees[i], size, kind, flags));
-    return all ? all : VALUE_ANY_OR_UNSET;
+    /* Programs get away with reading just past a block, so the run goes on, with garbage. */
+    return all ? all : frame->plan ? VALUE_NEVER_SET : VALUE_ANY_OR_UNSET;
 }
 
 static void put_content(Frame *frame, AreaId area, ContentId content)
@@ -264,13 +269,20 @@ void memory_learn(Frame *frame, const IrInst *load, ValueId value)
         content_fill(flow->values, content_of(frame, area), start, start + ir_size(load), value));
 }
 
-void memory_free(Frame *frame, ValueId pointer)
+/* `base` holds the targets of a pointer that does not list them. */
+void memory_free(Frame *frame, ValueId pointer, const TargetSet *base)
 {
     Flow *flow = frame->flow;
+    if (value_pointer_flags(flow->values, pointer) & VALUE_ELSEWHERE)
+        states_forget(flow, &frame->state, areas_as_freed(flow, areas_in(flow, base)));
     const Value *address = flow_value(flow, pointer);
     for (uint32_t i = 0; i < address->count; i++) {
         AreaId area = (AreaId)address->pointees[i].block;
-        if (areas_object(flow, area)->kind != OBJECT_HEAP || !content_to_write(frame, area))
+        if (areas_object(flow, area)->kind != OBJECT_HEAP)
+            continue;
+        if (!area_is_clone(flow, area))
+            states_forget(flow, &frame->state, areas_as_freed(flow, areas_objects(flow, area)));
+        if (!area_is_clone(flow, area) || !content_to_write(frame, area))
             continue;
         Allocation allocation = *states_allocation(flow, frame->state.memory, area);
         allocation.flags |= ALLOCATION_MAY_BE_FREED;

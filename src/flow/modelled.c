@@ -289,7 +289,8 @@ static ValueId run(Application *a, const ModelStatement *statement)
         write_bytes(a, statement);
         return 0;
     case MODEL_FREE:
-        memory_free(a->frame, destination(a, statement->address));
+        memory_free(a->frame, pointer_of(a, statement->address),
+                    points_call_effects(a->flow->points, a->site, CALL_EFFECTS_MODELS));
         return 0;
     case MODEL_PRINT:
     case MODEL_SCAN:

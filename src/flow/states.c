@@ -134,11 +134,14 @@ static uint32_t forget_entry(void *context, AreaId area, uint32_t entry)
     if (!area_is_clone(flow, area))
         return idset_has(flow->sets, job->objects, area) ? 0 : entry;
     IdSet own = areas_objects(flow, area);
-    if (idset_minus(flow->sets, own, job->objects) == own)
+    bool written = idset_intersect(flow->sets, own, job->objects);
+    if (!written && !idset_intersect(flow->sets, areas_as_freed(flow, own), job->objects))
         return entry;
     Allocation allocation = *allocation_of(flow, entry);
-    allocation.content =
-        content_may_be_unset(flow->values, allocation.content) ? CONTENT_ANY_OR_UNSET : CONTENT_ANY;
+    if (written)
+        allocation.content = content_may_be_unset(flow->values, allocation.content)
+                                 ? CONTENT_ANY_OR_UNSET
+                                 : CONTENT_ANY;
     if (areas_object(flow, area)->kind == OBJECT_HEAP)
         allocation.flags |= ALLOCATION_MAY_BE_FREED;
     return interner_add(&flow->allocations, &allocation);
