@@ -64,7 +64,7 @@ static char *version(void)
     return g_strdup("whither " WHITHER_VERSION "\n");
 }
 
-static void add_shared(GOptionGroup *group, Options *options, Typed *typed, const char *formats)
+static void add_shared(GOptionGroup *group, Options *options, Typed *typed)
 {
     const GOptionArg word = G_OPTION_ARG_FILENAME;
     const GOptionArg words = G_OPTION_ARG_FILENAME_ARRAY;
@@ -74,6 +74,27 @@ static void add_shared(GOptionGroup *group, Options *options, Typed *typed, cons
          "FOLDER"},
         {"main", 0, 0, word, (void *)&options->front.main_file,
          "Of several programs, take the one with main in FILE", "FILE"},
+        {"output", 'o', 0, word, (void *)&options->output, "Write the result to PATH", "PATH"},
+        {"jobs", 'j', 0, G_OPTION_ARG_INT, &typed->jobs,
+         "Compile N files at a time (default: one per core)", "N"},
+        {"no-cache", 0, 0, flag, &typed->no_cache, "Neither read nor write the cache", NULL},
+        {"stats", 0, 0, flag, &options->stats, "Print sizes and times to standard error", NULL},
+        {"quiet", 'q', 0, flag, &options->quiet, "Print no progress and no notes", NULL},
+        {"color", 0, 0, word, (void *)&typed->color, "auto|always|never; alone, always", "WHEN"},
+        {"help", 'h', 0, flag, &typed->help, "Print this help", NULL},
+        {"version", 0, 0, flag, &typed->version, "Print the version", NULL},
+        {0},
+    };
+    g_option_group_add_entries(group, entries);
+}
+
+/* For the commands that analyse and report. */
+static void add_analysis(GOptionGroup *group, Options *options, Typed *typed, const char *formats)
+{
+    const GOptionArg word = G_OPTION_ARG_FILENAME;
+    const GOptionArg words = G_OPTION_ARG_FILENAME_ARRAY;
+    const GOptionArg flag = G_OPTION_ARG_NONE;
+    const GOptionEntry entries[] = {
         {"entry", 0, 0, words, (void *)&options->facts.entries,
          "Start execution at NAME, not at main; repeatable", "NAME"},
         {"models", 0, 0, words, (void *)&options->models,
@@ -85,15 +106,6 @@ static void add_shared(GOptionGroup *group, Options *options, Typed *typed, cons
         {"summary", 0, 0, flag, &options->summary, "Print only the totals", NULL},
         {"limit", 0, 0, G_OPTION_ARG_INT, &options->limit,
          "In text, list N targets of a set (default: " G_STRINGIFY(DEFAULT_LIMIT) "; 0: all)", "N"},
-        {"output", 'o', 0, word, (void *)&options->output, "Write the result to PATH", "PATH"},
-        {"jobs", 'j', 0, G_OPTION_ARG_INT, &typed->jobs,
-         "Compile N files at a time (default: one per core)", "N"},
-        {"no-cache", 0, 0, flag, &typed->no_cache, "Neither read nor write the cache", NULL},
-        {"stats", 0, 0, flag, &options->stats, "Print sizes and times to standard error", NULL},
-        {"quiet", 'q', 0, flag, &options->quiet, "Print no progress and no notes", NULL},
-        {"color", 0, 0, word, (void *)&typed->color, "auto|always|never; alone, always", "WHEN"},
-        {"help", 'h', 0, flag, &typed->help, "Print this help", NULL},
-        {"version", 0, 0, flag, &typed->version, "Print the version", NULL},
         {0},
     };
     g_option_group_add_entries(group, entries);
@@ -110,7 +122,9 @@ static GOptionContext *new_context(Options *options, Typed *typed, const char *f
     g_option_context_set_description(context, command->examples);
     GOptionGroup *group = g_option_group_new(NULL, NULL, NULL, NULL, NULL);
     command->add_options(group, options);
-    add_shared(group, options, typed, formats);
+    if (command->run)
+        add_analysis(group, options, typed, formats);
+    add_shared(group, options, typed);
     g_option_context_set_main_group(context, group);
     return context;
 }

@@ -220,7 +220,8 @@ static bool is_read_elsewhere(const Search *search)
     bool concurrent = facts_calling(facts, ir_function_of(program, search->point.inst)).concurrent;
     for (uint32_t i = 0; i < search->places->count; i++) {
         const Object *object = facts_object(facts, target_set_at(search->places, i).object);
-        if (object->escaped || object->kind >= OBJECT_LIBRARY || (concurrent && object->shared))
+        if (object->escaped || object->library_sets || object->kind >= OBJECT_LIBRARY ||
+            (concurrent && object->shared))
             return true;
     }
     for (IrFunctionId id = 1; id < program->functions.count; id++)

@@ -12,7 +12,7 @@ enum {
 /* Allocating a block defines it, so a thread that does so counts as one that writes it. */
 static bool is_racy(const Memssa *ssa, const Object *object)
 {
-    return object->racy ||
+    return object->racy || object->library_sets ||
            (object->kind == OBJECT_HEAP && object->site &&
             facts_calling(ssa->facts, ir_function_of(ssa->program, object->site)).concurrent);
 }

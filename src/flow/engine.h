@@ -341,7 +341,7 @@ void memory_forget(Frame *frame, const TargetSet *set);
 ValueId memory_load(Frame *frame, ValueId pointer, uint64_t size, ValueKind kind, uint32_t flags);
 void memory_store(Frame *frame, ValueId pointer, uint64_t size, ValueId value, bool certain);
 void memory_scribble(Frame *frame, ValueId pointer, uint64_t size, ValueId byte);
-void memory_learn(Frame *frame, const IrInst *load, ValueId value);
+void memory_learn(Frame *frame, const IrInst *access, uint32_t bits, ValueId value);
 void memory_free(Frame *frame, ValueId pointer, const TargetSet *base);
 
 /* pointers.c */

@@ -248,14 +248,39 @@ static ValueId from_number(Flow *flow, const IrInst *inst, ValueId operand)
     return value_of_number(flow->values, &number);
 }
 
-static ValueId choose(Flow *flow, const IrInst *inst, const ValueId *operands)
+/* One arm of a choice, knowing its condition: this is what makes minima and abs exact. */
+static ValueId arm(Frame *frame, const IrInst *choice, uint32_t index, ValueId value)
 {
+    Flow *flow = frame->flow;
+    const IrInst *test = operand_inst(flow, choice, 0);
+    if (test->op != IR_COMPARE || test->block != choice->block || !is_number(choice))
+        return value;
+    IrValue own = flow_operand(flow, choice, index);
+    bool negated = ir_is_negation(flow->program, own) && ir_inst(flow->program, own)->op == IR_SUB;
+    IrValue tested = negated ? flow_operand(flow, ir_inst(flow->program, own), 1) : own;
+    Relation relation =
+        index == 1 ? (Relation)test->detail : relation_negated((Relation)test->detail);
+    for (uint32_t side = 0; side < 2; side++, relation = relation_swapped(relation)) {
+        if (flow_operand(flow, test, side) != tested)
+            continue;
+        value = evaluate_assume(frame, choice, frame_value(frame, tested), relation,
+                                frame_operand(frame, test, !side));
+        ValueId operands[] = {value_of_constant(flow->values, choice->bits, 0), value};
+        return value && negated ? arithmetic(frame, ir_inst(flow->program, own), operands) : value;
+    }
+    return value;
+}
+
+static ValueId choose(Frame *frame, const IrInst *inst, const ValueId *operands)
+{
+    Flow *flow = frame->flow;
     int64_t condition;
     if (operand_inst(flow, inst, 0)->class != IR_INT)
         return VALUE_ANY;
     if (value_constant(flow->values, operands[0], &condition))
         return operands[condition ? 1 : 2];
-    return value_join(flow->values, operands[1], operands[2]);
+    ValueId first = arm(frame, inst, 1, operands[1]);
+    return value_join(flow->values, first, arm(frame, inst, 2, operands[2]));
 }
 
 static ValueId part_of(Flow *flow, IrValue value, const IrInst *inst, const ValueId *operands)
@@ -295,7 +320,7 @@ static ValueId compute(Frame *frame, IrValue value, const ValueId *operands)
     case IR_EXPECT:
         return operands[0];
     case IR_SELECT:
-        return choose(flow, inst, operands);
+        return choose(frame, inst, operands);
     case IR_OFFSET:
         return inst->class == IR_POINTER ? offset(flow, inst, operands[0]) : VALUE_ANY;
     case IR_INDEX:

@@ -41,6 +41,17 @@ static ValueId without_clones(Flow *flow, ValueId id)
     return value_of_pointer(flow->values, value->flags | VALUE_ELSEWHERE, NULL, 0);
 }
 
+/* Whether the visit of the value's block that was logged last is the one that led here. */
+static bool latest_is_current(const Flow *flow, IrValue value, IrValue point)
+{
+    const Plan *plan = flow->functions[ir_function_of(flow->program, value)].plan;
+    IrBlockId defining = ir_inst(flow->program, value)->block;
+    IrBlockId here = ir_inst(flow->program, point)->block;
+    const BlockPlan *block = plan_block(plan, defining);
+    bool repeats = block->threaded || (block->status_call && value >= block->status_call);
+    return defining == here || (!repeats && plan_contains(plan, block->loop, here));
+}
+
 static ValueId read_value(Reader *reader, IrValue value)
 {
     Flow *flow = reader->frame.flow;
@@ -51,8 +62,12 @@ static ValueId read_value(Reader *reader, IrValue value)
     all = 0;
     ContextId context = reader->visit->context;
     Point definition = {value, &(IdVec){&context, 1, 1}};
-    VISITS_EACH(visit, flow, definition)
-    all = value_join(flow->values, all, visits_operand(&visit, FACT_RESULT));
+    bool latest = current && latest_is_current(flow, value, reader->visit->point.inst);
+    VISITS_EACH(visit, flow, definition) {
+        if (latest && visit.entry > reader->visit->entry)
+            break;
+        all = value_join(flow->values, latest ? 0 : all, visits_operand(&visit, FACT_RESULT));
+    }
     return current || !all ? all : without_clones(flow, all);
 }
 
@@ -139,8 +154,7 @@ static ValueId evaluate(Reader *reader, const Expression *expression)
 Fact flow_evaluate(Flow *flow, Point point, const Expression *expression)
 {
     IdVec values = {0};
-    VISITS_EACH(visit, flow, point)
-    {
+    VISITS_EACH(visit, flow, point) {
         Reader reader;
         start_reader(&reader, flow, &visit);
         ValueId value = evaluate(&reader, expression);
@@ -220,8 +234,7 @@ Alias flow_alias(Flow *flow, Point point, const Expression *first, const Express
     bool marks = points_may_be_mark(flow->points, point.inst, first) &&
                  points_may_be_mark(flow->points, point.inst, second);
     uint32_t seen = 0;
-    VISITS_EACH(visit, flow, point)
-    {
+    VISITS_EACH(visit, flow, point) {
         Reader reader;
         start_reader(&reader, flow, &visit);
         if (!evaluate_sides(&reader, sides))
@@ -239,8 +252,7 @@ bool flow_disjoint(Flow *flow, Point point, const Expression *first, const Expre
     Side sides[] = {{first, .base = points_evaluate(flow->points, point.inst, first)},
                     {second, .base = points_evaluate(flow->points, point.inst, second)}};
     bool disjoint = true;
-    VISITS_EACH(visit, flow, point)
-    {
+    VISITS_EACH(visit, flow, point) {
         Reader reader;
         start_reader(&reader, flow, &visit);
         if (!disjoint || !evaluate_sides(&reader, sides))

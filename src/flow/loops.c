@@ -143,9 +143,13 @@ static bool is_worth_another(const Looper *looper, LoopRun before, uint32_t trip
 static void unroll(Looper *looper, Arrival *entry)
 {
     uint64_t start = flow_work(looper->frame->flow);
+    Memory memory = entry->state.memory;
     for (uint32_t trips = 1;; trips++) {
         LoopRun before = looper->run;
         make_trip(looper, *entry, entry);
+        /* Once the names run out, the newest block is the one worth keeping apart. */
+        if (entry->state.live && trips % CLONE_VARIANTS == 0)
+            clones_age(looper->frame, memory, entry, looper->phi_count);
         if (!entry->state.live ||
             !is_worth_another(looper, before, trips, flow_work(looper->frame->flow) - start))
             return;

@@ -249,24 +249,23 @@ void memory_scribble(Frame *frame, ValueId pointer, uint64_t size, ValueId byte)
     }
 }
 
-/* A branch has shown more about what a load read, and memory has not changed since. */
-void memory_learn(Frame *frame, const IrInst *load, ValueId value)
+/* A branch has shown more about what an access read or wrote, and memory has not changed since. */
+void memory_learn(Frame *frame, const IrInst *access, uint32_t bits, ValueId value)
 {
     Flow *flow = frame->flow;
-    const Value *address = flow_value(flow, frame_operand(frame, load, 0));
-    if (!has_one_target(flow, address) || load->bits % 8 || (load->flags & IR_PARTIAL))
+    const Value *address = flow_value(flow, frame_operand(frame, access, 0));
+    if (!has_one_target(flow, address) || bits % 8 || (access->flags & IR_PARTIAL))
         return;
     AreaId area = (AreaId)address->pointees[0].block;
-    Range starts =
-        pointee_starts(address->pointees[0], ir_size(load), memory_size(frame, area).high);
-    if (!range_is_constant(starts) || reaches_end(starts, ir_size(load)) ||
+    Range starts = pointee_starts(address->pointees[0], bits / 8, memory_size(frame, area).high);
+    if (!range_is_constant(starts) || reaches_end(starts, bits / 8) ||
         !(area_is_clone(flow, area) || globals_is_tracked(flow, area)) ||
-        !memory_is_single(frame, area) || is_unstable(frame, area, load->flags))
+        !memory_is_single(frame, area) || is_unstable(frame, area, access->flags))
         return;
     uint32_t start = (uint32_t)starts.low;
     put_content(
         frame, area,
-        content_fill(flow->values, content_of(frame, area), start, start + ir_size(load), value));
+        content_fill(flow->values, content_of(frame, area), start, start + bits / 8, value));
 }
 
 /* `base` holds the targets of a pointer that does not list them. */

@@ -9,7 +9,9 @@
 
 enum {
     MOST_THREADED_INSTS = 12,
-    MOST_THRESHOLDS = 24
+    MOST_THRESHOLDS = 30,
+    MOST_THRESHOLD_CALLS = 2,
+    MOST_THRESHOLD_INSTS = 150
 };
 
 typedef struct {
@@ -184,17 +186,32 @@ static void note_uses(const Planner *planner, const IrInst *inst)
     }
 }
 
-static void note_thresholds(const Planner *planner, const IrInst *compare)
+static void add_thresholds(Loop *loop, int64_t bound)
 {
-    Loop *loop = &planner->plan->loops.items[plan_block(planner->plan, compare->block)->loop];
-    for (uint32_t i = 0; i < 2 && loop->thresholds.count < MOST_THRESHOLDS; i++) {
-        int64_t bound;
-        if (!ir_constant(planner->program, ir_operand(planner->program, compare, i), &bound) ||
-            bound == INT64_MIN || bound == INT64_MAX)
-            continue;
+    VEC_EACH(known, &loop->thresholds)
+        if (*known == bound)
+            return;
+    if (bound != INT64_MIN && bound != INT64_MAX && loop->thresholds.count < MOST_THRESHOLDS)
         for (int64_t step = -1; step <= 1; step++)
             vec_push(&loop->thresholds, bound + step);
-    }
+}
+
+/* What a loop's variables stop at may also be written in a small function that it calls. */
+static void note_thresholds(const Planner *planner, LoopId loop, const IrInst *inst, unsigned depth)
+{
+    const IrProgram *program = planner->program;
+    IrFunctionId callee =
+        inst->op == IR_CALL ? ir_symbol(program, ir_direct_callee(program, inst))->function : 0;
+    IrRange body = ir_function(program, callee)->insts;
+    if (depth < MOST_THRESHOLD_CALLS && body.count <= MOST_THRESHOLD_INSTS)
+        IR_EACH(value, body)
+            note_thresholds(planner, loop, ir_inst(program, value), depth + 1);
+    int64_t bound;
+    bool bounds =
+        inst->op == IR_COMPARE || inst->op == IR_AND || inst->op == IR_SREM || inst->op == IR_UREM;
+    for (uint32_t i = 0; bounds && i < 2; i++)
+        if (ir_constant(program, ir_operand(program, inst, i), &bound) && bound)
+            add_thresholds(&planner->plan->loops.items[loop], bound);
 }
 
 static bool may_write(IrOp op)
@@ -214,8 +231,8 @@ static void lay_out(const Planner *planner, IrBlockId id, bool keep_states)
         block->phi_count += inst->op == IR_PHI;
         if (may_write(inst->op))
             block->last_write = value;
-        if (inst->op == IR_COMPARE)
-            note_thresholds(planner, inst);
+        if (block->loop)
+            note_thresholds(planner, block->loop, inst, 0);
         note_uses(planner, inst);
     }
 }

@@ -170,10 +170,14 @@ static bool narrow(Frame *frame, IrValue value, ValueId known, unsigned steps)
                        !flow_value(frame->flow, known)->count;
     if (bitmap_has(&frame->flow->lasting, value))
         refine_set(frame, value, known);
+    const IrInst *write =
+        ir_inst(frame->flow->program, plan_block(frame->plan, frame->block)->last_write);
+    if (write->op == IR_STORE && flow_operand(frame->flow, write, 1) == value)
+        memory_learn(frame, write, inst->bits, known);
     if (++steps > MOST_STEPS_BACK || !refine_sees_operands(frame, inst))
         return true;
     if (inst->op == IR_LOAD && memory_is_as_loaded(frame, value))
-        memory_learn(frame, inst, known);
+        memory_learn(frame, inst, inst->bits, known);
     if (inst->op == IR_PHI)
         return through_phi(frame, inst, known, steps);
     if (inst->class != IR_INT || inst->bits > 64)

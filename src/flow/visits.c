@@ -198,8 +198,7 @@ Fact flow_fact(Flow *flow, Point point, uint32_t operand, PointsFilter filter)
                         : ir_operand(program, ir_inst(program, point.inst), operand);
     const IrInst *inst = ir_inst(program, value);
     IdVec values = {0};
-    VISITS_EACH(visit, flow, point)
-    {
+    VISITS_EACH(visit, flow, point) {
         ValueId id = visits_operand(&visit, operand);
         if (id && (!values.count || vec_last(&values) != id))
             vec_push(&values, id);
@@ -217,8 +216,7 @@ const TargetSet *flow_callees(Flow *flow, Point point)
     const TargetSet *base = points_callees(flow->points, point.inst, false);
     IdVec entered = {0};
     ValueId previous = 0;
-    VISITS_EACH(visit, flow, point)
-    {
+    VISITS_EACH(visit, flow, point) {
         if (visits_operand(&visit, 0) != previous)
             calls_find_callees(flow, point.inst, visits_operand(&visit, 0), &entered);
         previous = visits_operand(&visit, 0);

@@ -204,6 +204,13 @@ void unit_instrument(const IrProgram *program, uint32_t index, LLVMModuleRef mod
     };
     /* Origins do not count debug intrinsics. */
     LLVMStripModuleDebugInfo(module);
+    /* Units are compiled with common symbols, but an alias needs a real definition. */
+    for (LLVMValueRef alias = LLVMGetFirstGlobalAlias(module); alias;
+         alias = LLVMGetNextGlobalAlias(alias)) {
+        LLVMValueRef target = LLVMIsAGlobalVariable(LLVMAliasGetAliasee(alias));
+        if (target && LLVMGetLinkage(target) == LLVMCommonLinkage)
+            LLVMSetLinkage(target, LLVMExternalLinkage);
+    }
     Matches matches = match_all(&unit);
     VEC_EACH(match, &matches)
         prepare(&unit, *match);

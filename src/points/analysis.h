@@ -50,7 +50,7 @@ typedef struct {
 
 typedef struct {
     bool reached, entry;
-    bool called_from_outside; /* By unknown code or a library, but not by the loader. */
+    bool called_from_outside; /* With no call in the program, and not by the loader. */
     bool called_back;         /* By a library, because of a call in the program. */
     bool handler;
     bool wrapper;

@@ -249,3 +249,73 @@ class Flow(AskTest):
         for low, high in self.column("range", "by_thread", "by_handler"):
             self.assertTrue(low <= 1 and 9 <= high)
         self.assertEqual(self.range("own"), [1, 1])
+
+    def test_a_loop_variable_is_known_by_its_test(self):
+        self.program("""
+            int sink;
+            int main(void) {
+                for (int i = 0; i < 500; i++)
+                    sink = i; /*here*/
+            }
+        """)
+        self.assertEqual(self.range("i"), [0, 499])
+
+    def test_a_ring_index_that_a_callee_wraps(self):
+        self.program("""
+            #include <stdio.h>
+            struct ring { unsigned head; } ring;
+            static void advance(struct ring *r) { if (++r->head == 16) r->head = 0; }
+            int main(void) {
+                while (getchar() != EOF)
+                    advance(&ring);
+                return 0; /*here*/
+            }
+        """)
+        self.assertEqual(self.range("ring.head"), [0, 15])
+
+    def test_success_is_kept_apart_from_failure(self):
+        self.program("""
+            #include <stdlib.h>
+            struct box { int size; };
+            static int open_box(struct box **result) {
+                struct box *box = malloc(sizeof *box);
+                if (!box)
+                    return -1;
+                box->size = 3;
+                *result = box;
+                return 0;
+            }
+            int main(void) {
+                for (int i = 0; i < 20; i++) {
+                    struct box *box;
+                    if (open_box(&box) != 0)
+                        return 1;
+                    free(box); /*here*/
+                }
+            }
+        """)
+        self.expect("range", {"box->size": [3, 3]})
+        self.expect("initialized", {"box": "always"})
+
+    def test_a_magnitude_is_not_negative(self):
+        self.program("""
+            #include <stdlib.h>
+            int main(int argc, char **argv) {
+                int distance = abs(argc % 7 - 3);
+                return distance; /*here*/
+            }
+        """)
+        self.assertEqual(self.range("distance"), [0, 3])
+
+    def test_hardware_may_fill_a_buffer_that_it_was_given(self):
+        self.program("""
+            #define REGISTER(address) (*(volatile unsigned *)(address))
+            static unsigned char received[4];
+            int main(void) {
+                received[0] = 7;
+                REGISTER(0x40020000) = (unsigned)received;
+                while (!REGISTER(0x40020004)) {}
+                return received[0]; /*here*/
+            }
+        """)
+        self.assertEqual(self.range("received[0]", options="-- --target=arm-none-eabi"), [0, 255])

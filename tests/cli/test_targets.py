@@ -25,8 +25,8 @@ class Example(ProjectTest):
         }
         self.assertEqual(len(callees["directive->apply"]), 4)
         self.assertEqual(callees["driver->open"], {"flow_meter_open", "thermometer_open"})
-        self.assertLessEqual({"flow_meter_read", "thermometer_read"}, callees["driver->read"])
-        self.assertLessEqual({"alarm_receive", "log_receive"}, callees["subscriber->receive"])
+        self.assertEqual(callees["driver->read"], {"flow_meter_read", "thermometer_read"})
+        self.assertEqual(callees["subscriber->receive"], {"alarm_receive", "log_receive"})
         self.assertEqual(totals["empty_calls"], 0)
         self.assertEqual(totals["unknown"], 0)
 
