@@ -2,16 +2,17 @@
  *
  * The work has two phases, because the caller compiles and analyses the program in between:
  *
- *     Resolver *resolver = resolver_new(syntax, &options, &error);   marks what is to be probed
- *     ... compile the probed program, and find its facts ...
- *     const Rewrite *rewrite = resolver_rewrite(resolver, facts);
+ *     resolver = resolver_new(syntax, &options, &error);
+ *     join = syntax_join(syntax, resolver_probes(resolver), jobs, &error);
+ *     facts = facts_new(syntax_program(join), ...);
+ *     rewrite = resolver_rewrite(resolver, join, facts);
  *
  * Nothing here reads or writes a file. The new text behaves as the old did. */
 #ifndef WHITHER_RESOLVE_RESOLVE_H
 #define WHITHER_RESOLVE_RESOLVE_H
 
 #include "facts/facts.h"
-#include "syntax/syntax.h"
+#include "syntax/join.h"
 
 #define RESOLVE_DEFAULT_MAX_DUPLICATES 16
 
@@ -80,11 +81,14 @@ typedef struct Resolver Resolver;
 
 /* Fails on a function in the options that the program does not define. Both arguments must outlive
  * the Resolver. */
-Resolver *resolver_new(Syntax *syntax, const ResolveOptions *options, GError **error);
+Resolver *resolver_new(const Syntax *syntax, const ResolveOptions *options, GError **error);
 void resolver_free(Resolver *resolver);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Resolver, resolver_free)
 
+/* The pointer expressions whose facts the rewrite needs. */
+const SyntaxNodes *resolver_probes(const Resolver *resolver);
+
 /* `facts` are those of the probed program. Call it once; the result lives as long as `resolver`. */
-const Rewrite *resolver_rewrite(Resolver *resolver, Facts *facts);
+const Rewrite *resolver_rewrite(Resolver *resolver, const SyntaxJoin *join, Facts *facts);
 
 #endif
