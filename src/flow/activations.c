@@ -9,6 +9,7 @@
 enum {
     JOINS_BEFORE_WIDENING = 2,
     INHERITED_WIDENINGS = 3,
+    MOST_TIGHT_RETURNS = 32,
     WORK_PER_ACTIVATION = 30
 };
 
@@ -28,16 +29,25 @@ static unsigned outcome_for(const Flow *flow, ValueId result)
     return all.high < 0 ? OUTCOME_NEGATIVE : !all.low && !all.high ? OUTCOME_ZERO : OUTCOME_OTHER;
 }
 
-void activations_return(Frame *frame, ValueId result)
+static void add_outcome(Frame *frame, Outcome found)
 {
     Flow *flow = frame->flow;
-    Outcome found = {frame->state, result};
-    found.state.known = 0;
     clones_leave(flow, frame->activation->input, &found);
     frame->activation->touched =
         idset_union(flow->sets, frame->activation->touched, found.state.written);
-    Outcome *outcome = &frame->activation->outcomes[outcome_for(flow, result)];
+    Outcome *outcome = &frame->activation->outcomes[outcome_for(flow, found.result)];
     *outcome = activations_merge(flow, *outcome, found, NULL);
+}
+
+/* Leaving costs a pass over all that was written, so on a tight budget returns share one. */
+void activations_return(Frame *frame, ValueId result)
+{
+    Outcome found = {frame->state, result};
+    found.state.known = 0;
+    if (budget_is_tight(frame) && frame->returns++ >= MOST_TIGHT_RETURNS)
+        frame->late = activations_merge(frame->flow, frame->late, found, NULL);
+    else
+        add_outcome(frame, found);
 }
 
 static const Plan *plan_of(Flow *flow, IrFunctionId function)
@@ -59,7 +69,10 @@ static void run_body(Frame *frame)
     activation->log.count = activation->calls.count = 0;
     memset(activation->outcomes, 0, sizeof activation->outcomes);
     frame->arrivals[0] = (State){.live = true, .memory = activation->input};
+    frame->late = (Outcome){0};
     blocks_run_range(frame, 0);
+    if (frame->late.state.live)
+        add_outcome(frame, frame->late);
 }
 
 static bool grow_input(Frame *frame, const Widening *widening)
@@ -122,13 +135,14 @@ static void untouch_frames(Flow *flow, Activation *activation)
         if (!area_is_clone(flow, area.id) || states_get(flow, activation->input, area.id) ||
             areas_object(flow, area.id)->kind != OBJECT_STACK)
             vec_push(&kept, area.id);
-    activation->touched = idset_from(flow->sets, &kept);
+    activation->touched =
+        idset_union(flow->sets, idset_from(flow->sets, &kept), activation->missed);
     vec_free(&kept);
 }
 
 void activations_free_heads(Head *heads, const Plan *plan)
 {
-    for (LoopId loop = 0; heads && loop < plan->loops.count; loop++)
+    for (LoopId loop = 0; heads && loop < plan->head_count; loop++)
         g_free(heads[loop].arrival.phis);
     g_free(heads);
 }
@@ -136,9 +150,9 @@ void activations_free_heads(Head *heads, const Plan *plan)
 static Head *take_heads(Flow *flow, const Entry *entry, const Plan *plan)
 {
     Head *heads = g_steal_pointer(&flow->mergers.items[entry->merger].heads);
-    for (LoopId loop = 0; heads && loop < plan->loops.count; loop++)
+    for (LoopId loop = 0; heads && loop < plan->head_count; loop++)
         heads[loop].widenings = MIN(heads[loop].widenings, INHERITED_WIDENINGS);
-    return heads ? heads : g_new0(Head, plan->loops.count);
+    return heads ? heads : g_new0(Head, plan->head_count);
 }
 
 static void release(Frame *frame)

@@ -40,6 +40,8 @@ static void leave_loop(Frame *frame, IrBlockId from, IrBlockId to)
         if (plan_dominates(frame->plan, ir_inst(frame->flow->program, *value)->block, from) &&
             frame_value(frame, *value))
             refine_set(frame, *value, frame_value(frame, *value));
+    frame->flow->steps +=
+        frame->plan->loops.items[frame->loop->loop].outliving.count / VALUES_PER_STEP;
     vec_push(&frame->loop->exits, (LoopExit){from, to, frame->state});
 }
 
@@ -78,7 +80,7 @@ static void follow(Frame *frame, const IrInst *inst, State state, uint32_t index
     if (condition && !refine_to(frame, flow_operand(frame->flow, inst, 0), condition))
         return;
     IrBlockId next = successor(frame, inst->block, index);
-    if (frame->saw_null)
+    if (frame->saw_null && !budget_is_tight(frame))
         clones_drop_unused(frame, next);
     blocks_deliver(frame, inst->block, next);
 }
@@ -161,14 +163,17 @@ static void unwind(Frame *frame, IrValue call)
     frame->state = state;
 }
 
-/* Where code runs several times in one pass, each state keeps its own results. */
+/* Where code runs several times in one pass, each state keeps its own results. In a flat loop a
+ * state may have left the definition in any earlier pass. */
 static void define(Frame *frame, IrValue value, ValueId result)
 {
     ValueId *slot = frame_slot(frame, frame->values, value);
     bool several = frame->repeats && bitmap_has(&frame->flow->lasting, value);
     if (several)
         refine_set(frame, value, result);
-    *slot = several ? value_join(frame->flow->values, *slot, result) : result;
+    bool flat = frame->loop && frame->plan->loops.items[frame->loop->loop].flat &&
+                bitmap_has(&frame->flow->lasting, value);
+    *slot = several || flat ? value_join(frame->flow->values, *slot, result) : result;
 }
 
 /* False if the instruction never completes. */
@@ -214,10 +219,10 @@ static uint32_t start_visit(Frame *frame, IrBlockId id)
 /* Goes on with the visit at `start` up to `end`. False if it does not get that far. */
 static bool run_until(Frame *frame, uint32_t start, IrValue end)
 {
-    uint32_t *visit = frame->activation->log.items + start;
-    IrValue first = ir_block(frame->flow->program, visit[0])->insts.first;
-    for (IrValue value = first + visit[1]; value < end; value++) {
-        visit[1]++;
+    const IdVec *log = &frame->activation->log;
+    IrValue first = ir_block(frame->flow->program, log->items[start])->insts.first;
+    for (IrValue value = first + log->items[start + 1]; value < end; value++) {
+        log->items[start + 1]++;
         frame->flow->steps++;
         if (!run_instruction(frame, value, start + log_offset(frame, value)))
             return false;
@@ -276,6 +281,15 @@ static void run_block(Frame *frame, IrBlockId id)
     budget_charge(frame);
 }
 
+void blocks_run_arrival(Frame *frame, IrBlockId block)
+{
+    State *arrival = &frame->arrivals[block - frame->plan->function->blocks.first];
+    frame->state = *arrival;
+    arrival->live = false;
+    if (frame->state.live)
+        run_block(frame, block);
+}
+
 /* One pass over the blocks of a loop, or of the whole function. */
 void blocks_run_range(Frame *frame, LoopId loop)
 {
@@ -288,11 +302,7 @@ void blocks_run_range(Frame *frame, LoopId loop)
             at = plan->loops.items[inner].end;
             continue;
         }
-        State *arrival = &frame->arrivals[block - plan->function->blocks.first];
-        frame->state = *arrival;
-        arrival->live = false;
-        if (frame->state.live)
-            run_block(frame, block);
+        blocks_run_arrival(frame, block);
         at++;
     }
 }

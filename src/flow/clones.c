@@ -6,8 +6,7 @@
 #include "flow/engine.h"
 
 enum {
-    MOST_RETURNED_NAMES = 48,
-    VALUES_PER_STEP = 8
+    MOST_RETURNED_NAMES = 48
 };
 
 typedef struct {
@@ -40,7 +39,7 @@ static void add_instances(Frame *frame, State *state, AreaId clone, Allocation a
     state->memory =
         states_put(flow, state->memory, clone, states_merge_entry(flow, clone, old, added, NULL));
     state->written = flow_with(flow, state->written, clone);
-    memory_touch(frame, clone);
+    frame->activation->touched = flow_with(flow, frame->activation->touched, clone);
 }
 
 ValueId clones_allocate(Frame *frame, IrValue site, Range size, ContentId content)
@@ -51,7 +50,10 @@ ValueId clones_allocate(Frame *frame, IrValue site, Range size, ContentId conten
         return value_of_pointer(flow->values, VALUE_ELSEWHERE, NULL, 0);
     if (size.high < CONTENT_END)
         content = content_fill(flow->values, content, (uint32_t)size.high, CONTENT_END, VALUE_ANY);
-    add_instances(frame, &frame->state, clone, (Allocation){content, 0, size});
+    /* A slot that is sized at run time ends with its scope, and the next may get its address. */
+    const IrInst *inst = ir_inst(flow->program, site);
+    uint32_t flags = inst->op == IR_SLOT && inst->operands.count ? ALLOCATION_MAY_BE_FREED : 0;
+    add_instances(frame, &frame->state, clone, (Allocation){content, flags, size});
     Pointee start = pointee_at(clone, range_of(0));
     return value_of_pointer(flow->values, 0, &start, 1);
 }
@@ -93,10 +95,11 @@ static void search_area(Sweep *sweep, Memory memory, AreaId area)
         content_renamed(sweep->flow->values, content, &(Renaming){find, sweep});
 }
 
-static void drop(Flow *flow, State *state, AreaId clone)
+static void drop(Flow *flow, State *state, IdVec *clones)
 {
-    state->memory = states_put(flow, state->memory, clone, 0);
-    state->written = idset_minus(flow->sets, state->written, idset_of(flow->sets, clone));
+    VEC_EACH(clone, clones)
+        state->memory = states_put(flow, state->memory, *clone, 0);
+    state->written = idset_minus(flow->sets, state->written, idset_from(flow->sets, clones));
 }
 
 /* Drops the fresh clones that nothing points to. The program may still reach them by ways that are
@@ -116,9 +119,13 @@ static void collect(Sweep *sweep, State *state, const ValueId *roots, uint32_t r
             search_area(sweep, state->memory, area.id);
     for (uint32_t i = 0; i < sweep->found.count; i++)
         search_area(sweep, state->memory, sweep->found.items[i]);
+    IdVec lost = {0};
     IDSET_EACH(area, flow->sets, state->written)
         if (is_fresh(sweep, area.id) && !map_get(&sweep->names, area.id))
-            drop(flow, state, area.id);
+            vec_push(&lost, area.id);
+    drop(flow, state, &lost);
+    vec_free(&lost);
+    flow->steps += idset_size(flow->sets, state->written);
 }
 
 static void release(Sweep *sweep)
@@ -170,10 +177,9 @@ void clones_age(Frame *frame, Memory before, Arrival *arrival, uint32_t phi_coun
     Sweep sweep = {flow, .before = before};
     collect(&sweep, &arrival->state, arrival->phis, phi_count);
     State from = arrival->state;
-    VEC_EACH(clone, &sweep.found) {
+    VEC_EACH(clone, &sweep.found)
         map_put(&sweep.names, *clone, free_name(flow, before, areas_name(flow, *clone), 0));
-        drop(flow, &arrival->state, *clone);
-    }
+    drop(flow, &arrival->state, &sweep.found);
     if (sweep.found.count)
         transfer(frame, &sweep, from, &arrival->state);
     for (uint32_t i = 0; sweep.found.count && i < phi_count; i++)
@@ -193,8 +199,9 @@ static void end_slots(Flow *flow, Memory input, Outcome *outcome)
             continue;
         CloneName dead = {areas_name(flow, area.id).site, .variant = VARIANT_DEAD};
         map_put(&sweep.names, area.id, areas_clone(flow, dead));
-        drop(flow, state, area.id);
+        vec_push(&sweep.found, area.id);
     }
+    drop(flow, state, &sweep.found);
     if (sweep.names.count) {
         IDSET_EACH(area, flow->sets, state->written) {
             uint32_t entry = renamed_entry(&sweep, state->memory, area.id);

@@ -27,9 +27,11 @@ static ValueId finish(const Call *call, ContextId context)
     Frame *frame = call->frame;
     const Activation *callee = flow_activation(call->flow, context);
     calls_record(frame, (CallRecord){call->entry.site, call->callee, context});
-    if (callee->depth != DEPTH_BASE)
-        frame->activation->touched =
-            idset_union(call->flow->sets, frame->activation->touched, callee->touched);
+    if (callee->depth != DEPTH_BASE) {
+        Activation *own = frame->activation;
+        own->touched = idset_union(call->flow->sets, own->touched, callee->touched);
+        own->missed = idset_union(call->flow->sets, own->missed, callee->missed);
+    }
     const FlowFunction *caller = &call->flow->functions[frame->activation->function];
     bool costly = budget_is_costly(call->flow, MAX(call->function->dearest, caller->dearest));
     Naming naming = costly ? NAMING_FEW : NAMING_FULL;

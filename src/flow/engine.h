@@ -85,6 +85,7 @@ typedef struct {
     ValueId *arguments;
     Memory input;
     IdSet touched; /* It depends on no other area of `input`. */
+    IdSet missed;  /* The part of that which was pointed to but did not exist. */
     Outcome outcomes[OUTCOME_COUNT];
     IdVec log;
     VEC(CallRecord) calls;
@@ -118,7 +119,8 @@ typedef struct {
 } Merger;
 
 enum {
-    RECENT_ACTIVATIONS = 8
+    RECENT_ACTIVATIONS = 8,
+    VALUES_PER_STEP = 8 /* Merely looking at so many counts as one unit of work. */
 };
 
 typedef struct {
@@ -171,11 +173,14 @@ typedef struct Frame {
     ContextId context;
     Activation *activation;
     const Plan *plan;
+    bool asking;     /* It only evaluates the expression of a user. */
     bool concurrent; /* It may run in a thread or handler. */
 
     uint32_t merger;
     bool folds; /* Calls of the same function below it come back here. */
     Recursion recursion;
+    uint32_t returns;
+    Outcome late;
 
     State state;
     ValueId *values, *arriving; /* By instruction. `arriving` is for phis. */
@@ -368,6 +373,7 @@ bool refine_sees_operands(const Frame *frame, const IrInst *inst);
 bool refine_to(Frame *frame, IrValue value, const Number *number);
 
 /* blocks.c */
+void blocks_run_arrival(Frame *frame, IrBlockId block);
 void blocks_run_range(Frame *frame, LoopId loop);
 void blocks_deliver(Frame *frame, IrBlockId from, IrBlockId to);
 

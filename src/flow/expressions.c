@@ -11,8 +11,9 @@ typedef struct {
 static void start_reader(Reader *reader, Flow *flow, const VisitCursor *visit)
 {
     IrFunctionId function = ir_function_of(flow->program, visit->point.inst);
-    *reader = (Reader){{flow, .concurrent = points_is_concurrent(flow->points, function)},
-                       .visit = visit};
+    *reader =
+        (Reader){{flow, .asking = true, .concurrent = points_is_concurrent(flow->points, function)},
+                 .visit = visit};
     reader->frame.activation = &reader->scratch;
     if (flow->options.keep_states)
         reader->frame.state =
@@ -48,7 +49,8 @@ static bool latest_is_current(const Flow *flow, IrValue value, IrValue point)
     IrBlockId defining = ir_inst(flow->program, value)->block;
     IrBlockId here = ir_inst(flow->program, point)->block;
     const BlockPlan *block = plan_block(plan, defining);
-    bool repeats = block->threaded || (block->status_call && value >= block->status_call);
+    bool repeats = block->threaded || plan->loops.items[block->loop].flat ||
+                   (block->status_call && value >= block->status_call);
     return defining == here || (!repeats && plan_contains(plan, block->loop, here));
 }
 

@@ -57,12 +57,17 @@ static void take_arrival(const Looper *looper, Arrival *to)
     head_state(looper)->live = false;
 }
 
-/* One trip from `from`; `back` gets what comes round again. */
-static void make_trip(Looper *looper, Arrival from, Arrival *back)
+static void put_arrival(const Looper *looper, Arrival from)
 {
     *head_state(looper) = from.state;
     head_state(looper)->known = looper->known;
     memcpy(head_phis(looper), from.phis, looper->phi_count * sizeof(ValueId));
+}
+
+/* One trip from `from`; `back` gets what comes round again. */
+static void make_trip(Looper *looper, Arrival from, Arrival *back)
+{
+    put_arrival(looper, from);
     looper->run.tests = looper->run.distance = 0;
     Flow *flow = looper->frame->flow;
     uint64_t start = flow_work(flow);
@@ -182,17 +187,23 @@ static void share_effects(Looper *looper, uint32_t first_exit, State head)
     }
 }
 
-/* When the budget is tight, the loop goes on from where it last settled, so that the passes of
+/* When the budget is tight, a loop goes on from where it last settled, so that the passes of
  * nested loops add up and do not multiply. */
+static Head *resume(Frame *frame, uint32_t index)
+{
+    Head *head = &frame->heads[index];
+    if (!budget_is_tight(frame)) {
+        head->arrival.state.live = false;
+        head->widenings = 0;
+    }
+    return head;
+}
+
 static void settle(Looper *looper, Arrival entry)
 {
     Frame *frame = looper->frame;
-    Arrival *head = &frame->heads[looper->id].arrival;
+    Arrival *head = &resume(frame, looper->id)->arrival;
     uint32_t *widenings = &frame->heads[looper->id].widenings;
-    if (!budget_is_tight(frame)) {
-        head->state.live = false;
-        *widenings = 0;
-    }
     Widening widening = widening_for(looper, *widenings);
     *widenings += absorb(looper, head, entry, &widening) && budget_is_tight(frame);
     Mark start = mark(looper);
@@ -220,12 +231,8 @@ static void settle(Looper *looper, Arrival entry)
 /* States that entered past the head are used up by the first pass, so every pass is kept. */
 static void accumulate(Looper *looper, Arrival *entry)
 {
-    Arrival *head = &looper->frame->heads[looper->id].arrival;
+    Arrival *head = &resume(looper->frame, looper->id)->arrival;
     uint32_t *widenings = &looper->frame->heads[looper->id].widenings;
-    if (!budget_is_tight(looper->frame)) {
-        head->state.live = false;
-        *widenings = 0;
-    }
     for (bool first = true;; first = false) {
         Widening widening = widening_for(looper, *widenings);
         bool was_live = head->state.live;
@@ -239,6 +246,53 @@ static void accumulate(Looper *looper, Arrival *entry)
         share_effects(looper, 0, head->state);
 }
 
+/* Adds what has arrived at a head of a flat loop to what it has had, and makes that the arrival. */
+static bool gather(const Looper *flat, IrBlockId block, uint32_t pass)
+{
+    const BlockPlan *plan = plan_block(flat->frame->plan, block);
+    Arrival *head = &flat->frame->heads[plan->head].arrival;
+    Looper looper = {flat->frame, flat->id, flat->loop, block, .phi_count = plan->phi_count};
+    Widening widening = widening_for(&looper, pass);
+    head_state(&looper)->known = 0;
+    bool grew =
+        absorb(&looper, head, (Arrival){*head_state(&looper), head_phis(&looper)}, &widening);
+    if (head->state.live)
+        put_arrival(&looper, *head);
+    return grew;
+}
+
+/* Every pass is kept, and runs from all heads. */
+static void iterate_flat(Looper *looper)
+{
+    Frame *frame = looper->frame;
+    IdVec blocks = {frame->plan->order.items + looper->loop->start,
+                    looper->loop->end - looper->loop->start, 0};
+    VEC_EACH(block, &blocks)
+        if (plan_block(frame->plan, *block)->head)
+            resume(frame, plan_block(frame->plan, *block)->head);
+    bool grew = true;
+    for (uint32_t pass = 0; grew; pass++) {
+        VEC_EACH(block, &blocks) {
+            if (plan_block(frame->plan, *block)->head)
+                gather(looper, *block, pass);
+            blocks_run_arrival(frame, *block);
+        }
+        grew = false;
+        VEC_EACH(block, &blocks)
+            grew |= plan_block(frame->plan, *block)->head && gather(looper, *block, pass);
+    }
+    State effects = {0};
+    VEC_EACH(block, &blocks) {
+        State *state = &frame->arrivals[*block - frame->plan->function->blocks.first];
+        if (state->live) {
+            effects.written = idset_union(frame->flow->sets, effects.written, state->written);
+            effects.forgotten = idset_union(frame->flow->sets, effects.forgotten, state->forgotten);
+        }
+        state->live = false;
+    }
+    share_effects(looper, 0, effects);
+}
+
 /* A later state may know nothing about a value of the loop, so that must cover every exit. */
 static void deliver_exits(Looper *looper)
 {
@@ -250,6 +304,8 @@ static void deliver_exits(Looper *looper)
             all = value_join(flow->values, all, idmap_get(&flow->maps, exit->state.known, *value));
         *frame_slot(frame, frame->values, *value) = all;
     }
+    flow->steps +=
+        (uint64_t)looper->loop->outliving.count * looper->run.exits.count / VALUES_PER_STEP;
     VEC_EACH(exit, &looper->run.exits) {
         frame->state = exit->state;
         blocks_deliver(frame, exit->from, exit->to);
@@ -266,9 +322,12 @@ void loops_run(Frame *frame, LoopId id)
         return;
     looper.known = loop->side_entry ? 0 : head_state(&looper)->known;
     Arrival entry = {0};
-    take_arrival(&looper, &entry);
+    if (!loop->flat)
+        take_arrival(&looper, &entry);
     frame->loop = &looper.run;
-    if (loop->side_entry) {
+    if (loop->flat) {
+        iterate_flat(&looper);
+    } else if (loop->side_entry) {
         accumulate(&looper, &entry);
     } else {
         if (!budget_is_tight(frame))

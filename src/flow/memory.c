@@ -10,7 +10,11 @@ enum {
 
 void memory_touch(Frame *frame, AreaId area)
 {
-    frame->activation->touched = flow_with(frame->flow, frame->activation->touched, area);
+    Flow *flow = frame->flow;
+    Activation *activation = frame->activation;
+    activation->touched = flow_with(flow, activation->touched, area);
+    if (area_is_clone(flow, area) && !states_get(flow, frame->state.memory, area))
+        activation->missed = flow_with(flow, activation->missed, area);
 }
 
 static const Allocation *allocation_of(Frame *frame, AreaId clone)
@@ -110,7 +114,7 @@ static ValueId load_from(Frame *frame, Pointee pointee, uint64_t size, ValueKind
     ContentId content = memory_content(frame, area, flags);
     /* Merged calls bring pointers to clones that this caller does not have. Only a variable that
      * the program no longer reads, but a user asks about, can point to one that was dropped. */
-    if (!content && frame->plan && area_is_clone(flow, area) && !allocation_of(frame, area))
+    if (!content && !frame->asking && area_is_clone(flow, area) && !allocation_of(frame, area))
         return 0;
     if (!content || size > CONTENT_END / 2)
         return unknown_in(flow, area);
@@ -140,7 +144,7 @@ ValueId memory_load(Frame *frame, ValueId pointer, uint64_t size, ValueKind kind
         all =
             value_join(flow->values, all, load_from(frame, value->pointees[i], size, kind, flags));
     /* Programs get away with reading just past a block, so the run goes on, with garbage. */
-    return all ? all : frame->plan ? VALUE_NEVER_SET : VALUE_ANY_OR_UNSET;
+    return all ? all : frame->asking ? VALUE_ANY_OR_UNSET : VALUE_NEVER_SET;
 }
 
 static void put_content(Frame *frame, AreaId area, ContentId content)
@@ -242,7 +246,8 @@ void memory_scribble(Frame *frame, ValueId pointer, uint64_t size, ValueId byte)
         ContentId content = range_is_empty(starts) ? 0 : content_to_write(frame, area);
         if (!content)
             continue;
-        bool in_array = at->ceiling != INT32_MAX && starts.high < at->ceiling;
+        /* An array that opens its block may stand for the whole, as in a file's header. */
+        bool in_array = at->ceiling != INT32_MAX && starts.high > 0 && starts.high < at->ceiling;
         Wide end = size ? starts.high + (Wide)size : in_array ? at->ceiling : limit;
         put_content(frame, area,
                     scribbled(frame->flow, content, starts.low, MIN(end, limit), byte));

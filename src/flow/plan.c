@@ -8,6 +8,7 @@
 #include <stdlib.h>
 
 enum {
+    MOST_NESTED_LOOPS = 14,
     MOST_THREADED_INSTS = 12,
     MOST_THRESHOLDS = 30,
     MOST_THRESHOLD_CALLS = 2,
@@ -61,29 +62,49 @@ static void place(Plan *plan, IrBlockId block, LoopId loop)
     vec_push(&plan->order, block);
 }
 
-/* Recurses as deep as loops nest. */
-static void order_blocks(const Planner *planner, const IdVec *blocks, LoopId around)
+static bool order_blocks(const Planner *planner, const IdVec *blocks, LoopId around,
+                         unsigned depth);
+
+/* False if loops nest too deep in it. An outermost loop is then made flat, as a state machine
+ * written with goto is. */
+static bool order_loop(const Planner *planner, const IdVec *members, LoopId around, unsigned depth)
 {
     Plan *plan = planner->plan;
+    LoopId id = plan->loops.count;
+    uint32_t start = plan->order.count;
+    vec_push(&plan->loops, (Loop){start, .parent = around});
+    place(plan, members->items[0], id);
+    IdVec rest = {members->items + 1, members->count - 1, 0};
+    bool nests = depth < MOST_NESTED_LOOPS && order_blocks(planner, &rest, id, depth + 1);
+    if (!nests && !around) {
+        plan->loops.count = id + 1;
+        plan->order.count = start;
+        plan->loops.items[id].flat = plan->loops.items[id].side_entry = true;
+        VEC_EACH(block, members)
+            place(plan, *block, id);
+    }
+    plan->loops.items[id].end = plan->order.count;
+    return nests || !around;
+}
+
+static bool order_blocks(const Planner *planner, const IdVec *blocks, LoopId around, unsigned depth)
+{
     Components components = components_among(planner, blocks);
     IdVec members = {0};
-    for (uint32_t i = components.count; i-- > 0;) {
+    bool ordered = true;
+    for (uint32_t i = components.count; ordered && i-- > 0;) {
         members.count = 0;
         for (uint32_t at = components.starts.items[i]; at < components.starts.items[i + 1]; at++)
             vec_push(&members, blocks->items[components.members.items[at]]);
         ids_sort_unique(&members);
-        if (members.count == 1 && !is_own_successor(planner->program, members.items[0])) {
-            place(plan, members.items[0], around);
-            continue;
-        }
-        LoopId loop = plan->loops.count;
-        vec_push(&plan->loops, (Loop){plan->order.count, .parent = around});
-        place(plan, members.items[0], loop);
-        order_blocks(planner, &(IdVec){members.items + 1, members.count - 1, 0}, loop);
-        plan->loops.items[loop].end = plan->order.count;
+        if (members.count == 1 && !is_own_successor(planner->program, members.items[0]))
+            place(planner->plan, members.items[0], around);
+        else
+            ordered = order_loop(planner, &members, around, depth);
     }
     vec_free(&members);
     components_free(&components);
+    return ordered;
 }
 
 /* A block comes after its dominator, so neither pass needs a stack. */
@@ -110,9 +131,12 @@ static void number_dominated(const Planner *planner)
 
 static void find_side_entries(const Planner *planner, IrBlockId from)
 {
-    const Plan *plan = planner->plan;
+    Plan *plan = planner->plan;
     IR_EACH(edge, ir_block(planner->program, from)->successors) {
-        const BlockPlan *to = plan_block(plan, planner->program->edges.items[edge]);
+        BlockPlan *to = plan_block(plan, planner->program->edges.items[edge]);
+        if (plan->loops.items[to->loop].flat && !to->head &&
+            to->position <= plan_block(plan, from)->position)
+            to->head = plan->head_count++;
         for (LoopId id = to->loop; !plan_contains(plan, id, from);
              id = plan->loops.items[id].parent)
             plan->loops.items[id].side_entry |= plan->loops.items[id].start != to->position;
@@ -174,7 +198,8 @@ static void note_uses(const Planner *planner, const IrInst *inst)
         IrValue used = ir_strip(planner->program, planner->program->operands.items[at]);
         LoopId id = plan_block(plan, ir_inst(planner->program, used)->block)->loop;
         for (; !plan_contains(plan, id, inst->block); id = plan->loops.items[id].parent)
-            vec_push(&plan->loops.items[id].outliving, used);
+            if (!plan->loops.items[id].flat)
+                vec_push(&plan->loops.items[id].outliving, used);
         /* A use in a loop that the definition is outside of comes again until that loop ends. */
         const BlockPlan *user = plan_block(plan, inst->block);
         uint32_t *last = &plan->last_uses[used - plan->function->insts.first];
@@ -276,7 +301,8 @@ Plan *plan_new(const IrProgram *program, IrFunctionId id, bool keep_states)
     IR_EACH(block, function->blocks)
         vec_push(&blocks, block);
     vec_push(&plan->loops, (Loop){.end = blocks.count});
-    order_blocks(&planner, &blocks, 0);
+    order_blocks(&planner, &blocks, 0, 0);
+    plan->head_count = plan->loops.count;
     number_dominated(&planner);
     IR_EACH(block, function->blocks) {
         find_side_entries(&planner, block);

@@ -12,6 +12,7 @@ typedef struct {
     uint32_t start, end; /* In `order`. The block at `start` is the head. */
     LoopId parent;
     bool side_entry; /* It can be entered past its head. */
+    bool flat; /* It nests too deep to be taken apart, so it has many heads and no inner loops. */
     IdVec outliving; /* Values that it defines and that are used after it. */
     VEC(int64_t) thresholds;
 } Loop;
@@ -20,6 +21,8 @@ typedef struct {
     uint32_t position;
     LoopId loop;       /* The innermost. */
     IrRange dominated; /* In a preorder of the dominator tree, with itself first. */
+    uint32_t
+        head; /* If an edge of a flat loop leads back here, its index after the loops' heads. */
     uint32_t phi_count;
     uint32_t log_size;
     IrValue last_write;  /* Loads after this still show memory as it is at the block's end. */
@@ -42,6 +45,7 @@ typedef struct {
     const IrFunction *function;
     IdVec order;
     VEC(Loop) loops;
+    uint32_t head_count; /* One for each loop, and those within flat ones. */
     BlockPlan *blocks;
     uint32_t *last_uses;   /* By instruction: the last position in `order` at which it is needed. */
     uint32_t *log_offsets; /* By instruction, within a visit. */

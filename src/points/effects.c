@@ -57,8 +57,7 @@ static uint32_t caller_of(const Points *points, const Call *call)
     return call->inst ? ir_function_of(points->program, call->inst) : summaries->outside;
 }
 
-/* Zero for a model that runs no callbacks. */
-static uint32_t callee_of(const Points *points, CallEdge edge)
+uint32_t effects_callee(const Points *points, CallEdge edge)
 {
     if (edge.callee == CLOUD_UNKNOWN)
         return points->summaries->outside;
@@ -83,7 +82,7 @@ static void add_call_edges(Points *points)
     Bitmap taken = ir_mentioned_symbols(points->program, true);
     VEC_EACH(edge, &points->call_edges) {
         const Call *call = &points->calls.items[edge->call];
-        uint32_t callee = callee_of(points, *edge);
+        uint32_t callee = effects_callee(points, *edge);
         bool from_loader = !call->inst && !call->nesting && edge->call != points->outside;
         /* A reset handler calls main once, and nothing else runs beside it. */
         if (!callee || from_loader || (!points->hosted && callee == points->main))
@@ -132,49 +131,7 @@ static void sum_component(Points *points, const uint32_t *members, uint32_t coun
     }
 }
 
-static void note_write(Points *points, const Call *call, CallEffects least, IdSet places)
-{
-    for (CallEffects kind = least; call->timing == MODEL_NOW && kind <= CALL_EFFECTS_ALL; kind++) {
-        uint64_t key = map_key(call->inst, kind);
-        IdSet all = idset_union(points->sets, map_get(&points->summaries->by_call, key), places);
-        if (all)
-            map_put(&points->summaries->by_call, key, all);
-    }
-}
-
-static void note_read(Points *points, const Call *call, IdSet places)
-{
-    Map *reads = &points->summaries->library_reads;
-    if (call->inst && places)
-        map_put(reads, call->inst, idset_union(points->sets, map_get(reads, call->inst), places));
-}
-
-static void sum_calls(Points *points)
-{
-    const Summaries *summaries = points->summaries;
-    VEC_EACH(effect, &points->effects) {
-        const Call *call = &points->calls.items[effect->call];
-        if (effect->write)
-            note_write(points, call, call->nesting ? CALL_EFFECTS_CALLBACKS : CALL_EFFECTS_MODELS,
-                       solver_whole_objects(points->solver,
-                                            solver_places(points->solver, effect->address)));
-        else
-            note_read(points, call,
-                      solver_whole_objects(points->solver,
-                                           solver_places(points->solver, effect->address)));
-    }
-    VEC_EACH(edge, &points->call_edges) {
-        const Call *call = &points->calls.items[edge->call];
-        uint32_t callee = callee_of(points, *edge);
-        bool called_back = call->nesting || callee == summaries->queue;
-        note_write(points, call, called_back ? CALL_EFFECTS_CALLBACKS : CALL_EFFECTS_ALL,
-                   summaries->touched[callee][true]);
-        if (called_back || callee == summaries->outside)
-            note_read(points, call, summaries->touched[callee][false]);
-    }
-}
-
-static IdSet whole_object(Points *points, ObjectId object)
+IdSet effects_whole_object(Points *points, ObjectId object)
 {
     IdVec places = {0};
     VEC_EACH(region, &points->objects.items[object].regions)
@@ -185,7 +142,7 @@ static IdSet whole_object(Points *points, ObjectId object)
 }
 
 /* Zero unless the object is a block that a call in the program allocates. */
-static IrValue allocating_call(const Points *points, ObjectId id)
+IrValue effects_allocating_call(const Points *points, ObjectId id)
 {
     const Object *object = points_object(points, id);
     return object->kind == OBJECT_HEAP ? object->site : 0;
@@ -204,9 +161,9 @@ static void add_direct_effects(Points *points)
         touch(points, caller_of(points, &points->calls.items[effect->call]),
               solver_places(points->solver, effect->address), effect->write);
     for (ObjectId id = 1; id < points->objects.count; id++)
-        if (allocating_call(points, id))
-            touch(points, ir_function_of(points->program, allocating_call(points, id)),
-                  whole_object(points, id), TOUCH_ALLOCATE);
+        if (effects_allocating_call(points, id))
+            touch(points, ir_function_of(points->program, effects_allocating_call(points, id)),
+                  effects_whole_object(points, id), TOUCH_ALLOCATE);
     for (uint32_t i = 0; i < summaries->count; i++)
         summaries->written =
             idset_union(points->sets, summaries->written, summaries->touched[i][true]);
@@ -235,7 +192,7 @@ void points_summarize(Points *points)
         sum_component(points, order.members.items + order.starts.items[i],
                       order.starts.items[i + 1] - order.starts.items[i]);
     components_free(&order);
-    sum_calls(points);
+    call_effects_sum(points);
     sharing_find(points);
 }
 
@@ -251,58 +208,9 @@ const TargetSet *points_unknown_effects(Points *points)
     return points_effects(points, points->summaries->outside, true);
 }
 
-const TargetSet *points_call_effects(Points *points, IrValue call, CallEffects kind)
-{
-    return answers_for_places(points, map_get(&points->summaries->by_call, map_key(call, kind)),
-                              POINTS_WRITE);
-}
-
-static void note_use(Points *points, IrValue call, bool write, IdSet places)
-{
-    Map *uses = &points->summaries->call_uses[write];
-    if (places)
-        map_put(uses, call, idset_union(points->sets, map_get(uses, call), places));
-}
-
-static void sum_call_uses(Points *points)
-{
-    VEC_EACH(effect, &points->effects)
-        if (points->calls.items[effect->call].timing == MODEL_NOW)
-            note_use(points, points->calls.items[effect->call].inst, effect->write,
-                     solver_whole_objects(points->solver,
-                                          solver_places(points->solver, effect->address)));
-    VEC_EACH(edge, &points->call_edges) {
-        const Call *call = &points->calls.items[edge->call];
-        for (unsigned how = 0; call->timing == MODEL_NOW && how < TOUCH_COUNT; how++)
-            note_use(points, call->inst, how != TOUCH_READ,
-                     points->summaries->touched[callee_of(points, *edge)][how]);
-    }
-    for (ObjectId id = 1; id < points->objects.count; id++)
-        if (allocating_call(points, id))
-            note_use(points, allocating_call(points, id), true, whole_object(points, id));
-}
-
-const TargetSet *points_call_uses(Points *points, IrValue call, bool write)
-{
-    Summaries *summaries = points->summaries;
-    if (!summaries->has_call_uses)
-        sum_call_uses(points);
-    summaries->has_call_uses = true;
-    IdSet places = ir_inst(points->program, call)->op == IR_ASM
-                       ? summaries->touched[summaries->outside][write]
-                       : map_get(&summaries->call_uses[write], call);
-    return answers_for_places(points, places, write ? POINTS_WRITE : POINTS_READ);
-}
-
 bool points_is_recursive(const Points *points, IrFunctionId function)
 {
     return bitmap_has(&points->summaries->recursive, function);
-}
-
-const TargetSet *points_library_reads(Points *points, IrValue call)
-{
-    return answers_for_places(points, map_get(&points->summaries->library_reads, call),
-                              POINTS_READ);
 }
 
 const TargetSet *points_background_reads(Points *points)

@@ -1,4 +1,4 @@
-/* The call graph with what each function may read and write, shared by effects.c and sharing.c.
+/* The call graph with what each function may read and write, shared by the files on effects.
  *
  * Three extra vertices stand for unknown code, which may call whatever escaped; for the library's
  * queue of callbacks; and for threads and handlers, which belong to no call. */
@@ -32,6 +32,14 @@ static inline bool is_concurrent(const Call *call)
 {
     return call->timing == MODEL_THREAD || call->timing == MODEL_SIGNAL;
 }
+
+/* The vertex that an edge leads to; zero for a model that runs no callbacks. */
+uint32_t effects_callee(const Points *points, CallEdge edge);
+
+IdSet effects_whole_object(Points *points, ObjectId object);
+IrValue effects_allocating_call(const Points *points, ObjectId id);
+
+void call_effects_sum(Points *points);
 
 /* Sets the objects' `written`, `shared` and `racy`. */
 void sharing_find(Points *points);

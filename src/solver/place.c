@@ -144,7 +144,8 @@ int64_t place_end(Place place, uint32_t object_size, int64_t last_start, uint32_
     int64_t end = object_size ? object_size : PLACE_FAR;
     if (size)
         return MIN(last_start + size, end);
-    return last_start < place.high ? MIN(place.high, end) : end;
+    /* An array that opens its object may stand for the whole, as in a file's header. */
+    return last_start > 0 && last_start < place.high ? MIN(place.high, end) : end;
 }
 
 bool span_make(Span *span, int64_t first, int64_t last, uint64_t stride, int64_t low, int64_t high)

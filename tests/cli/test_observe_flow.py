@@ -83,3 +83,48 @@ class FlowTest(ProjectTest):
                 sem_post(&done);
                 pthread_join(thread, 0);
             }""")
+
+    def test_a_local_that_an_earlier_merged_call_only_pointed_to(self):
+        burn = "".join(f"set(0, {i});" for i in range(900))
+        self.agrees("""
+            int seen, *current; volatile int any;
+            static void set(int on, int k) {
+                for (int i = 0; i < 250; i++) k = k * 3 % 1000 + i;
+                int *p = current;
+                if (on) *p = 7;
+            }
+            static void a(int on) { int x = 0; current = &x; set(on, any); seen = x; current = 0; }
+            static void b(void) { int y = 0; current = &y; set(1, any); current = 0; }
+            int main(void) {""" + burn + "a(0); b(); a(1); }")
+
+    def test_a_state_machine_of_gotos(self):
+        states = "".join(
+            f"s{i}: sum += {i}; last = sum - {i}; if (++steps > 5000) return last < 0;"
+            f"switch (rand() % 3) {{ case 0: goto s{i * 7 % 200}; case 1: goto s{i * 31 % 199}; }}\n"
+            for i in range(200))
+        self.agrees("int main(void) { int sum = 0, last, steps = 0;" + states + "goto s0; }")
+
+    def test_arrays_of_two_trips_may_share_an_address(self):
+        self.agrees("""int main(int argc, char **argv) {
+            char *before = 0;
+            for (int i = 0; i < 2; i++) {
+                char line[argc];
+                if (before == line) sink = 1;
+                before = line;
+            }
+        }""")
+
+    def test_a_header_read_through_its_first_array(self):
+        self.agrees("""
+            #include <stdio.h>
+            int main(void) {
+                struct { char magic[4]; int count; } header = {0};
+                FILE *file = fmemopen("abcdefgh", 8, "r");
+                size_t size = strtoul("8", 0, 10);
+                sink = fread(header.magic, 1, size, file) + header.count;
+            }""")
+
+    def test_an_alias_of_a_tentative_variable(self):
+        self.agrees("""
+            int real; extern int other __attribute__((alias("real")));
+            int main(void) { other = 1; return real - 1; }""")
