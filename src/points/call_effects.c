@@ -71,7 +71,8 @@ static void sum_call_uses(Points *points)
     }
     for (ObjectId id = 1; id < points->objects.count; id++)
         if (effects_allocating_call(points, id))
-            note_use(points, effects_allocating_call(points, id), true, whole_object(points, id));
+            note_use(points, effects_allocating_call(points, id), true,
+                     effects_whole_object(points, id));
 }
 
 const TargetSet *points_call_uses(Points *points, IrValue call, bool write)
