@@ -9,6 +9,21 @@
 /* After this many different answers, the remaining contexts share one. */
 #define GROUP_LIMIT 32U
 
+/* Writing one bit-field computes a new word from the old, and what is computed counts as set. So a
+ * field is known to be set only if its word started out set, or if no bit of the word is left open.
+ */
+static bool is_surely_set(Facts *facts, Point point, const Term *field)
+{
+    Fact word = facts_evaluate(facts, point, field->word);
+    if (word.has_number && range_is_constant(number_signed(&word.number)))
+        return true;
+    const TargetSet *places = facts_evaluate(facts, point, field->address).targets;
+    for (uint32_t i = 0; places && i < places->count; i++)
+        if (facts_object(facts, target_set_at(places, i).object)->kind != OBJECT_GLOBAL)
+            return false;
+    return places && !places->unknown;
+}
+
 static void evaluate(Facts *facts, Point point, Subject *subject)
 {
     const Term *term = &subject->term;
@@ -16,6 +31,9 @@ static void evaluate(Facts *facts, Point point, Subject *subject)
         subject->fact = facts_value(facts, point, (uint32_t)term->value->number);
     else if (term->value)
         subject->fact = facts_evaluate(facts, point, term->value);
+    if (term->word && subject->fact.exists && subject->fact.initialized == ANSWER_ALWAYS &&
+        !is_surely_set(facts, point, term))
+        subject->fact.initialized = ANSWER_MAYBE;
     bool is_promoted = term->promoted && !term->points_to_type;
     subject->is_stored = is_promoted || term->address;
     if (is_promoted)

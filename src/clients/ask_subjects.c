@@ -77,7 +77,8 @@ static void list_elements(Parts *parts, const char *label, const Term *array, in
 {
     const Scope *scope = parts->scope;
     uint64_t size = ir_type(scope->program, term_pointee(scope->program, array))->size;
-    for (uint64_t i = 0; size && i < MIN(array->size / size, PART_LIMIT); i++) {
+    for (uint64_t i = 0;
+         size && i < MIN(ir_type(scope->program, array->type)->size / size, PART_LIMIT); i++) {
         Term element = *array;
         g_autofree char *name = g_strdup_printf("%s[%" PRIu64 "]", label, i);
         if (term_apply(scope, &element, NUMBER_ADD, term_of_constant(scope, i, 64, false), NULL) &&
@@ -93,10 +94,12 @@ static void list_parts(Parts *parts, const char *label, Term term, int depth)
     uint32_t before = parts->subjects->count;
     if (before == parts->end || depth == IR_TYPE_DEPTH_LIMIT)
         return;
-    if (term.address && type->kind == IR_TYPE_ARRAY)
+    if ((term.address || term.decays) && type->kind == IR_TYPE_ARRAY)
         list_elements(parts, label, &term, depth);
-    IR_EACH(id, term.address ? type->members : (IrRange){0}) {
+    IR_EACH(id, type->members) {
         const IrMember *member = &program->members.items[id];
+        if (!term_has_member(parts->scope, &term, member))
+            continue;
         const char *own = ir_text(program, member->name);
         g_autofree char *name = g_strconcat(label, *own ? "." : "", own, NULL);
         list_parts(parts, name, term_of_member(parts->scope, &term, member), depth + 1);
@@ -142,7 +145,8 @@ bool ask_list_subjects(Inquiry *inquiry, const Question *question, Point point, 
 bool ask_is_pointer(const Subject *subject)
 {
     const Term *term = &subject->term;
-    return term->points_to_type || (term->value && term->value->class == IR_POINTER);
+    return term->points_to_type || term->decays ||
+           (term->value && term->value->class == IR_POINTER);
 }
 
 bool ask_bounds(const Subject *subject, Bounds *bounds)
@@ -167,7 +171,7 @@ uint64_t ask_pointee_size(const IrProgram *program, const Subject *subject)
 
 char *ask_promoted_target(Report *report, const Question *question, const Subject *subject)
 {
-    if (!subject->term.promoted || !subject->term.points_to_type)
+    if (!term_is_promoted_address(&subject->term))
         return NULL;
     return g_strconcat(
         names_function(report->names, ir_function_of(report->program, question->stop.site)),

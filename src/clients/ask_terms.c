@@ -107,10 +107,12 @@ static IdVec kept(const Scope *scope, const uint32_t *ids, uint32_t count)
     return (IdVec){count ? arena_copy(scope->arena, ids, count * sizeof *ids) : NULL, count, count};
 }
 
-static Term of_promoted(const Scope *scope, IrVariableId id)
+/* `type` is the variable's own, or that of a member or element that fills it. */
+static Term of_promoted(const Scope *scope, IrVariableId id, IrTypeId type)
 {
-    Term term = typed(scope->program, scope->program->variables.items[id].type);
+    Term term = typed(scope->program, type);
     term.promoted = id;
+    term.decays = ir_type(scope->program, type)->kind == IR_TYPE_ARRAY;
     Expression value = shape_of(scope->program, term.type, EXPRESSION_VALUE);
     IdVec reaching = source_reaching(scope->facts, scope->point, id);
     value.values = kept(scope, reaching.items, reaching.count);
@@ -132,7 +134,7 @@ Term term_of_binding(const Scope *scope, Binding binding)
     }
     const IrVariable *variable = &scope->program->variables.items[binding.variable];
     if (!variable->slot)
-        return of_promoted(scope, binding.variable);
+        return of_promoted(scope, binding.variable, variable->type);
     Expression slot = {EXPRESSION_VALUE, .values = kept(scope, &variable->slot, 1)};
     return in_memory(scope, make_pointer(scope, slot), variable->type, false);
 }
@@ -155,7 +157,8 @@ static void narrow_to_field(const Scope *scope, Term *term, const IrMember *memb
         return;
     uint32_t above =
         WIDEST - (scope->program->big_endian ? load.bits - skipped : skipped + member->bit_size);
-    const Expression *word = resized(scope, make(scope, load), WIDEST, true);
+    term->word = make(scope, load);
+    const Expression *word = resized(scope, term->word, WIDEST, true);
     word = applied(scope, word, NUMBER_SHL, constant_of(scope, WIDEST, above));
     word = applied(scope, word, term->is_unsigned ? NUMBER_LSHR : NUMBER_ASHR,
                    constant_of(scope, WIDEST, WIDEST - member->bit_size));
@@ -167,8 +170,22 @@ static void narrow_to_field(const Scope *scope, Term *term, const IrMember *memb
     }
 }
 
+static bool fills(const IrProgram *program, IrTypeId part, IrVariableId variable)
+{
+    return ir_type(program, part)->size ==
+           ir_type(program, program->variables.items[variable].type)->size;
+}
+
+bool term_has_member(const Scope *scope, const Term *owner, const IrMember *member)
+{
+    return owner->address || (owner->promoted && !member->bit_size &&
+                              fills(scope->program, member->type, owner->promoted));
+}
+
 Term term_of_member(const Scope *scope, const Term *owner, const IrMember *member)
 {
+    if (!owner->address)
+        return of_promoted(scope, owner->promoted, member->type);
     const Expression *address =
         make_pointer(scope, (Expression){EXPRESSION_MEMBER, .number = ir_member_offset(member),
                                          .left = owner->address});
@@ -194,8 +211,10 @@ static bool has_class(const Term *term, IrClass class)
 bool term_dereference(const Scope *scope, Term *term, GError **error)
 {
     IrTypeId pointee = term_pointee(scope->program, term);
-    if (term->promoted && term->points_to_type) {
-        *term = of_promoted(scope, term->promoted);
+    if (term_is_promoted_address(term)) {
+        if (!fills(scope->program, pointee, term->promoted))
+            return fail(error, "the program never uses that variable's elements");
+        *term = of_promoted(scope, term->promoted, pointee);
         return true;
     }
     if (!has_class(term, IR_POINTER))
@@ -227,7 +246,8 @@ static bool find_member(const Scope *scope, Term *term, const char *name, int de
     IR_EACH(id, ir_type(program, term->type)->members) {
         const IrMember *member = &program->members.items[id];
         const char *own = ir_text(program, member->name);
-        if (*own ? !g_str_equal(own, name) : depth == IR_TYPE_DEPTH_LIMIT)
+        if ((*own ? !g_str_equal(own, name) : depth == IR_TYPE_DEPTH_LIMIT) ||
+            !term_has_member(scope, term, member))
             continue;
         Term inner = term_of_member(scope, term, member);
         if (*own || find_member(scope, &inner, name, depth + 1)) {
@@ -245,11 +265,12 @@ bool term_select(const Scope *scope, Term *term, const char *name, GError **erro
         return fail(error, "a pointer has no member '%s'; use '->'", name);
     if (type->kind != IR_TYPE_STRUCT && type->kind != IR_TYPE_UNION)
         return fail(error, "what stands before '%s' is no struct or union", name);
+    if (find_member(scope, term, name, 0))
+        return true;
     if (!term->address)
-        return fail(error, "the program never uses that variable's members");
+        return fail(error, "the program never uses a member '%s' of that variable", name);
     const char *tag = ir_text(scope->program, type->name);
-    return find_member(scope, term, name, 0) ||
-           fail(error, "%s%s%s has no member '%s'",
+    return fail(error, "%s%s%s has no member '%s'",
                 type->kind == IR_TYPE_UNION ? "union" : "struct", *tag ? " " : "", tag, name);
 }
 
@@ -271,6 +292,19 @@ static void step(const Scope *scope, Term *term, bool backward, const Term *coun
     bool shaky = term->is_volatile && (term->points_to_type || term->value == term->address);
     *term = (Term){make_pointer(scope, moved), .type = pointee, .points_to_type = true,
                    .is_volatile = shaky};
+}
+
+/* A variable without memory has one element, and no address beside its own. */
+static bool stay(const Scope *scope, Term *term, const Term *count, GError **error)
+{
+    if (!has_class(count, IR_INT) || count->value->kind != EXPRESSION_CONSTANT ||
+        count->value->number)
+        return fail(error,
+                    "the program uses that variable only as a whole, so the index must be 0");
+    *term = (Term){.promoted = term->promoted,
+                   .type = term_pointee(scope->program, term),
+                   .points_to_type = true};
+    return true;
 }
 
 static NumberOp unsigned_op(NumberOp op)
@@ -299,11 +333,13 @@ static Term arithmetic(const Scope *scope, Term left, NumberOp op, Term right)
 
 bool term_apply(const Scope *scope, Term *term, NumberOp op, Term right, GError **error)
 {
-    if (op == NUMBER_ADD && has_class(&right, IR_POINTER)) {
+    if (op == NUMBER_ADD && (has_class(&right, IR_POINTER) || term_is_promoted_address(&right))) {
         Term left = *term;
         *term = right;
         right = left;
     }
+    if (term_is_promoted_address(term) && (op == NUMBER_ADD || op == NUMBER_SUB))
+        return stay(scope, term, &right, error);
     bool moves = has_class(term, IR_POINTER) && (op == NUMBER_ADD || op == NUMBER_SUB);
     if (!has_class(&right, IR_INT) || (!moves && !has_class(term, IR_INT)))
         return fail(error, "arithmetic needs two integers, or a pointer and an integer");

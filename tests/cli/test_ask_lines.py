@@ -120,6 +120,38 @@ class Lines(AskTest):
 
 
 class Answers(AskTest):
+    def test_a_bit_field_is_not_set_by_its_neighbour(self):
+        self.program("""
+            struct flags { unsigned a : 1, b : 1; } global;
+            int main(int n, char **words) {
+                struct flags half, whole = {0};
+                half.a = whole.a = 1;
+                global.a = n;
+                return half.b + whole.b; /*here*/
+            }
+        """)
+        self.expect("initialized", {"half.b": "maybe", "whole.b": "always", "global.a": "always"})
+
+    def test_aggregates_of_one_scalar(self):
+        self.program("""
+            int main(void) {
+                int k[1], deep[1][1];
+                struct { int a; } s;
+                struct { struct { int *to; } in[1]; } nest;
+                union { int i; float f; } pun;
+                static int g = 6;
+                k[0] = 3, s.a = 4, deep[0][0] = 5, nest.in[0].to = &g, pun.f = 1;
+                return k[0] + s.a + deep[0][0] + *nest.in[0].to; /*here*/
+            }
+        """)
+        self.expect("constant", {"k[0]": 3, "*k": 3, "0[k]": 3, "s.a": 4, "(&s)->a": 4,
+                                 "*&s.a": 4, "deep[0][0]": 5, "*nest.in[0].to": 6})
+        self.expect("targets", {"k": ["main::k"], "&k": ["main::k"], "&k[0]": ["main::k"]})
+        low, high = self.range("pun.i")
+        self.assertTrue(low <= 0x3F800000 <= high)
+        listed = {value["expr"]: value.get("constant") for value in self.ask()["values"]}
+        self.assertEqual((listed["k[0]"], listed["s.a"]), (3, 4))
+
     def test_numbers_null_and_initialisation(self):
         self.program("""
             #include <stdlib.h>
