@@ -18,19 +18,17 @@ void text_escape(GString *to, const char *raw)
     }
 }
 
-static void open_style(Text *text, Style style)
+void text_open(Text *text, Style style)
 {
     static const char *const codes[] = {
-        [STYLE_HEADING] = "\033[1m",
-        [STYLE_FAINT] = "\033[2m",
-        [STYLE_TARGET] = "\033[36m",
-        [STYLE_WARNING] = "\033[33m",
+        [STYLE_HEADING] = "\033[1m",  [STYLE_FAINT] = "\033[2m",    [STYLE_TARGET] = "\033[36m",
+        [STYLE_WARNING] = "\033[33m", [STYLE_REMOVED] = "\033[31m", [STYLE_ADDED] = "\033[32m",
     };
     if (text->color && style != STYLE_PLAIN)
         g_string_append(text->bytes, codes[style]);
 }
 
-static void close_style(Text *text, Style style)
+void text_close(Text *text, Style style)
 {
     if (text->color && style != STYLE_PLAIN)
         g_string_append(text->bytes, "\033[0m");
@@ -40,17 +38,17 @@ void text_add(Text *text, Style style, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    open_style(text, style);
+    text_open(text, style);
     g_string_append_vprintf(text->bytes, format, arguments);
-    close_style(text, style);
+    text_close(text, style);
     va_end(arguments);
 }
 
 void text_put(Text *text, Style style, const char *raw)
 {
-    open_style(text, style);
+    text_open(text, style);
     text_escape(text->bytes, raw);
-    close_style(text, style);
+    text_close(text, style);
 }
 
 void text_count(Text *text, uint64_t count, const char *one, const char *many)

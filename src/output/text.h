@@ -15,6 +15,8 @@ typedef enum {
     STYLE_FAINT,
     STYLE_TARGET,
     STYLE_WARNING,
+    STYLE_REMOVED,
+    STYLE_ADDED,
 } Style;
 
 typedef struct {
@@ -24,6 +26,10 @@ typedef struct {
 
 /* Appends `raw`, with control characters and bytes that are not UTF-8 as octal escapes. */
 void text_escape(GString *to, const char *raw);
+
+/* Put these around bytes that are appended directly. */
+void text_open(Text *text, Style style);
+void text_close(Text *text, Style style);
 
 /* For the program's own words, and numbers. */
 void text_add(Text *text, Style style, const char *format, ...) G_GNUC_PRINTF(3, 4);
