@@ -16,6 +16,12 @@ if(LLVM_VERSION VERSION_LESS 19)
 endif()
 find_program(WHITHER_CLANG clang HINTS ${LLVM_BIN_DIR} NO_DEFAULT_PATH REQUIRED)
 
+# libclang is opened at run time, by the name that needs no development package.
+llvm_query(LLVM_LIBRARY_DIR --libdir)
+string(REGEX MATCH "^[0-9]+" LLVM_MAJOR ${LLVM_VERSION})
+find_library(WHITHER_LIBCLANG NAMES libclang-${LLVM_MAJOR}.so.1 clang HINTS ${LLVM_LIBRARY_DIR}
+             NO_DEFAULT_PATH REQUIRED)
+
 add_library(llvm INTERFACE)
 target_include_directories(llvm SYSTEM INTERFACE ${LLVM_INCLUDE_DIR})
 

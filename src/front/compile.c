@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "front/flags.h"
+#include "lower/lower.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -25,6 +26,8 @@ static const char *const own_flags[] = {
     /* Unlike -w, this also accepts old C, such as implicit declarations. */
     "-Wno-everything",
     "-fintegrated-cc1", "-fno-crash-diagnostics", "-fno-color-diagnostics", "-ferror-limit=5",
+};
+static const char *const output_flags[] = {
     /* The cache needs the headers that were read and the folders that were searched. */
     "-MD", "-MT", "unit", "-MF", ("/dev/fd/" G_STRINGIFY(DEPENDENCY_FD)), "-Xclang", "-v",
     "-c", "-emit-llvm", "-o", "-",
@@ -68,7 +71,8 @@ static char *take_text(int file)
     return g_strndup(text ? text : "", size);
 }
 
-static char **command_for(const char *clang, const Source *source, const GPtrArray *flags)
+static char **command_for(const char *clang, const Source *source, const GPtrArray *flags,
+                          bool compiles)
 {
     g_autoptr(GStrvBuilder) command = g_strv_builder_new();
     g_strv_builder_add_many(command, clang, "-fcommon", NULL);
@@ -76,9 +80,61 @@ static char **command_for(const char *clang, const Source *source, const GPtrArr
         g_strv_builder_add(command, flags->pdata[i]);
     for (size_t i = 0; i < G_N_ELEMENTS(own_flags); i++)
         g_strv_builder_add(command, own_flags[i]);
+    for (size_t i = 0; compiles && i < G_N_ELEMENTS(output_flags); i++)
+        g_strv_builder_add(command, output_flags[i]);
+    if (!compiles)
+        g_strv_builder_add_many(command, "-Xclang", "-working-directory", "-Xclang",
+                                source->directory, NULL);
     g_strv_builder_add_many(command, "-fdebug-compilation-dir", source->directory, "-x",
                             source->kind == SOURCE_C ? "c" : "cpp-output", source->spelling, NULL);
     return g_strv_builder_end(command);
+}
+
+char **compile_parse_command(const Source *source, const GPtrArray *rejected)
+{
+    g_autoptr(GPtrArray) flags = g_ptr_array_new();
+    for (guint i = 0; i < source->flags->len; i++)
+        if (!rejected || !g_ptr_array_find_with_equal_func(
+                             (GPtrArray *)rejected, source->flags->pdata[i], g_str_equal, NULL))
+            g_ptr_array_add(flags, source->flags->pdata[i]);
+    g_autofree char *clang = g_find_program_in_path(compile_clang());
+    return command_for(clang ? clang : compile_clang(), source, flags, false);
+}
+
+/* Adds `option`, and as its value `prefix` and the path of a file in memory that holds `bytes`.
+ * The file stays open until this process, a worker, ends. */
+static bool add_memory_file(GPtrArray *flags, const char *option, const char *prefix, GBytes *bytes,
+                            GError **error)
+{
+    int file = scratch_file(error);
+    if (file < 0)
+        return false;
+    gsize size = 0;
+    const void *data = g_bytes_get_data(bytes, &size);
+    if (write(file, data, size) != (ssize_t)size)
+        return fail(error, "cannot write a file in memory: %s", g_strerror(errno));
+    g_ptr_array_add(flags, g_strdup("-Xclang"));
+    g_ptr_array_add(flags, g_strdup(option));
+    g_ptr_array_add(flags, g_strdup("-Xclang"));
+    g_ptr_array_add(flags, g_strdup_printf("%s/proc/%d/fd/%d", prefix, getpid(), file));
+    return true;
+}
+
+static bool add_overlay(GPtrArray *flags, GHashTable *overlay, GError **error)
+{
+    static const char declaration[] =
+        "__typeof__((char *)0 - (char *)0) " LOWER_PROBE "(long) __attribute__((__nothrow__));\n";
+    g_autoptr(GBytes) header = g_bytes_new_static(declaration, strlen(declaration));
+    bool ok = add_memory_file(flags, "-include", "", header, error);
+    GHashTableIter files;
+    void *path = NULL;
+    void *bytes = NULL;
+    g_hash_table_iter_init(&files, overlay);
+    while (ok && g_hash_table_iter_next(&files, &path, &bytes)) {
+        g_autofree char *prefix = g_strconcat(path, ";", NULL);
+        ok = add_memory_file(flags, "-remap-file", prefix, bytes, error);
+    }
+    return ok;
 }
 
 static void die_with_parent(void *parent)
@@ -185,10 +241,12 @@ bool compile_to_bitcode(const Source *source, int output, Compilation *compilati
     g_autoptr(GPtrArray) flags = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < source->flags->len; i++)
         g_ptr_array_add(flags, g_strdup(source->flags->pdata[i]));
+    if (source->overlay && !add_overlay(flags, source->overlay, error))
+        return false;
 
     /* Each further round has fewer flags. */
     for (;;) {
-        g_auto(GStrv) command = command_for(clang, source, flags);
+        g_auto(GStrv) command = command_for(clang, source, flags, true);
         g_auto(Run) run = {0};
         if (!run_clang(command, source->directory, output, &run, error)) {
             g_prefix_error(error, "%s: ", source->name);

@@ -21,6 +21,10 @@ const char *compile_clang(void);
  * IrInst.origin stays valid for a second compilation. */
 bool compile_to_bitcode(const Source *source, int output, Compilation *compilation, GError **error);
 
+/* The command for a parser that is to see the source as compile_to_bitcode does, from any current
+ * folder. Leaves out the flags in `rejected`, which may be null. */
+char **compile_parse_command(const Source *source, const GPtrArray *rejected);
+
 /* A file in memory that has no name, so that nothing is left if we are interrupted. */
 int scratch_file(GError **error);
 

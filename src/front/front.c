@@ -23,6 +23,18 @@ static void keep_chosen(GPtrArray *sources, IrProgram **units, const bool *chose
     }
 }
 
+static IrProgram *link_units(const GPtrArray *sources, IrProgram **units, GError **error)
+{
+    g_autofree const char **names = g_new(const char *, sources->len);
+    for (guint i = 0; i < sources->len; i++)
+        names[i] = ((const Source *)sources->pdata[i])->name;
+    uint64_t digest = digest_program(units, sources->len);
+    IrProgram *program = ir_link(units, names, sources->len, error);
+    if (program)
+        program->source_digest = digest;
+    return program;
+}
+
 IrProgram *front_load_sources(const FrontOptions *options, FrontStats *stats, GPtrArray *notes,
                               GPtrArray **linked, GError **error)
 {
@@ -40,13 +52,7 @@ IrProgram *front_load_sources(const FrontOptions *options, FrontStats *stats, GP
         return NULL;
 
     stats->units = sources->len;
-    g_autofree const char **names = g_new(const char *, sources->len);
-    for (guint i = 0; i < sources->len; i++)
-        names[i] = ((const Source *)sources->pdata[i])->name;
-    uint64_t digest = digest_program(units, sources->len);
-    IrProgram *program = ir_link(units, names, sources->len, error);
-    if (program)
-        program->source_digest = digest;
+    IrProgram *program = link_units(sources, units, error);
     if (program && linked)
         *linked = g_steal_pointer(&sources);
     return program;
@@ -56,4 +62,12 @@ IrProgram *front_load(const FrontOptions *options, FrontStats *stats, GPtrArray 
                       GError **error)
 {
     return front_load_sources(options, stats, notes, NULL, error);
+}
+
+IrProgram *front_link(const GPtrArray *sources, const FrontOptions *options, GError **error)
+{
+    FrontStats stats = {0};
+    g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
+    g_autofree IrProgram **units = workers_load(sources, options, &stats, notes, error);
+    return units ? link_units(sources, units, error) : NULL;
 }

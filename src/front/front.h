@@ -27,4 +27,7 @@ IrProgram *front_load(const FrontOptions *options, FrontStats *stats, GPtrArray 
 IrProgram *front_load_sources(const FrontOptions *options, FrontStats *stats, GPtrArray *notes,
                               GPtrArray **linked, GError **error);
 
+/* Loads and links exactly these sources, whatever the inputs in `options` are. */
+IrProgram *front_link(const GPtrArray *sources, const FrontOptions *options, GError **error);
+
 #endif

@@ -12,7 +12,7 @@ typedef enum {
     SOURCE_OTHER,
 } SourceKind;
 
-typedef struct {
+typedef struct Source {
     SourceKind kind;
     char *name;         /* For messages. */
     char *path;         /* Absolute, without symbolic links. */
@@ -21,6 +21,10 @@ typedef struct {
     GPtrArray *flags;   /* Those of the project and the user that bear on the meaning. */
     GPtrArray *outputs; /* The object files that the build makes of it, as absolute paths. */
     goffset size;
+
+    /* For a variant that holds probes. It owns neither, and is never cached. */
+    GHashTable *overlay;           /* From paths to the GBytes that stand in for those files. */
+    const struct Source *fallback; /* What to compile instead if this does not compile. */
 } Source;
 
 /* By the ending of the name. */

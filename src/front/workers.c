@@ -59,8 +59,10 @@ static bool write_answer(int answer, const GPtrArray *rejected, const IrProgram 
 static IrProgram *compile_and_lower(const Source *source, Compilation *compilation, GError **error)
 {
     int bitcode = scratch_file(error);
-    if (bitcode < 0 || !compile_to_bitcode(source, bitcode, compilation, error))
+    if (bitcode < 0)
         return NULL;
+    if (!compile_to_bitcode(source, bitcode, compilation, source->fallback ? NULL : error))
+        return source->fallback ? compile_and_lower(source->fallback, compilation, error) : NULL;
     g_autofree char *path = g_strdup_printf("/dev/fd/%d", bitcode);
     return lower_file(path, source->path, error);
 }

@@ -226,6 +226,7 @@ enum {
     IR_PARTIAL = 1 << 11,      /* IR_LOAD or IR_STORE that may skip any of its bytes. Its
                                   address may be a vector, with a pointer for each lane. */
     IR_FUSED = 1 << 12,        /* IR_FMUL whose product may reach its IR_FADD unrounded. */
+    IR_PROBE = 1 << 13,        /* IR_EXPECT that only marks a pointer; `number` says which. */
 };
 
 typedef struct {

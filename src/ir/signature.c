@@ -18,7 +18,7 @@ static const char *const signatures[IR_OP_COUNT] = {
     [IR_ASSIGN] = "v=",
     [IR_PHI] = "v=*",
     [IR_SELECT] = "vt==",
-    [IR_EXPECT] = "i=",
+    [IR_EXPECT] = "?=",
     [IR_OFFSET] = "p=",
     [IR_INDEX] = "p=i",
     [IR_ADD] = "i==",

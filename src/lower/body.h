@@ -160,6 +160,7 @@ IrValue emit_slot(Body *body, uint64_t size, IrVariableId variable, IrValue coun
 
 /* ---- calls.c ---- */
 
+bool is_probe(LLVMValueRef value);
 Lowered lower_call(Body *body, LLVMValueRef call);
 
 /* ---- intrinsics.c ---- */

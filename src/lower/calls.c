@@ -1,5 +1,6 @@
 /* Calls of functions and of inline assembly. */
 #include "lower/body.h"
+#include "lower/lower.h"
 
 #include <string.h>
 
@@ -88,13 +89,20 @@ static IrValue lower_argument(Body *body, LLVMValueRef call, unsigned index, boo
     return load;
 }
 
+bool is_probe(LLVMValueRef value)
+{
+    return LLVMIsACallInst(value) && LLVMGetNumArgOperands(value) == 1 &&
+           g_str_equal(value_name(LLVMGetCalledValue(value)), LOWER_PROBE);
+}
+
 Lowered lower_call(Body *body, LLVMValueRef call)
 {
     LLVMValueRef callee = LLVMGetCalledValue(call);
     if (LLVMIsAInlineAsm(callee))
         return plain(lower_assembly(body, call, callee));
     if (LLVMIsAFunction(callee) && !symbols_find(body->unit, callee))
-        return lower_intrinsic(body, call, callee);
+        return is_probe(call) ? plain(emit_leaf(body, IR_CONST, shape_of(body, call), 0))
+                              : lower_intrinsic(body, call, callee);
 
     uint32_t mark = body->operands.count;
     IrValue target = lower_value(body, callee).value;

@@ -130,11 +130,27 @@ static uint32_t extent_of(Unit *unit, LLVMTypeRef record, unsigned index)
     return (uint32_t)MIN(size, IR_OPEN_EXTENT);
 }
 
+/* False if `index` is no probe. A pointer to rows of variable length scales its index first. */
+static bool lower_probe(Body *body, IrValue pointer, LLVMValueRef index)
+{
+    if (LLVMIsABinaryOperator(index) && LLVMGetInstructionOpcode(index) == LLVMMul)
+        index = LLVMGetOperand(index, 0);
+    int64_t number = 0;
+    if (!is_probe(index) || !constant_number(LLVMGetOperand(index, 0), &number))
+        return false;
+    IrValue probe = emit(body, IR_EXPECT, shape_at(body, pointer), pointer);
+    inst_at(body, probe)->flags = IR_PROBE;
+    inst_at(body, probe)->number = number;
+    return true;
+}
+
 Lowered lower_gep(Body *body, LLVMValueRef gep)
 {
     Lowered result = lower_value(body, LLVMGetOperand(gep, 0));
     LLVMTypeRef type = LLVMGetGEPSourceElementType(gep);
     int count = LLVMGetNumOperands(gep);
+    if (count == 2 && lower_probe(body, result.value, LLVMGetOperand(gep, 1)))
+        return result;
     if (count > 2 && is_struct_named(type, "struct.__va_list"))
         result.base = BASE_VA_LIST;
 

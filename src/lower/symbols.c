@@ -1,6 +1,7 @@
 /* Functions, variables, aliases and ifuncs as symbols. Names that start with "llvm." are no
  * symbols: they are intrinsics, or lists that become flags. */
 #include "lower/compat.h"
+#include "lower/lower.h"
 #include "lower/unit.h"
 
 #include <string.h>
@@ -37,7 +38,7 @@ static IrLinkage linkage_of(LLVMValueRef global)
 static IrSymbol *add_symbol(Unit *unit, LLVMValueRef global)
 {
     const char *name = value_name(global);
-    if (g_str_has_prefix(name, "llvm."))
+    if (g_str_has_prefix(name, "llvm.") || g_str_equal(name, LOWER_PROBE))
         return NULL;
     name += *name == '\1'; /* This only says that the target adds no prefix. */
     IrSymbol symbol = {.linkage = linkage_of(global), .position.file = unit->input};

@@ -1,8 +1,9 @@
 /* Joins the tree to the IR, exactly.
  *
  * The units are compiled once more with a probe around each pointer expression of interest. Each
- * probe becomes an IR_EXPECT that passes the pointer on, so the program means what it did, and the
- * facts about that instruction are the facts about the expression. Analyse this program. */
+ * probe becomes an IR_EXPECT of the pointer that nothing uses, so the program means what it did,
+ * and the facts about that instruction are the facts about the expression. Analyse this program.
+ * Its lines are the source's; its columns count the probes too. */
 #ifndef WHITHER_SYNTAX_JOIN_H
 #define WHITHER_SYNTAX_JOIN_H
 
@@ -16,9 +17,11 @@ typedef struct {
     uint32_t count;
 } SyntaxValues;
 
-/* Whether the node is an evaluated pointer value with text of its own. An array or a function
- * counts through the SYNTAX_IMPLICIT that decays it, and a pointer variable through the one that
- * reads it. Null constants, pasted arguments and the names of called functions do not. */
+/* Whether the node is an evaluated pointer value with text of its own, or a macro's parentheses
+ * around such text. An array or a function counts through the SYNTAX_IMPLICIT that decays it, and a
+ * pointer variable through the one that reads it. These do not: constants such as null, pointers to
+ * incomplete types, stringified or pasted arguments, the name of a called function, and the array
+ * in `a[i]`. */
 bool syntax_can_probe(const SyntaxNode *node);
 
 /* Probes those of `nodes` that can be; if `nodes` is null, every one that can be. Calls need not
@@ -35,8 +38,9 @@ IrProgram *syntax_program(const SyntaxJoin *join);
  * its text. None if it was not probed, or clang made no code for it. */
 SyntaxValues syntax_values(const SyntaxJoin *join, const SyntaxNode *node);
 
-/* The IR_CALLs of a SYNTAX_CALL, also in a macro's body. Where a macro calls one function more than
- * once, each of these nodes gets all the calls. None for a builtin that becomes no call. */
+/* The IR_CALLs of a SYNTAX_CALL, also in a macro's body. Where several calls of one function on a
+ * line cannot be told apart, as in a macro, each node gets them all. None for a builtin that
+ * becomes no call. */
 SyntaxValues syntax_calls(const SyntaxJoin *join, const SyntaxNode *call);
 
 /* Of a function, a global or a static local; zero if the program has none. */

@@ -75,6 +75,7 @@ struct SyntaxType {
     uint32_t member_count, parameter_count;
     const SyntaxDecl **members;
     const SyntaxType **parameters;
+    SyntaxRange definition; /* Of a struct, union or enumeration that has one. */
 };
 
 /* ---- Declarations ---- */
@@ -192,7 +193,7 @@ typedef enum {
     SYNTAX_FUNCTION_NAME,    /* __func__ or its like. */
     SYNTAX_PAREN,            /* (inner) */
     SYNTAX_IMPLICIT,         /* (inner) A conversion, a decay, or the reading of an lvalue. */
-    SYNTAX_CAST,             /* (inner) */
+    SYNTAX_CAST,             /* (inner, [expressions in the type]) */
     SYNTAX_UNARY,            /* (operand) op. */
     SYNTAX_BINARY,           /* (left, right) op. */
     SYNTAX_ASSIGN,           /* (left, right) op: SYNTAX_NO_OP for `=`, SYNTAX_ADD for `+=`... */
@@ -204,7 +205,7 @@ typedef enum {
     SYNTAX_SIZEOF,           /* ([operands]) Also _Alignof. */
     SYNTAX_GENERIC,          /* (controlling expression, choices) */
     SYNTAX_LIST,             /* (items) Braces of an initialiser. */
-    SYNTAX_COMPOUND_LITERAL, /* (list) */
+    SYNTAX_COMPOUND_LITERAL, /* (list, [expressions in the type]) */
     SYNTAX_STATEMENT_VALUE,  /* (block) `({ ... })` */
     SYNTAX_LABEL_ADDRESS,
     SYNTAX_OTHER, /* (operands) va_arg, atomics, offsetof, designators, `a ?: b`, and so on. */
@@ -257,6 +258,8 @@ enum {
     SYNTAX_CONSTANT_ONLY = 1 << 4, /* Where C wants a constant: a static initialiser, a case... */
     SYNTAX_HAS_VALUE = 1 << 5,     /* An integer made of constants alone; see `value`. */
     SYNTAX_EFFECTS = 1 << 6,       /* It or a part assigns, calls, or reads something volatile. */
+    SYNTAX_EXPANDED = 1 << 7,      /* Its text starts or ends with a macro's invocation, so its own
+                                      operator need not be written there. */
 };
 
 struct SyntaxNode {
@@ -268,7 +271,8 @@ struct SyntaxNode {
     uint32_t child_count;
     const SyntaxNode **children;
     const SyntaxNode *parent;
-    const SyntaxNode *twin; /* The next in a ring of the expansions of one argument, or null. */
+    const SyntaxNode *twin; /* The next in a ring of the expansions of one argument, or null. A
+                               conversion that some of them lack has none. */
     const SyntaxUnit *unit;
     const SyntaxDecl *function; /* The definition that holds it; null at file scope. */
     SyntaxRange range;
@@ -276,6 +280,8 @@ struct SyntaxNode {
     const SyntaxDecl *decl;
     const char *name;
     int64_t value;
+    uint32_t line, site; /* Of a call: its line in debug information, and the offset at which it
+                            or the outermost macro around it starts. */
 };
 
 /* ---- Units ---- */
