@@ -45,6 +45,7 @@ typedef struct {
     Real real;
     const TargetSet *targets; /* Only for a pointer. */
     Answer null;
+    bool stray; /* It may be an address that is neither null nor in any object. */
 } Fact;
 
 typedef enum {

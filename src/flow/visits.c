@@ -186,6 +186,8 @@ Fact visits_fact(Flow *flow, const IdVec *values, IrClass class, uint32_t bits,
     if (base) {
         fact.targets = visits_targets(flow, values, base);
         fact.null = is_null(flow, values);
+        VEC_EACH(id, values)
+            fact.stray |= (value_pointer_flags(flow->values, *id) & VALUE_STRAY) != 0;
     }
     return fact;
 }

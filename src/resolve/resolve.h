@@ -44,7 +44,7 @@ typedef enum {
     KEPT_INACTIVE_CODE,
     KEPT_NOT_COPYABLE,
     KEPT_CAP,
-    KEPT_UNSUPPORTED,
+    KEPT_OPEN_ORDER,
     KEPT_REASON_COUNT
 } KeptReason;
 

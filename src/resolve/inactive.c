@@ -1,0 +1,293 @@
+/* Finds the values that could differ in a configuration that was not analysed.
+ *
+ * Code that #if leaves out has no tree, so it is taken to change every variable and member that it
+ * names, and to call every function that it names. From there the doubt follows assignments,
+ * arguments and results by name, and stores of pointers through pointers by type. Code that is dead
+ * under a doubtful condition may run after all, and is treated alike. */
+#include "resolve/state.h"
+
+#include <string.h>
+
+/* A declaration, a Function for its result, or an interned name. */
+typedef const void *Key;
+
+typedef struct {
+    Resolver *resolver;
+    GHashTable *readers; /* Key to a GPtrArray of nodes. */
+    GHashTable *marked;  /* Keys. */
+    GHashTable *revived; /* Functions and statements. */
+    SyntaxNodes waiting, to_revive;
+} Trace;
+
+static bool program_mentions(Resolver *resolver, const char *name)
+{
+    gpointer known;
+    if (g_hash_table_lookup_extended(resolver->mentioned, name, NULL, &known))
+        return known;
+    bool found = false;
+    VEC_EACH(unit, &resolver->syntax->units)
+        found = found ||
+                ((*unit)->skipped.count && syntax_skipped_mentions(*unit, (SyntaxRange){0}, name));
+    g_hash_table_insert(resolver->mentioned, (char *)name, GUINT_TO_POINTER(found));
+    return found;
+}
+
+bool inactive_mentions(Resolver *resolver, const SyntaxDecl *decl)
+{
+    if (!*decl->name)
+        return false;
+    if (decl->linkage == SYNTAX_EXTERNAL || decl->kind == SYNTAX_FIELD)
+        return program_mentions(resolver, decl->name);
+    SyntaxRange within = decl->function ? decl->function->whole : (SyntaxRange){0};
+    return decl->unit->skipped.count && syntax_skipped_mentions(decl->unit, within, decl->name);
+}
+
+static Key key_of(Trace *trace, const SyntaxDecl *decl)
+{
+    if (decl->kind == SYNTAX_FIELD)
+        return resolver_format(trace->resolver, ".%s", decl->name);
+    if (decl->linkage == SYNTAX_EXTERNAL)
+        return resolver_format(trace->resolver, "%s", decl->name);
+    return decl->first;
+}
+
+/* Stands for all pointers of this type that a pointer can reach. */
+static Key memory_key(Trace *trace, const SyntaxType *type)
+{
+    while (type && type->kind == SYNTAX_TYPE_ARRAY)
+        type = type->base;
+    return type_is_pointer(type)
+               ? resolver_format(trace->resolver, "*%s", type->unqualified->spelling)
+               : NULL;
+}
+
+static void mark_node(Trace *trace, const SyntaxNode *node)
+{
+    if (g_hash_table_add(trace->resolver->unsettled, (gpointer)node))
+        vec_push(&trace->waiting, node);
+}
+
+static void mark_key(Trace *trace, Key key)
+{
+    if (!key || !g_hash_table_add(trace->marked, (gpointer)key))
+        return;
+    const GPtrArray *readers = g_hash_table_lookup(trace->readers, key);
+    for (guint i = 0; readers && i < readers->len; i++)
+        mark_node(trace, readers->pdata[i]);
+}
+
+static void add_reader(Trace *trace, Key key, const SyntaxNode *node)
+{
+    if (!key)
+        return;
+    GPtrArray *readers = g_hash_table_lookup(trace->readers, key);
+    if (!readers)
+        g_hash_table_insert(trace->readers, (gpointer)key, readers = g_ptr_array_new());
+    g_ptr_array_add(readers, (gpointer)node);
+}
+
+/* The variable or member that an lvalue is, or is an element of. */
+static const SyntaxDecl *named_by(const SyntaxNode *lvalue)
+{
+    lvalue = syntax_strip(lvalue);
+    while (lvalue->kind == SYNTAX_SUBSCRIPT && syntax_pointer_of(lvalue) &&
+           !node_access_pointer(lvalue))
+        lvalue = syntax_strip(syntax_pointer_of(lvalue));
+    return lvalue->kind == SYNTAX_NAME || lvalue->kind == SYNTAX_MEMBER ? lvalue->decl : NULL;
+}
+
+static void mark_store(Trace *trace, const SyntaxNode *lvalue)
+{
+    const SyntaxDecl *decl = named_by(lvalue);
+    mark_key(trace, decl ? key_of(trace, decl) : memory_key(trace, lvalue->type));
+    for (uint32_t i = 0; i < lvalue->type->member_count; i++)
+        mark_key(trace, key_of(trace, lvalue->type->members[i]));
+}
+
+static void mark_parameter(Trace *trace, const Function *callee, uint32_t position)
+{
+    if (callee && position < callee->decl->parameter_count)
+        mark_key(trace, callee->decl->parameters[position]->first);
+}
+
+static void mark_argument(Trace *trace, const SyntaxNode *call, uint32_t position)
+{
+    Resolver *resolver = trace->resolver;
+    mark_parameter(trace, function_of(resolver, syntax_callee(call)), position);
+    SyntaxValues values = syntax_calls(resolver->join, call);
+    for (uint32_t i = 0; !syntax_callee(call) && i < values.count; i++) {
+        const TargetSet *callees = facts_callees(resolver->facts, (Point){values.items[i], NULL});
+        for (uint32_t j = 0; j < callees->count; j++) {
+            const Object *object = facts_object(resolver->facts, target_set_at(callees, j).object);
+            IrFunctionId body = ir_symbol(resolver->program, object->symbol)->function;
+            mark_parameter(trace, resolver->by_body[body], position);
+        }
+    }
+}
+
+/* It may be called at other times, with other arguments. */
+static void revive_function(Trace *trace, const Function *function)
+{
+    if (!function || !g_hash_table_add(trace->revived, (gpointer)function))
+        return;
+    vec_push(&trace->to_revive, function->decl->body);
+}
+
+static bool is_dead(const Trace *trace, SyntaxValues values)
+{
+    for (uint32_t i = 0; i < values.count; i++)
+        if (facts_reachable(trace->resolver->facts, values.items[i]))
+            return false;
+    return true;
+}
+
+/* With `anytime`, live code too may run where the analysis saw it not. */
+static void revive(Trace *trace, const SyntaxNode *node, bool anytime)
+{
+    const SyntaxJoin *join = trace->resolver->join;
+    if (!anytime && !g_hash_table_add(trace->revived, (gpointer)node))
+        return;
+    if (node_is_store(node) && type_is_pointer(node->type)) {
+        const SyntaxDecl *variable = node_variable(node->children[0]);
+        const SyntaxNode *value =
+            node->kind == SYNTAX_ASSIGN && !node->op ? node->children[1] : node;
+        if ((anytime && !(variable && decl_is_automatic(variable))) ||
+            (syntax_can_probe(value) && is_dead(trace, syntax_values(join, value))))
+            mark_store(trace, node->children[0]);
+    } else if (node->kind == SYNTAX_RETURN && node->child_count) {
+        if (syntax_can_probe(node->children[0]) &&
+            is_dead(trace, syntax_values(join, node->children[0])))
+            mark_key(trace, function_of(trace->resolver, node->function));
+    } else if (node->kind == SYNTAX_CALL) {
+        bool dead = is_dead(trace, syntax_calls(join, node));
+        if (dead || anytime)
+            revive_function(trace, function_of(trace->resolver, syntax_callee(node)));
+        for (uint32_t i = 1; dead && i < node->child_count; i++)
+            mark_argument(trace, node, i - 1);
+    }
+    for (uint32_t i = 0; i < node->child_count; i++)
+        revive(trace, node->children[i], anytime);
+}
+
+static void spread(Trace *trace, const SyntaxNode *node)
+{
+    const SyntaxNode *parent = node->parent;
+    if (type_is_pointer(node->type))
+        mark_key(trace, memory_key(trace, node->type->base));
+    if (!parent || (!syntax_is_expression(parent) && node_is_discarded(node)))
+        return;
+    if (parent->kind == SYNTAX_DECLARATOR) {
+        if (parent->decl && parent->decl->initializer == node)
+            mark_key(trace, key_of(trace, parent->decl));
+    } else if (parent->kind == SYNTAX_RETURN) {
+        mark_key(trace, function_of(trace->resolver, parent->function));
+    } else if (!syntax_is_expression(parent)) {
+        /* A branch that leaves early decides about the rest of the function too. */
+        if (parent->function)
+            revive(trace, parent->function->body, false);
+    } else {
+        for (uint32_t i = 1; parent->kind == SYNTAX_CALL && i < parent->child_count; i++)
+            if (parent->children[i] == node)
+                mark_argument(trace, parent, i - 1);
+        if (parent->kind == SYNTAX_ASSIGN)
+            mark_store(trace, parent->children[0]);
+        if (parent->op == SYNTAX_AND || parent->op == SYNTAX_OR ||
+            parent->kind == SYNTAX_CONDITIONAL)
+            revive(trace, parent, false);
+        mark_node(trace, parent);
+    }
+}
+
+/* Whether the node comes from a macro that inactive code defines or uses. */
+static bool is_from_unsettled_macro(Trace *trace, const SyntaxNode *node)
+{
+    const SyntaxFile *file = node->range.file;
+    if (node->child_count || !syntax_is_expression(node) || !file || !file->bytes)
+        return false;
+    SyntaxRange token = syntax_token(file, node->range.begin);
+    const char *text = file->bytes + token.begin;
+    if ((!g_ascii_isalpha(*text) && *text != '_') || range_is(token, "NULL") ||
+        (node->decl && range_is(token, node->decl->name)))
+        return false;
+    const char *name = resolver_format(trace->resolver, "%.*s", token.end - token.begin, text);
+    return syntax_skipped_mentions(node->unit, (SyntaxRange){0}, name);
+}
+
+static void index_node(Trace *trace, const SyntaxNode *node)
+{
+    bool named = (node->kind == SYNTAX_NAME || node->kind == SYNTAX_MEMBER) && node->decl &&
+                 node->decl->kind != SYNTAX_FUNCTION;
+    if (node->kind == SYNTAX_CALL)
+        add_reader(trace, function_of(trace->resolver, syntax_callee(node)), node);
+    else if (named && (node_use(node) != USE_ADDRESS || memory_key(trace, node->type)))
+        add_reader(trace, key_of(trace, node->decl), node);
+    else if (!named && node_access_pointer(node))
+        add_reader(trace, memory_key(trace, node->type), node);
+}
+
+/* A pointer whose address is taken changes with the memory of its type. */
+static bool mark_aliases(Trace *trace, const SyntaxNodes *addresses)
+{
+    VEC_EACH(node, addresses)
+        if (g_hash_table_contains(trace->marked, memory_key(trace, (*node)->type)))
+            mark_key(trace, key_of(trace, (*node)->decl));
+    return trace->waiting.count;
+}
+
+static void seed(Trace *trace, const SyntaxUnit *unit)
+{
+    Resolver *resolver = trace->resolver;
+    VEC_EACH(at, &unit->decls) {
+        const SyntaxDecl *decl = *at;
+        const Function *function = decl->body ? function_of(resolver, decl) : NULL;
+        if (!function && (decl->kind == SYNTAX_FUNCTION || decl->kind == SYNTAX_TYPEDEF ||
+                          !g_hash_table_contains(trace->readers, key_of(trace, decl))))
+            continue;
+        VEC_EACH(range, &unit->skipped)
+            if (function && syntax_contains(decl->whole, *range)) {
+                mark_key(trace, function);
+                revive(trace, decl->body, false);
+            }
+        if (!inactive_mentions(resolver, decl))
+            continue;
+        mark_key(trace, function ? (Key)function : key_of(trace, decl));
+        revive_function(trace, function);
+        for (uint32_t i = 0; function && i < decl->parameter_count; i++)
+            mark_parameter(trace, function, i);
+    }
+    for (uint32_t i = 0; unit->skipped.count && i < unit->nodes.count; i++)
+        if (is_from_unsettled_macro(trace, unit->nodes.items[i]))
+            mark_node(trace, unit->nodes.items[i]);
+}
+
+void inactive_trace(Resolver *resolver)
+{
+    bool any = false;
+    VEC_EACH(unit, &resolver->syntax->units)
+        any |= (*unit)->skipped.count > 0;
+    if (!any)
+        return;
+    g_autoptr(GHashTable) readers =
+        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+    g_autoptr(GHashTable) marked = pointer_table_new();
+    g_autoptr(GHashTable) revived = pointer_table_new();
+    Trace trace = {resolver, readers, marked, .revived = revived};
+    SyntaxNodes addresses = {0};
+    VEC_EACH(unit, &resolver->syntax->units)
+        VEC_EACH(node, &(*unit)->nodes) {
+            index_node(&trace, *node);
+            if (syntax_is_expression(*node) && (*node)->decl && memory_key(&trace, (*node)->type) &&
+                node_use(*node) == USE_ADDRESS)
+                vec_push(&addresses, *node);
+        }
+    VEC_EACH(unit, &resolver->syntax->units)
+        seed(&trace, *unit);
+    while (trace.waiting.count || trace.to_revive.count || mark_aliases(&trace, &addresses))
+        if (trace.waiting.count)
+            spread(&trace, vec_pop(&trace.waiting));
+        else
+            revive(&trace, vec_pop(&trace.to_revive), true);
+    vec_free(&addresses);
+    vec_free(&trace.waiting);
+    vec_free(&trace.to_revive);
+}
