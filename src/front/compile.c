@@ -97,8 +97,8 @@ char **compile_parse_command(const Source *source, const GPtrArray *rejected)
         if (!rejected || !g_ptr_array_find_with_equal_func(
                              (GPtrArray *)rejected, source->flags->pdata[i], g_str_equal, NULL))
             g_ptr_array_add(flags, source->flags->pdata[i]);
-    g_autofree char *clang = g_find_program_in_path(compile_clang());
-    return command_for(clang ? clang : compile_clang(), source, flags, false);
+    /* The name only tells where the compiler's own headers are, which must match libclang. */
+    return command_for(WHITHER_CLANG, source, flags, false);
 }
 
 /* Adds `option`, and as its value `prefix` and the path of a file in memory that holds `bytes`.

@@ -1,6 +1,7 @@
 /* Compiles the probed copies, and finds the probes in the result. */
 #include "front/front.h"
 #include "syntax/joined.h"
+#include "syntax/tables.h"
 
 enum {
     ALL_PROBES,
@@ -14,7 +15,7 @@ static void add_probe(SyntaxJoin *join, const SyntaxNode *node)
         return;
     const SyntaxNode *text = probes_text(node);
     bool near_macro = text->origin == SYNTAX_ARGUMENT || (text->flags & SYNTAX_EXPANDED);
-    vec_push(&join->units[node->unit->index].probes, (Probe){text->range, near_macro});
+    vec_push(&join->units[node->unit->index].probes, (Probe){text->range, near_macro, text});
 }
 
 static void choose_probes(SyntaxJoin *join, const SyntaxNodes *nodes)
@@ -69,6 +70,20 @@ static void find_probes(SyntaxJoin *join)
     }
 }
 
+/* Probes that a unit had to do without must not pass for dead code. */
+static void withdraw_dropped(const JoinedUnit *unit)
+{
+    bool any = false;
+    bool any_near_macro = false;
+    for (uint32_t id = 0; id < unit->probes.count; id++) {
+        any |= unit->values[id].count > 0;
+        any_near_macro |= unit->values[id].count > 0 && unit->probes.items[id].near_macro;
+    }
+    VEC_EACH(probe, &unit->probes)
+        if (!any || (probe->near_macro && !any_near_macro))
+            g_hash_table_add(probe->text->unit->tables->ambiguous, (void *)probe->text);
+}
+
 SyntaxJoin *syntax_join(const Syntax *syntax, const SyntaxNodes *nodes, unsigned jobs,
                         GError **error)
 {
@@ -81,6 +96,8 @@ SyntaxJoin *syntax_join(const Syntax *syntax, const SyntaxNodes *nodes, unsigned
     if (!join->program)
         return NULL;
     find_probes(join);
+    for (uint32_t i = 0; i < syntax->units.count; i++)
+        withdraw_dropped(&join->units[i]);
     join_entities(join);
     join_calls(join);
     return g_steal_pointer(&join);

@@ -21,7 +21,7 @@ typedef struct {
  * around such text. An array or a function counts through the SYNTAX_IMPLICIT that decays it, and a
  * pointer variable through the one that reads it. These do not: constants such as null, pointers to
  * incomplete types, stringified or pasted arguments, the name of a called function, and the array
- * in `a[i]`. */
+ * in `a[i]`. After syntax_join, nor do those whose probes did not compile. */
 bool syntax_can_probe(const SyntaxNode *node);
 
 /* Probes those of `nodes` that can be; if `nodes` is null, every one that can be. Calls need not

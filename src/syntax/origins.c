@@ -172,7 +172,7 @@ static bool ends_with_child(const SyntaxNode *node)
     }
 }
 
-/* Whether two neighbours share an invocation, or one hides the operator between them. */
+/* Whether two neighbours share an invocation, or one hides the operator or comma between them. */
 static bool are_entangled(const Reader *reader, const SyntaxNode *left, const SyntaxNode *right)
 {
     const Extent *a = extent_of(reader, left);
@@ -181,7 +181,10 @@ static bool are_entangled(const Reader *reader, const SyntaxNode *left, const Sy
         return false;
     if (a->closing && a->closing == b->opening)
         return true;
-    return is_infix(left->parent) && a->end <= b->begin &&
+    SyntaxKind kind = left->parent->kind;
+    bool has_punctuation = is_infix(left->parent) || kind == SYNTAX_CALL || kind == SYNTAX_LIST ||
+                           kind == SYNTAX_SUBSCRIPT;
+    return has_punctuation && a->end <= b->begin &&
            syntax_token(a->view->file, a->end).begin >= b->begin;
 }
 

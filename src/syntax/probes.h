@@ -7,6 +7,7 @@
 typedef struct {
     SyntaxRange range;
     bool near_macro; /* In an argument, or with an invocation at one end. */
+    const SyntaxNode *text;
 } Probe;
 
 /* By file, then by start, and the outer before the inner. Its place is a probe's ID. */

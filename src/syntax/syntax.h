@@ -167,8 +167,9 @@ struct SyntaxDecl {
 
 /* Children are in parentheses; those in brackets may be missing. */
 typedef enum {
-    SYNTAX_BLOCK,       /* (statements) An expression stands for its own statement, without `;`. */
-    SYNTAX_DECLARATION, /* (declarators) With its `;`. */
+    SYNTAX_BLOCK, /* (statements) An expression stands for its own statement. Only a declaration's
+                     range has the final `;`. */
+    SYNTAX_DECLARATION, /* (declarators) */
     SYNTAX_DECLARATOR,  /* (expressions in the type, [initialiser]) decl. */
     SYNTAX_IF,          /* (condition, then, [else]) */
     SYNTAX_WHILE,       /* (condition, body) */
@@ -190,21 +191,21 @@ typedef enum {
     SYNTAX_NAME,    /* decl. */
     SYNTAX_LITERAL, /* A number or character. */
     SYNTAX_STRING,
-    SYNTAX_FUNCTION_NAME,    /* __func__ or its like. */
-    SYNTAX_PAREN,            /* (inner) */
-    SYNTAX_IMPLICIT,         /* (inner) A conversion, a decay, or the reading of an lvalue. */
-    SYNTAX_CAST,             /* (inner, [expressions in the type]) */
-    SYNTAX_UNARY,            /* (operand) op. */
-    SYNTAX_BINARY,           /* (left, right) op. */
-    SYNTAX_ASSIGN,           /* (left, right) op: SYNTAX_NO_OP for `=`, SYNTAX_ADD for `+=`... */
-    SYNTAX_CONDITIONAL,      /* (condition, if true, if false) */
-    SYNTAX_SUBSCRIPT,        /* (left, right) as written: either may be the pointer. */
-    SYNTAX_MEMBER,           /* (base) decl: the field. op: SYNTAX_DOT or SYNTAX_ARROW. The base may
-                                be an unwritten SYNTAX_MEMBER for an anonymous struct or union. */
-    SYNTAX_CALL,             /* (callee, arguments) */
-    SYNTAX_SIZEOF,           /* ([operands]) Also _Alignof. */
-    SYNTAX_GENERIC,          /* (controlling expression, choices) */
-    SYNTAX_LIST,             /* (items) Braces of an initialiser. */
+    SYNTAX_FUNCTION_NAME, /* __func__ or its like. */
+    SYNTAX_PAREN,         /* (inner) */
+    SYNTAX_IMPLICIT,      /* (inner) A conversion, a decay, or the reading of an lvalue. */
+    SYNTAX_CAST,          /* (inner, [expressions in the type]) */
+    SYNTAX_UNARY,         /* (operand) op. */
+    SYNTAX_BINARY,        /* (left, right) op. */
+    SYNTAX_ASSIGN,        /* (left, right) op: SYNTAX_NO_OP for `=`, SYNTAX_ADD for `+=`... */
+    SYNTAX_CONDITIONAL,   /* (condition, if true, if false) */
+    SYNTAX_SUBSCRIPT,     /* (left, right) as written: either may be the pointer. */
+    SYNTAX_MEMBER,  /* (base) decl: the field. op: SYNTAX_DOT or SYNTAX_ARROW. The field may lie in
+                       an anonymous struct or union of the base, which has no node. */
+    SYNTAX_CALL,    /* (callee, arguments) */
+    SYNTAX_SIZEOF,  /* ([operands]) Also _Alignof. */
+    SYNTAX_GENERIC, /* (controlling expression, choices) */
+    SYNTAX_LIST,    /* (items) Braces of an initialiser. */
     SYNTAX_COMPOUND_LITERAL, /* (list, [expressions in the type]) */
     SYNTAX_STATEMENT_VALUE,  /* (block) `({ ... })` */
     SYNTAX_LABEL_ADDRESS,
