@@ -99,6 +99,58 @@ static bool run_ask(Report *report, const Filter *filter, const Options *options
     return ask_run(report, filter, &options->ask, error);
 }
 
+/* ---- resolve ---- */
+
+static void add_resolve(GOptionGroup *group, Options *options)
+{
+    const GOptionEntry entries[] = {
+        {"in-place", 0, 0, G_OPTION_ARG_NONE, &options->in_place,
+         "Edit the sources (default: print a patch; -o DIR: write a tree)", NULL},
+        {"function", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, (void *)&options->resolve.functions,
+         "Only function NAME and what it calls; repeatable", "NAME"},
+        {"promote-locals", 0, 0, G_OPTION_ARG_NONE, &options->promote_locals,
+         "Lift locals to file scope, so that callees can name them", NULL},
+        {"dispatch", 0, 0, G_OPTION_ARG_NONE, &options->dispatch,
+         "Turn a few possible targets into a test of the pointer", NULL},
+        {"no-export-statics", 0, 0, G_OPTION_ARG_NONE, &options->keep_statics,
+         "Never make a static visible to another file", NULL},
+        {"max-duplicates", 0, 0, G_OPTION_ARG_FILENAME, (void *)&options->max_duplicates,
+         "Copy a function at most N times (default: " G_STRINGIFY(
+             RESOLVE_DEFAULT_MAX_DUPLICATES) ")",
+         "N"},
+        {0},
+    };
+    g_option_group_add_entries(group, entries);
+}
+
+static bool choose_tree(Options *options, GError **error)
+{
+    if (options->in_place && options->output)
+        return fail(error, "--in-place edits the sources and -o writes a copy; give one of them");
+    if (!g_strcmp0(options->output, "-"))
+        g_clear_pointer(&options->output, g_free);
+    const char *tree = options->tree = g_steal_pointer(&options->output);
+    if (!tree || g_file_test(tree, G_FILE_TEST_IS_DIR))
+        return true;
+    if (!*tree || g_file_test(tree, G_FILE_TEST_EXISTS) || g_str_has_suffix(tree, ".c") ||
+        g_str_has_suffix(tree, ".patch") || g_str_has_suffix(tree, ".diff"))
+        return fail(error, "-o needs a folder, not '%s'; without it, a patch is printed", tree);
+    return true;
+}
+
+static bool prepare_resolve(Options *options, G_GNUC_UNUSED const char *operand, GError **error)
+{
+    const char *typed = options->max_duplicates;
+    guint64 most = RESOLVE_DEFAULT_MAX_DUPLICATES;
+    if (typed && !g_ascii_string_to_unsigned(typed, 10, 0, INT32_MAX, &most, NULL))
+        return fail(error, "--max-duplicates needs a number from 0 up, not '%s'", typed);
+    options->resolve.max_duplicates = (uint32_t)most;
+    options->resolve.promote_locals = options->promote_locals;
+    options->resolve.dispatch = options->dispatch;
+    options->resolve.export_statics = !options->keep_statics;
+    return choose_tree(options, error);
+}
+
 /* ---- instrument ---- */
 
 static void add_instrument(GOptionGroup *group, Options *options)
@@ -216,6 +268,17 @@ const Command *commands_all(void)
             .run = run_ask,
         },
         {
+            .name = "resolve",
+            .purpose = "Rewrite the source so that pointers become the variables they point to",
+            .examples = "Examples:\n"
+                        "  whither resolve build/ > resolve.patch\n"
+                        "  whither resolve *.c --function step --in-place -- -Iinclude",
+            .formats = LISTS,
+            .add_options = add_resolve,
+            .prepare = prepare_resolve,
+            .rewrites = true,
+        },
+        {
             .name = "instrument",
             .purpose = "Build an executable that records what the program does, for observe",
             .examples = "Example:\n"
@@ -265,4 +328,7 @@ void commands_clear(Options *options)
     g_strfreev(options->ask.calls);
     g_strfreev(options->ask.expressions);
     g_strfreev(options->link);
+    g_strfreev(options->resolve.functions);
+    g_free(options->max_duplicates);
+    g_free(options->tree);
 }

@@ -17,6 +17,7 @@ struct Command {
     /* In place of `run`, for a command whose result is no report. */
     bool (*build)(const IrProgram *program, const GPtrArray *sources, const Options *options,
                   GError **error);
+    bool rewrites; /* In place of either: it works on the source text. */
 };
 
 /* Ends with a row that has no name. */

@@ -122,7 +122,7 @@ static GOptionContext *new_context(Options *options, Typed *typed, const char *f
     g_option_context_set_description(context, command->examples);
     GOptionGroup *group = g_option_group_new(NULL, NULL, NULL, NULL, NULL);
     command->add_options(group, options);
-    if (command->run)
+    if (!command->build)
         add_analysis(group, options, typed, formats);
     add_shared(group, options, typed);
     g_option_context_set_main_group(context, group);

@@ -4,6 +4,7 @@
 
 #include "clients/ask.h"
 #include "clients/points_to.h"
+#include "clients/resolve.h"
 #include "clients/show.h"
 #include "front/front.h"
 
@@ -31,7 +32,10 @@ typedef struct {
     AskOptions ask;
     const View *view;
     char **link;
-
+    ResolveOptions resolve;
+    gboolean in_place, promote_locals, dispatch, keep_statics;
+    char *max_duplicates; /* As typed. */
+    char *tree;           /* The folder that -o names for resolve; `output` is then null. */
 } Options;
 
 /* Call options_clear afterwards, whether or not this fails. */

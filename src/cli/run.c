@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "cli/commands.h"
+#include "cli/deliver.h"
 #include "cli/trial.h"
 #include "clients/precision.h"
 #include "output/file.h"
@@ -12,6 +13,7 @@
 #include <stdio.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 typedef struct {
     const Options *options;
@@ -23,6 +25,11 @@ typedef struct {
     GPtrArray *sources;
     Profile *profile;
     Facts *facts;
+    Syntax *syntax;
+    Resolver *resolver;
+    SyntaxJoin *join; /* Once it is there, it owns `program`. */
+    const Rewrite *rewrite;
+    char *root;
     bool found;
 } Run;
 
@@ -97,6 +104,21 @@ static bool analyse(Run *run, GError **error)
     return run->facts != NULL;
 }
 
+/* What accompanies a patch goes to standard error, after it. */
+static bool report_rewrite(const Run *run, Report *report, GError **error)
+{
+    const Options *options = run->options;
+    Resolved resolved = {run->rewrite, run->root, options->in_place || options->tree,
+                         options->tree};
+    g_autoptr(GString) aside = g_string_new(NULL);
+    resolve_report(report, &resolved, &(Text){aside, options->color && isatty(STDERR_FILENO)});
+    if (!file_write(NULL, report->text.bytes, error))
+        return false;
+    if (!options->quiet)
+        fputs(aside->str, stderr);
+    return true;
+}
+
 static bool answer(Run *run, GError **error)
 {
     const Options *options = run->options;
@@ -117,9 +139,10 @@ static bool answer(Run *run, GError **error)
         .text = {bytes, options->color},
     };
     g_auto(Filter) filter = {0};
-    bool ok = filter_start(&filter, run->program, names, &options->filter, error) &&
-              options->command->run(&report, &filter, options, error) &&
-              file_write(options->output, bytes, error);
+    bool ok = run->rewrite ? report_rewrite(run, &report, error)
+                           : filter_start(&filter, run->program, names, &options->filter, error) &&
+                                 options->command->run(&report, &filter, options, error) &&
+                                 file_write(options->output, bytes, error);
     run->found = report.found;
     end_phase(run, "report");
     return ok;
@@ -130,6 +153,54 @@ static bool build(Run *run, GError **error)
     bool ok = run->options->command->build(run->program, run->sources, run->options, error);
     end_phase(run, "build");
     return ok;
+}
+
+static bool check_inputs(const Options *options, GError **error)
+{
+    for (char **input = options->front.inputs; options->command->rewrites && *input; input++)
+        if (source_kind(*input) == SOURCE_LLVM && !g_file_test(*input, G_FILE_TEST_IS_DIR))
+            return fail(error, "%s: %s needs C source, not LLVM code", *input,
+                        options->command->name);
+    return true;
+}
+
+static bool parse(Run *run, GError **error)
+{
+    run->syntax = syntax_parse(run->sources, run->options->front.jobs, error);
+    run->resolver = run->syntax ? resolver_new(run->syntax, &run->options->resolve, error) : NULL;
+    end_phase(run, "parse");
+    return run->resolver != NULL;
+}
+
+/* The program that was loaded served to choose the units. The one with probes takes its place. */
+static bool probe(Run *run, GError **error)
+{
+    g_clear_pointer(&run->program, ir_program_free);
+    run->join =
+        syntax_join(run->syntax, resolver_probes(run->resolver), run->options->front.jobs, error);
+    run->program = run->join ? syntax_program(run->join) : NULL;
+    end_phase(run, "probe");
+    return run->join != NULL;
+}
+
+static bool rewrite(Run *run, GError **error)
+{
+    run->rewrite = resolver_rewrite(run->resolver, run->join, run->facts);
+    end_phase(run, "rewrite");
+    bool ok = deliver(run->syntax, run->rewrite, run->options, &run->root, error);
+    end_phase(run, "check and write");
+    return ok;
+}
+
+static bool work(Run *run, GError **error)
+{
+    const Command *command = run->options->command;
+    if (command->build)
+        return build(run, error);
+    if (command->rewrites)
+        return parse(run, error) && probe(run, error) && analyse(run, error) &&
+               rewrite(run, error) && answer(run, error);
+    return analyse(run, error) && answer(run, error);
 }
 
 static void print_counters(const Counters *counters)
@@ -158,16 +229,19 @@ static void print_stats(const Run *run)
 bool run_command(const Options *options, bool *found, GError **error)
 {
     Run run = {.options = options, .timer = g_timer_new(), .times = g_string_new(NULL)};
-    bool ok = read_models(&run, error) && load(&run, error) && check_output(&run, error) &&
-              open_profile(&run, error) &&
-              (options->command->build ? build(&run, error)
-                                       : analyse(&run, error) && answer(&run, error));
+    bool ok = check_inputs(options, error) && read_models(&run, error) && load(&run, error) &&
+              check_output(&run, error) && open_profile(&run, error) && work(&run, error);
     *found = run.found;
     if (ok && options->stats)
         print_stats(&run);
     g_clear_pointer(&run.profile, profile_free);
+    g_clear_pointer(&run.resolver, resolver_free);
     g_clear_pointer(&run.facts, facts_free);
-    g_clear_pointer(&run.program, ir_program_free);
+    if (!run.join)
+        g_clear_pointer(&run.program, ir_program_free);
+    g_clear_pointer(&run.join, syntax_join_free);
+    g_clear_pointer(&run.syntax, syntax_free);
+    g_free(run.root);
     g_clear_pointer(&run.sources, g_ptr_array_unref);
     models_free(run.models);
     g_string_free(run.times, true);

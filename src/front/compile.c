@@ -6,6 +6,7 @@
 #include "lower/lower.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -101,14 +102,26 @@ char **compile_parse_command(const Source *source, const GPtrArray *rejected)
     return command_for(WHITHER_CLANG, source, flags, false);
 }
 
-/* Adds `option`, and as its value `prefix` and the path of a file in memory that holds `bytes`.
- * The file stays open until this process, a worker, ends. */
+static void close_file(void *file)
+{
+    close(*(int *)file);
+}
+
+/* A name by which clang can open `file`, which stays open as long as `held` lives. */
+static char *lend(int file, GArray *held)
+{
+    g_array_append_val(held, file);
+    return g_strdup_printf("/proc/%d/fd/%d", getpid(), file);
+}
+
+/* Adds `option`, and as its value `prefix` and the path of a file in memory that holds `bytes`. */
 static bool add_memory_file(GPtrArray *flags, const char *option, const char *prefix, GBytes *bytes,
-                            GError **error)
+                            GArray *held, GError **error)
 {
     int file = scratch_file(error);
     if (file < 0)
         return false;
+    g_autofree char *name = lend(file, held);
     gsize size = 0;
     const void *data = g_bytes_get_data(bytes, &size);
     if (write(file, data, size) != (ssize_t)size)
@@ -116,23 +129,26 @@ static bool add_memory_file(GPtrArray *flags, const char *option, const char *pr
     g_ptr_array_add(flags, g_strdup("-Xclang"));
     g_ptr_array_add(flags, g_strdup(option));
     g_ptr_array_add(flags, g_strdup("-Xclang"));
-    g_ptr_array_add(flags, g_strdup_printf("%s/proc/%d/fd/%d", prefix, getpid(), file));
+    g_ptr_array_add(flags, g_strconcat(prefix, name, NULL));
     return true;
 }
 
-static bool add_overlay(GPtrArray *flags, GHashTable *overlay, GError **error)
+static bool add_overlay(GPtrArray *flags, GHashTable *overlay, GArray *held, GError **error)
 {
     static const char declaration[] =
         "__typeof__((char *)0 - (char *)0) " LOWER_PROBE "(long) __attribute__((__nothrow__));\n";
     g_autoptr(GBytes) header = g_bytes_new_static(declaration, strlen(declaration));
-    bool ok = add_memory_file(flags, "-include", "", header, error);
+    bool ok = add_memory_file(flags, "-include", "", header, held, error);
     GHashTableIter files;
     void *path = NULL;
     void *bytes = NULL;
     g_hash_table_iter_init(&files, overlay);
     while (ok && g_hash_table_iter_next(&files, &path, &bytes)) {
-        g_autofree char *prefix = g_strconcat(path, ";", NULL);
-        ok = add_memory_file(flags, "-remap-file", prefix, bytes, error);
+        /* The flag ends the name at a semicolon, but clang knows a file under any of its names. */
+        int original = strchr(path, ';') ? open(path, O_PATH | O_CLOEXEC) : -1;
+        g_autofree char *name = original < 0 ? g_strdup(path) : lend(original, held);
+        g_autofree char *prefix = g_strconcat(name, ";", NULL);
+        ok = add_memory_file(flags, "-remap-file", prefix, bytes, held, error);
     }
     return ok;
 }
@@ -241,7 +257,9 @@ bool compile_to_bitcode(const Source *source, int output, Compilation *compilati
     g_autoptr(GPtrArray) flags = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < source->flags->len; i++)
         g_ptr_array_add(flags, g_strdup(source->flags->pdata[i]));
-    if (source->overlay && !add_overlay(flags, source->overlay, error))
+    g_autoptr(GArray) held = g_array_new(false, false, sizeof(int));
+    g_array_set_clear_func(held, close_file);
+    if (source->overlay && !add_overlay(flags, source->overlay, held, error))
         return false;
 
     /* Each further round has fewer flags. */
