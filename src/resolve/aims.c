@@ -99,21 +99,34 @@ static Aim aim_of_probes(Resolver *resolver, const Version *version, const Synta
     return aim;
 }
 
+/* Code that never runs at all is left as it is, unless it would keep the variable alive. */
+static bool is_ever_read(Resolver *resolver, const SyntaxDecl *variable)
+{
+    VEC_EACH(use, &variable->uses) {
+        const SyntaxNode *value;
+        node_user(*use, &value);
+        SyntaxValues values = syntax_values(resolver->join, value);
+        for (uint32_t i = 0; i < values.count; i++)
+            if (facts_reachable(resolver->facts, values.items[i]))
+                return true;
+    }
+    return false;
+}
+
 Aim aim_of(Resolver *resolver, const Version *version, const SyntaxNode *pointer)
 {
     Aim aim = aim_of_probes(resolver, version, pointer);
     const SyntaxDecl *variable = node_variable(pointer);
     /* In a branch that this version never takes, a variable that is set once still has its value.
      */
-    if (!aim.exists && variable && is_set_once(variable)) {
+    if (!aim.exists && variable && is_set_once(variable) && is_ever_read(resolver, variable)) {
         if (variable->kind == SYNTAX_PARAMETER)
             aim = aim_at_entry(resolver, version, variable);
         else if (variable->initializer)
             aim = aim_of_probes(resolver, version, variable->initializer);
         aim.exists = false;
     }
-    if ((!aim.reason || !aim.exists) && is_unsettled(resolver, pointer))
-        aim.reason = KEPT_INACTIVE_CODE;
+    aim.unsettled = is_unsettled(resolver, pointer);
     return aim;
 }
 

@@ -21,26 +21,34 @@ Function *function_of(const Resolver *resolver, const SyntaxDecl *decl)
 static bool lies_below(const char *path, const char *folder)
 {
     size_t length = strlen(folder);
-    return strncmp(path, folder, length) == 0 && path[length] == '/';
+    return length > 1 && strncmp(path, folder, length) == 0 && path[length] == '/';
 }
 
 /* A header from elsewhere belongs to some library, however it was found. */
-static bool is_own_file(const SyntaxUnit *unit, const SyntaxFile *file)
+static void find_own_files(Resolver *resolver)
 {
-    if (!file || !file->bytes || file->system)
-        return false;
-    g_autofree char *folder = g_path_get_dirname(unit->file->path);
+    const Syntax *syntax = resolver->syntax;
     g_autofree char *current = g_get_current_dir();
-    return lies_below(file->path, folder) || lies_below(file->path, current) || file == unit->file;
+    resolver->own_files = arena_new(&resolver->arena, bool, syntax->files.count);
+    VEC_EACH(at, &syntax->files) {
+        const SyntaxFile *file = *at;
+        bool own = lies_below(file->path, current);
+        VEC_EACH(index, &file->units) {
+            const SyntaxFile *includer = syntax->units.items[*index]->file;
+            g_autofree char *folder = g_path_get_dirname(includer->path);
+            own = own || file == includer || lies_below(file->path, folder);
+        }
+        resolver->own_files[file->index] = own && file->bytes && !file->system;
+    }
 }
 
-static KeptReason why_locked(const SyntaxDecl *decl)
+static KeptReason why_locked(const Resolver *resolver, const SyntaxDecl *decl)
 {
     const SyntaxFile *file = decl->whole.file;
     if (decl->body->origin != SYNTAX_WRITTEN || !file || decl->body->range.file != file ||
         !file->bytes || file->bytes[decl->body->range.begin] != '{')
         return KEPT_MACRO;
-    return is_own_file(decl->unit, file) && file->units.count == 1 ? KEPT_NOT : KEPT_HEADER;
+    return file_is_own(resolver, file) && file->units.count == 1 ? KEPT_NOT : KEPT_HEADER;
 }
 
 /* A file that one unit includes twice gives two functions the same text. */
@@ -77,11 +85,12 @@ static void collect_parts(Resolver *resolver, const SyntaxUnit *unit)
 void functions_collect(Resolver *resolver)
 {
     g_autoptr(GHashTable) by_text = pointer_table_new();
+    find_own_files(resolver);
     VEC_EACH(unit, &resolver->syntax->units) {
         VEC_EACH(at, &(*unit)->functions) {
             const SyntaxDecl *decl = *at;
             Function *function = arena_new(&resolver->arena, Function, 1);
-            *function = (Function){decl, .locked = why_locked(decl)};
+            *function = (Function){decl, .locked = why_locked(resolver, decl)};
             lock_shared_text(by_text, function);
             for (uint32_t i = 0; i < decl->parameter_count; i++)
                 vec_push(&function->variables, decl->parameters[i]);
@@ -175,10 +184,11 @@ bool call_is_editable(const SyntaxNode *call)
     return !syntax_callee(call) || node_is_plain_name(syntax_strip(call->children[0]));
 }
 
-static bool is_redeclarable(const SyntaxDecl *decl, const SyntaxDecl *definition)
+static bool is_redeclarable(const Resolver *resolver, const SyntaxDecl *decl,
+                            const SyntaxDecl *definition)
 {
     const SyntaxFile *file = decl->whole.file;
-    if (decl->origin != SYNTAX_WRITTEN || !is_own_file(decl->unit, file) || decl->function ||
+    if (decl->origin != SYNTAX_WRITTEN || !file_is_own(resolver, file) || decl->function ||
         decl->scope.file || decl->has_attributes || decl->old_style || !decl->type->prototyped ||
         decl->previous_in_group || decl->next_in_group || !decl->parameter_list.file ||
         decl->parameter_count != definition->parameter_count ||
@@ -210,7 +220,8 @@ static bool is_editable_call_of(const Resolver *resolver, const SyntaxNode *name
 
 static void add_declaration(Resolver *resolver, Function *function, const SyntaxDecl *decl)
 {
-    function->redeclarable = function->redeclarable && is_redeclarable(decl, function->decl);
+    function->redeclarable =
+        function->redeclarable && is_redeclarable(resolver, decl, function->decl);
     VEC_EACH(use, &decl->uses)
         function->only_called = function->only_called && is_editable_call_of(resolver, *use);
     VEC_EACH(known, &function->prototypes)

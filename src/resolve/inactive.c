@@ -19,6 +19,22 @@ typedef struct {
     SyntaxNodes waiting, to_revive;
 } Trace;
 
+/* A library's headers are configured as they are, like the system's. */
+static bool unit_mentions(const Resolver *resolver, const SyntaxUnit *unit, const char *name)
+{
+    if (!unit->skipped.count || !syntax_skipped_mentions(unit, (SyntaxRange){0}, name))
+        return false;
+    const SyntaxFile *previous = NULL;
+    VEC_EACH(range, &unit->skipped) {
+        const SyntaxFile *file = range->file;
+        if (file != previous && file_is_own(resolver, file) &&
+            syntax_skipped_mentions(unit, range_between(file, 0, file->size), name))
+            return true;
+        previous = file;
+    }
+    return false;
+}
+
 static bool program_mentions(Resolver *resolver, const char *name)
 {
     gpointer known;
@@ -26,8 +42,7 @@ static bool program_mentions(Resolver *resolver, const char *name)
         return known;
     bool found = false;
     VEC_EACH(unit, &resolver->syntax->units)
-        found = found ||
-                ((*unit)->skipped.count && syntax_skipped_mentions(*unit, (SyntaxRange){0}, name));
+        found = found || unit_mentions(resolver, *unit, name);
     g_hash_table_insert(resolver->mentioned, (char *)name, GUINT_TO_POINTER(found));
     return found;
 }
@@ -38,8 +53,10 @@ bool inactive_mentions(Resolver *resolver, const SyntaxDecl *decl)
         return false;
     if (decl->linkage == SYNTAX_EXTERNAL || decl->kind == SYNTAX_FIELD)
         return program_mentions(resolver, decl->name);
-    SyntaxRange within = decl->function ? decl->function->whole : (SyntaxRange){0};
-    return decl->unit->skipped.count && syntax_skipped_mentions(decl->unit, within, decl->name);
+    if (!decl->function)
+        return unit_mentions(resolver, decl->unit, decl->name);
+    return decl->unit->skipped.count && file_is_own(resolver, decl->function->whole.file) &&
+           syntax_skipped_mentions(decl->unit, decl->function->whole, decl->name);
 }
 
 static Key key_of(Trace *trace, const SyntaxDecl *decl)
@@ -174,7 +191,7 @@ static void spread(Trace *trace, const SyntaxNode *node)
     const SyntaxNode *parent = node->parent;
     if (type_is_pointer(node->type))
         mark_key(trace, memory_key(trace, node->type->base));
-    if (!parent || (!syntax_is_expression(parent) && node_is_discarded(node)))
+    if (!parent || node_is_discarded(node))
         return;
     if (parent->kind == SYNTAX_DECLARATOR) {
         if (parent->decl && parent->decl->initializer == node)
@@ -210,7 +227,7 @@ static bool is_from_unsettled_macro(Trace *trace, const SyntaxNode *node)
         (node->decl && range_is(token, node->decl->name)))
         return false;
     const char *name = resolver_format(trace->resolver, "%.*s", token.end - token.begin, text);
-    return syntax_skipped_mentions(node->unit, (SyntaxRange){0}, name);
+    return unit_mentions(trace->resolver, node->unit, name);
 }
 
 static void index_node(Trace *trace, const SyntaxNode *node)
@@ -244,7 +261,8 @@ static void seed(Trace *trace, const SyntaxUnit *unit)
                           !g_hash_table_contains(trace->readers, key_of(trace, decl))))
             continue;
         VEC_EACH(range, &unit->skipped)
-            if (function && syntax_contains(decl->whole, *range)) {
+            if (function && syntax_contains(decl->whole, *range) &&
+                file_is_own(resolver, range->file)) {
                 mark_key(trace, function);
                 revive(trace, decl->body, false);
             }

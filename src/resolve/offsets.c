@@ -25,8 +25,9 @@ bool offset_can_express(Resolver *resolver, const Version *version, const Syntax
     /* Otherwise it is written as `pointer - array`. */
     const SyntaxType *type = syntax_strip(pointer)->type;
     Aim aim = aim_of(resolver, version, pointer);
-    return !aim.reason && !aim.nullable && path_holds(array, aim.target, true) && type->base &&
-           type_is_same(type->base, array->type->base) && path_is_visible(resolver, pointer, array);
+    return !aim.reason && !aim.unsettled && !aim.nullable && path_holds(array, aim.target, true) &&
+           type->base && type_is_same(type->base, array->type->base) &&
+           path_is_visible(resolver, pointer, array);
 }
 
 /* The expression that hands the variable's value on: its reading, or the store that sets it. */
@@ -92,9 +93,9 @@ static bool fits_use(Resolver *resolver, const Version *version, const SyntaxNod
     bool dereferenced = access && node_use(access) != USE_ADDRESS;
     if (aim.exists
             ? aim.reason || !path_holds(array, aim.target, true) || (aim.nullable && !dereferenced)
-            : aim.reason == KEPT_INACTIVE_CODE || aim.reason == KEPT_MACRO)
+            : aim.reason == KEPT_MACRO)
         return false;
-    return !is_null_test(value) && path_is_visible(resolver, use, array) &&
+    return !aim.unsettled && !is_null_test(value) && path_is_visible(resolver, use, array) &&
            (!access || (plan_replaced_range(access).file &&
                         plan_stays_inside(resolver, version, access, array) &&
                         !order_is_open(resolver, access, array->object)));

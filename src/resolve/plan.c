@@ -82,6 +82,8 @@ static const Place *exact_place(Resolver *resolver, const Version *version,
         *reason = KEPT_OFFSET_VARIES;
     if (!*reason && !node_is_pure(pointer))
         *reason = KEPT_SIDE_EFFECTS;
+    if (aim.unsettled && (!*reason || *reason == KEPT_OFFSET_VARIES))
+        *reason = KEPT_INACTIVE_CODE;
     place.nullable = aim.nullable;
     return *reason ? NULL : keep_place(resolver, place);
 }

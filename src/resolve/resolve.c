@@ -99,5 +99,7 @@ const Rewrite *resolver_rewrite(Resolver *resolver, const SyntaxJoin *join, Fact
     while (write_program(resolver) || unused_sweep(resolver))
         continue;
     kept_report(resolver);
+    if (!resolver->rewrite.resolved)
+        write_pragmas_only(resolver);
     return &resolver->rewrite;
 }

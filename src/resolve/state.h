@@ -49,6 +49,7 @@ typedef struct {
 typedef struct {
     bool exists;       /* Some run computes it. */
     bool nullable;     /* It may also be null, unset or in no object. */
+    bool unsettled;    /* Inactive code could make it point elsewhere. */
     KeptReason reason; /* KEPT_NOT if there is one object. */
     Target target;     /* Covers all offsets in that object. */
 } Aim;
@@ -157,6 +158,7 @@ struct Resolver {
     GHashTable *by_definition; /* To Function. */
     GHashTable *by_name;       /* External functions. */
     Function **by_body;
+    bool *own_files; /* By file: it is part of the project. */
     bool has_threads;
     Steps *steps;          /* By value. */
     IrValue *entries;      /* By variable: the IR_ASSIGN that gives a parameter its argument. */
@@ -172,6 +174,11 @@ struct Resolver {
 static inline GHashTable *pointer_table_new(void)
 {
     return g_hash_table_new(NULL, NULL);
+}
+
+static inline bool file_is_own(const Resolver *resolver, const SyntaxFile *file)
+{
+    return file && resolver->own_files[file->index];
 }
 
 static inline bool function_is_editable(const Function *function)
@@ -317,6 +324,9 @@ bool unused_sweep(Resolver *resolver);
 
 /* Fills the tallies, `kept` and the files of the Rewrite. True if a Move came into use. */
 bool write_program(Resolver *resolver);
+
+/* Takes back a rewrite that resolves nothing, and so is not worth a review. */
+void write_pragmas_only(Resolver *resolver);
 void write_forget(Rewrite *rewrite);
 
 /* ---- kept.c ---- */

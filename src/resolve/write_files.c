@@ -181,8 +181,6 @@ static void write_unit(Output *output, const SyntaxUnit *unit)
     write_file_scope(output, unit);
     VEC_EACH(decl, &unit->functions)
         write_function(output, function_of(output->resolver, *decl));
-    VEC_EACH(pragma, &unit->pragmas)
-        edits_remove_statement(&output->edits[pragma->range.file->index], pragma->range);
 }
 
 void write_forget(Rewrite *rewrite)
@@ -202,6 +200,24 @@ static void finish_file(Rewrite *rewrite, const SyntaxFile *file, Edits *edits)
         vec_push(&rewrite->files, (ChangedFile){file->path, file->bytes, bytes, file->size, size});
 }
 
+static void finish_files(Resolver *resolver, Edits *edits)
+{
+    write_forget(&resolver->rewrite);
+    VEC_EACH(unit, &resolver->syntax->units)
+        VEC_EACH(pragma, &(*unit)->pragmas)
+            edits_remove_statement(&edits[pragma->range.file->index], pragma->range);
+    VEC_EACH(file, &resolver->syntax->files)
+        if (edits[(*file)->index].count)
+            finish_file(&resolver->rewrite, *file, &edits[(*file)->index]);
+}
+
+void write_pragmas_only(Resolver *resolver)
+{
+    g_autofree Edits *edits = g_new0(Edits, resolver->syntax->files.count);
+    finish_files(resolver, edits);
+    resolver->rewrite.duplicates = 0;
+}
+
 bool write_program(Resolver *resolver)
 {
     const Syntax *syntax = resolver->syntax;
@@ -210,12 +226,9 @@ bool write_program(Resolver *resolver)
     Output output = {resolver, edits, declared, false};
     g_hash_table_remove_all(resolver->usage.tallies);
     g_hash_table_remove_all(resolver->kept);
-    write_forget(&resolver->rewrite);
     VEC_EACH(unit, &syntax->units)
         if ((*unit)->file)
             write_unit(&output, *unit);
-    VEC_EACH(file, &syntax->files)
-        if (edits[(*file)->index].count)
-            finish_file(&resolver->rewrite, *file, &edits[(*file)->index]);
+    finish_files(resolver, edits);
     return output.moved;
 }
