@@ -3,12 +3,13 @@
  * Code that #if leaves out has no tree, so it is taken to change every variable and member that it
  * names, and to call every function that it names. From there the doubt follows assignments,
  * arguments and results by name, and stores of pointers through pointers by type. Code that is dead
- * under a doubtful condition may run after all, and is treated alike. */
+ * under a doubtful condition may run after all, and is treated alike, as is active code
+ * under an #if. */
 #include "resolve/state.h"
 
 #include <string.h>
 
-/* A declaration, a Function for its result, or an interned name. */
+/* A declaration, a Function for its result, a store, or an interned name. */
 typedef const void *Key;
 
 typedef struct {
@@ -158,6 +159,14 @@ static bool is_dead(const Trace *trace, SyntaxValues values)
     return true;
 }
 
+static bool reads_shared_state(const SyntaxNode *node)
+{
+    const SyntaxDecl *variable = node->kind == SYNTAX_NAME ? node_variable(node) : NULL;
+    if (variable ? decl_is_automatic(variable) : !syntax_pointer_of(node))
+        return false;
+    return node_use(node) == USE_READ && !(node->type->qualifiers & SYNTAX_CONST);
+}
+
 /* With `anytime`, live code too may run where the analysis saw it not. */
 static void revive(Trace *trace, const SyntaxNode *node, bool anytime)
 {
@@ -171,6 +180,8 @@ static void revive(Trace *trace, const SyntaxNode *node, bool anytime)
         if ((anytime && !(variable && decl_is_automatic(variable))) ||
             (syntax_can_probe(value) && is_dead(trace, syntax_values(join, value))))
             mark_store(trace, node->children[0]);
+    } else if (anytime && reads_shared_state(node)) {
+        mark_node(trace, node);
     } else if (node->kind == SYNTAX_RETURN && node->child_count) {
         if (syntax_can_probe(node->children[0]) &&
             is_dead(trace, syntax_values(join, node->children[0])))
@@ -206,8 +217,12 @@ static void spread(Trace *trace, const SyntaxNode *node)
         for (uint32_t i = 1; parent->kind == SYNTAX_CALL && i < parent->child_count; i++)
             if (parent->children[i] == node)
                 mark_argument(trace, parent, i - 1);
-        if (parent->kind == SYNTAX_ASSIGN)
+        if (parent->kind == SYNTAX_ASSIGN) {
+            if (parent->children[0] == node && !parent->op && node_variable(node))
+                return;
             mark_store(trace, parent->children[0]);
+            mark_key(trace, parent);
+        }
         if (parent->op == SYNTAX_AND || parent->op == SYNTAX_OR ||
             parent->kind == SYNTAX_CONDITIONAL)
             revive(trace, parent, false);
@@ -230,11 +245,46 @@ static bool is_from_unsettled_macro(Trace *trace, const SyntaxNode *node)
     return unit_mentions(trace->resolver, node->unit, name);
 }
 
+static bool is_simple_statement(const SyntaxNode *node)
+{
+    return syntax_is_expression(node) && node->origin == SYNTAX_WRITTEN;
+}
+
+/* The store in the statement just above, if it alone gives this read of a pointer its value. */
+static const SyntaxNode *store_above(Trace *trace, const SyntaxNode *name)
+{
+    const SyntaxDecl *variable = node_variable(name);
+    const SyntaxNode *statement = name;
+    while (statement->parent && syntax_is_expression(statement->parent))
+        statement = statement->parent;
+    const SyntaxNode *block = statement->parent;
+    if (!variable || !type_is_pointer(variable->type) || !decl_is_automatic(variable) || !block ||
+        block->kind != SYNTAX_BLOCK || !is_simple_statement(statement))
+        return NULL;
+    const SyntaxNode *above = NULL;
+    for (uint32_t i = 0; block->children[i] != statement; i++)
+        above = block->children[i];
+    if (!above || !is_simple_statement(above) || above->kind != SYNTAX_ASSIGN || above->op ||
+        node_variable(above->children[0]) != variable ||
+        above->range.file != statement->range.file ||
+        range_has_directive(
+            range_between(above->range.file, above->range.begin, statement->range.end)) ||
+        decl_is_address_taken(variable) || inactive_mentions(trace->resolver, variable))
+        return NULL;
+    VEC_EACH(use, &variable->uses)
+        if (syntax_contains(statement->range, (*use)->range) && node_use(*use) != USE_READ)
+            return NULL;
+    return above;
+}
+
 static void index_node(Trace *trace, const SyntaxNode *node)
 {
     bool named = (node->kind == SYNTAX_NAME || node->kind == SYNTAX_MEMBER) && node->decl &&
                  node->decl->kind != SYNTAX_FUNCTION;
-    if (node->kind == SYNTAX_CALL)
+    const SyntaxNode *store = node->kind == SYNTAX_NAME ? store_above(trace, node) : NULL;
+    if (store)
+        add_reader(trace, store, node);
+    else if (node->kind == SYNTAX_CALL)
         add_reader(trace, function_of(trace->resolver, syntax_callee(node)), node);
     else if (named && (node_use(node) != USE_ADDRESS || memory_key(trace, node->type)))
         add_reader(trace, key_of(trace, node->decl), node);
@@ -251,6 +301,31 @@ static bool mark_aliases(Trace *trace, const SyntaxNodes *addresses)
     return trace->waiting.count;
 }
 
+/* Another configuration may lack what stands under an #if, even one without #else. */
+static void seed_optional(Trace *trace, const SyntaxNode *node, int depth)
+{
+    Resolver *resolver = trace->resolver;
+    if (depth > 0 && node_is_store(node)) {
+        mark_store(trace, node->children[0]);
+    } else if (depth > 0 && node->kind == SYNTAX_CALL) {
+        revive_function(trace, function_of(resolver, syntax_callee(node)));
+    } else if (depth > 0 && node->kind >= SYNTAX_GOTO && node->kind <= SYNTAX_RETURN) {
+        revive(trace, node->function->body, false);
+    } else if (depth <= 0 && (!node->range.file || !node->range.file->bytes ||
+                              !range_has_directive(node->range))) {
+        return;
+    }
+    uint32_t done = node->range.begin;
+    for (uint32_t i = 0; i < node->child_count; i++) {
+        SyntaxRange range = node->children[i]->range;
+        if (range.file && range.file == node->range.file && range.begin > done) {
+            depth += range_nesting(range_between(range.file, done, range.begin));
+            done = range.begin;
+        }
+        seed_optional(trace, node->children[i], depth);
+    }
+}
+
 static void seed(Trace *trace, const SyntaxUnit *unit)
 {
     Resolver *resolver = trace->resolver;
@@ -260,6 +335,8 @@ static void seed(Trace *trace, const SyntaxUnit *unit)
         if (!function && (decl->kind == SYNTAX_FUNCTION || decl->kind == SYNTAX_TYPEDEF ||
                           !g_hash_table_contains(trace->readers, key_of(trace, decl))))
             continue;
+        if (function && file_is_own(resolver, decl->body->range.file))
+            seed_optional(trace, decl->body, 0);
         VEC_EACH(range, &unit->skipped)
             if (function && syntax_contains(decl->whole, *range) &&
                 file_is_own(resolver, range->file)) {
@@ -280,11 +357,6 @@ static void seed(Trace *trace, const SyntaxUnit *unit)
 
 void inactive_trace(Resolver *resolver)
 {
-    bool any = false;
-    VEC_EACH(unit, &resolver->syntax->units)
-        any |= (*unit)->skipped.count > 0;
-    if (!any)
-        return;
     g_autoptr(GHashTable) readers =
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
     g_autoptr(GHashTable) marked = pointer_table_new();

@@ -40,6 +40,16 @@ bool range_is_balanced(SyntaxRange range)
     return !depth;
 }
 
+int range_nesting(SyntaxRange range)
+{
+    int depth = 0;
+    for (uint32_t at = next_directive(range, range.begin); at < range.end;
+         at = next_directive(range, at))
+        depth += (strncmp(range.file->bytes + at, "if", 2) == 0) -
+                 (strncmp(range.file->bytes + at, "endif", 5) == 0);
+    return depth;
+}
+
 static uint32_t expansion_count(const SyntaxNode *node)
 {
     uint32_t count = 1;

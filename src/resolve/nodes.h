@@ -17,6 +17,9 @@ bool range_has_directive(SyntaxRange range);
 /* Whether every #if in the range ends there, and no other one does. */
 bool range_is_balanced(SyntaxRange range);
 
+/* How many more #ifs start in the range than end there. */
+int range_nesting(SyntaxRange range);
+
 static inline SyntaxRange range_between(const SyntaxFile *file, uint32_t begin, uint32_t end)
 {
     return (SyntaxRange){file, begin, end};

@@ -32,13 +32,29 @@ static bool is_macro_at(const SyntaxNode *at, const char *name)
     return syntax_is_macro(at->unit, name, at->range.file, at->range.begin);
 }
 
-/* Inside a macro's argument, the macro's own variables may hide a name. */
+static bool is_below(const SyntaxNode *node, const SyntaxNode *ancestor)
+{
+    while (node && node != ancestor)
+        node = node->parent;
+    return node;
+}
+
+/* A macro's own variables may hide a name in any expansion of its argument. */
 static bool may_be_hidden(const Resolver *resolver, const SyntaxNode *at, const SyntaxDecl *decl)
 {
-    VEC_EACH(local, &function_of(resolver, at->function)->variables)
-        if ((*local)->origin != SYNTAX_WRITTEN && at->origin != SYNTAX_WRITTEN &&
-            strcmp((*local)->name, decl->name) == 0)
-            return true;
+    while (at->child_count && at->origin == SYNTAX_ARGUMENT)
+        at = at->children[0];
+    VEC_EACH(local, &function_of(resolver, at->function)->variables) {
+        if ((*local)->origin == SYNTAX_WRITTEN || !(*local)->node || *local == decl ||
+            strcmp((*local)->name, decl->name) != 0)
+            continue;
+        const SyntaxNode *twin = at;
+        do {
+            if (is_below(twin, (*local)->node->parent->parent))
+                return true;
+            twin = twin->twin;
+        } while (twin && twin != at);
+    }
     return false;
 }
 
@@ -69,6 +85,8 @@ static KeptReason find_root(Resolver *resolver, const SyntaxNode *at, ObjectId i
     const SyntaxDecl *decl = decl_of_object(resolver, object);
     if (!decl || !*decl->name)
         return KEPT_NOT_A_VARIABLE;
+    if (bitmap_has(&resolver->restricted, id))
+        return KEPT_TYPE_DIFFERS;
     KeptReason reason = check_instance(resolver, object, decl);
     if (reason)
         return reason;

@@ -76,6 +76,8 @@ void resolver_free(Resolver *resolver)
     vec_free(&resolver->rewrite.kept);
     vec_free(&resolver->functions);
     vec_free(&resolver->probes);
+    vec_free(&resolver->restricted);
+    vec_free(&resolver->named);
     g_string_chunk_free(resolver->strings);
     arena_free(&resolver->arena);
     g_free(resolver);
@@ -86,6 +88,12 @@ const SyntaxNodes *resolver_probes(const Resolver *resolver)
     return &resolver->probes;
 }
 
+/* An access may go from a copy and stay in the original. */
+static bool resolves_any(const Resolver *resolver)
+{
+    return resolver->rewrite.resolved || resolver->rewrite.duplicates;
+}
+
 const Rewrite *resolver_rewrite(Resolver *resolver, const SyntaxJoin *join, Facts *facts)
 {
     resolver->join = join;
@@ -93,13 +101,14 @@ const Rewrite *resolver_rewrite(Resolver *resolver, const SyntaxJoin *join, Fact
     resolver->program = facts_program(facts);
     functions_join(resolver);
     aims_index(resolver);
+    restricts_find(resolver);
     inactive_trace(resolver);
     versions_build(resolver);
     signatures_decide(resolver);
     while (write_program(resolver) || unused_sweep(resolver))
         continue;
     kept_report(resolver);
-    if (!resolver->rewrite.resolved)
+    if (!resolves_any(resolver))
         write_pragmas_only(resolver);
     return &resolver->rewrite;
 }

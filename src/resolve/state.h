@@ -14,6 +14,7 @@
 #define WHITHER_RESOLVE_STATE_H
 
 #include "base/arena.h"
+#include "base/idset.h"
 #include "resolve/nodes.h"
 #include "resolve/resolve.h"
 
@@ -166,6 +167,9 @@ struct Resolver {
     GHashTable *unsettled; /* Nodes whose value inactive code could change. */
     GHashTable *moves;     /* Declaration to Move; null if it cannot be moved. */
     GHashTable *new_names;
+    Bitmap restricted; /* Objects that must not be named. */
+    Bitmap named;      /* Those that the new text names in place of a pointer. */
+    bool stale;        /* Writing found something that bears on text already written. */
     Usage usage;
     GHashTable *kept; /* Node to KeptReason, for the accesses in the new text that a run reaches. */
     Rewrite rewrite;
@@ -285,6 +289,13 @@ const SyntaxNode *plan_dispatched(const SyntaxNode *access);
 /* Whether a call that C does not order against the access may write the object. */
 bool order_is_open(Resolver *resolver, const SyntaxNode *access, ObjectId object);
 
+/* ---- restricts.c ---- */
+
+void restricts_find(Resolver *resolver);
+
+/* The `restrict` of a variable, if the new text breaks its promise; otherwise no file. */
+SyntaxRange restricts_broken(Resolver *resolver, const SyntaxDecl *variable);
+
 /* ---- offsets.c ---- */
 
 void offsets_choose(Resolver *resolver, Version *version);
@@ -322,7 +333,7 @@ bool unused_sweep(Resolver *resolver);
 
 /* ---- write_files.c ---- */
 
-/* Fills the tallies, `kept` and the files of the Rewrite. True if a Move came into use. */
+/* Fills the tallies, `kept` and the files of the Rewrite. True if it has to be done again. */
 bool write_program(Resolver *resolver);
 
 /* Takes back a rewrite that resolves nothing, and so is not worth a review. */

@@ -198,7 +198,8 @@ static void limit_groups(Grouping *grouping, uint64_t limit, bool all)
     }
 }
 
-static uint32_t wish_of(const Access *access, const SyntaxNode *node)
+/* A recursion that walks an array wants an offset, not a copy for each step. */
+static uint32_t wish_of(const Access *access, const SyntaxNode *node, bool recursive)
 {
     if (!access || !access->reachable ||
         (node->kind != SYNTAX_CALL && node_use(node) == USE_ADDRESS))
@@ -209,12 +210,15 @@ static uint32_t wish_of(const Access *access, const SyntaxNode *node)
     while (place->kind == PLACE_SUM)
         place = place->base;
     uint32_t hash = g_str_hash(place->path.suffix) * 31 + place->path.object;
-    return (hash * 65599 + (uint32_t)place->constant * 4 + place->kind) | 1U << 31;
+    if (!recursive)
+        hash = hash * 65599 + (uint32_t)place->constant * 4 + place->kind;
+    return hash | 1U << 31;
 }
 
 static void plan_groups(Grouping *grouping, Function *function)
 {
     Resolver *resolver = grouping->resolver;
+    bool recursive = facts_calling(resolver->facts, function->body).recursive;
     IdVec roots = groups_of(grouping, function->body);
     VEC_EACH(root, &roots) {
         Group *group = &grouping->groups[*root];
@@ -229,7 +233,8 @@ static void plan_groups(Grouping *grouping, Function *function)
         group->wishes = g_renew(uint32_t, group->wishes, function->accesses.count);
         for (uint32_t i = 0; i < function->accesses.count; i++) {
             const SyntaxNode *node = function->accesses.items[i];
-            group->wishes[i] = wish_of(g_hash_table_lookup(version->accesses, node), node);
+            group->wishes[i] =
+                wish_of(g_hash_table_lookup(version->accesses, node), node, recursive);
         }
     }
     vec_free(&roots);
@@ -276,13 +281,31 @@ static bool can_share(Grouping *grouping, ContextId first, ContextId second)
     return agree;
 }
 
+/* Where the analysis gave up following a recursion, copies would only peel off its first steps. */
+static bool only_peels(Grouping *grouping, const Function *function, const IdVec *roots)
+{
+    if (!facts_calling(grouping->resolver->facts, function->body).recursive)
+        return false;
+    VEC_EACH(root, roots) {
+        const Version *version = grouping->groups[*root].version;
+        VEC_EACH(node, &function->accesses) {
+            const Access *access = version ? g_hash_table_lookup(version->accesses, *node) : NULL;
+            if (access && access->reachable &&
+                (access->reason == KEPT_SEVERAL_TARGETS || access->reason == KEPT_OFFSET_VARIES))
+                return true;
+        }
+    }
+    return false;
+}
+
 static void share_groups(Grouping *grouping, const Function *function)
 {
     IdVec roots = groups_of(grouping, function->body);
+    bool peels = only_peels(grouping, function, &roots);
     for (uint32_t i = 1; i < roots.count; i++)
         for (uint32_t j = 0; j < i; j++)
             if ((!j || grouping->groups[roots.items[j]].parent == roots.items[j]) &&
-                can_share(grouping, roots.items[j], roots.items[i])) {
+                (peels || can_share(grouping, roots.items[j], roots.items[i]))) {
                 merge(grouping, roots.items[j], roots.items[i]);
                 break;
             }

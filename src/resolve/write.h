@@ -47,6 +47,7 @@ bool write_dropped_store(Writer *writer, const SyntaxNode *node);
 
 /* The offsets of parameters, and the casts that keep unread variables quiet. */
 void write_preamble(Writer *writer);
+void write_unrestricted(Writer *writer, const SyntaxDecl *variable);
 bool write_lacks_parameter(const Resolver *resolver, const Version *version, uint32_t position);
 
 #endif

@@ -21,6 +21,8 @@ const char *write_path(Writer *writer, const Path *path, const SyntaxNode *lvalu
     const Move *move = path->move ? path->move : move_in_use(writer->resolver, path->root);
     if (path->move || (move && move->kind == MOVE_PROMOTED))
         vec_push(writer->moves, (Move *)move);
+    writer->resolver->stale |= !bitmap_has(&writer->resolver->named, path->object);
+    bitmap_add(&writer->resolver->named, path->object);
     unused_note(writer->resolver, writer->version, path->root, lvalue, whole && !*path->suffix);
     return resolver_format(writer->resolver, "%s%s", move ? move->name : path->root->name,
                            path->suffix);
@@ -187,6 +189,8 @@ void write_node(Writer *writer, const SyntaxNode *node)
     if (syntax_is_expression(node) ? write_special(writer, node)
                                    : first && write_declaration(writer, first))
         return;
+    if (node->kind == SYNTAX_DECLARATOR && node->decl && writer->version)
+        write_unrestricted(writer, node->decl);
     for (uint32_t i = 0; i < node->child_count; i++)
         write_node(writer, node->children[i]);
 }

@@ -10,7 +10,6 @@ typedef struct {
     Resolver *resolver;
     Edits *edits;         /* By file. */
     GHashTable *declared; /* Move to the last function of this unit that it is declared above. */
-    bool moved;
 } Output;
 
 static void write_signature(Resolver *resolver, Edits *edits, const Version *version,
@@ -101,7 +100,7 @@ static void announce_copies(Output *output, const Function *function)
 static void declare_moves(Output *output, const SyntaxDecl *decl, const Moves *moves)
 {
     VEC_EACH(move, moves) {
-        output->moved |= !(*move)->used;
+        output->resolver->stale |= !(*move)->used;
         (*move)->used = true;
         const SyntaxDecl *earlier = g_hash_table_lookup(output->declared, *move);
         if (earlier &&
@@ -215,7 +214,6 @@ void write_pragmas_only(Resolver *resolver)
 {
     g_autofree Edits *edits = g_new0(Edits, resolver->syntax->files.count);
     finish_files(resolver, edits);
-    resolver->rewrite.duplicates = 0;
 }
 
 bool write_program(Resolver *resolver)
@@ -223,12 +221,13 @@ bool write_program(Resolver *resolver)
     const Syntax *syntax = resolver->syntax;
     g_autofree Edits *edits = g_new0(Edits, syntax->files.count);
     g_autoptr(GHashTable) declared = pointer_table_new();
-    Output output = {resolver, edits, declared, false};
+    Output output = {resolver, edits, declared};
+    resolver->stale = false;
     g_hash_table_remove_all(resolver->usage.tallies);
     g_hash_table_remove_all(resolver->kept);
     VEC_EACH(unit, &syntax->units)
         if ((*unit)->file)
             write_unit(&output, *unit);
     finish_files(resolver, edits);
-    return output.moved;
+    return resolver->stale;
 }

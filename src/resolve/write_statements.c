@@ -195,6 +195,13 @@ static void silence(Writer *writer, const SyntaxDecl *decl)
                                   offset ? offset->name : decl->name));
 }
 
+void write_unrestricted(Writer *writer, const SyntaxDecl *variable)
+{
+    SyntaxRange keyword = restricts_broken(writer->resolver, variable);
+    if (keyword.file && !writer->version->function->locked)
+        edits_replace(writer->edits, keyword, "");
+}
+
 void write_preamble(Writer *writer)
 {
     Resolver *resolver = writer->resolver;
@@ -203,6 +210,8 @@ void write_preamble(Writer *writer)
     for (uint32_t i = 0; i < function->parameter_count; i++) {
         const SyntaxDecl *parameter = function->parameters[i];
         const Offset *offset = offset_for(version, parameter);
+        if (!(offset && offset->passed) && !write_lacks_parameter(resolver, version, i))
+            write_unrestricted(writer, parameter);
         if (!offset || offset->passed || unused_is_dropped(resolver, version, parameter))
             continue;
         const char *start = offset->has_start
