@@ -144,6 +144,11 @@ static bool prepare_resolve(Options *options, G_GNUC_UNUSED const char *operand,
     guint64 most = RESOLVE_DEFAULT_MAX_DUPLICATES;
     if (typed && !g_ascii_string_to_unsigned(typed, 10, 0, INT32_MAX, &most, NULL))
         return fail(error, "--max-duplicates needs a number from 0 up, not '%s'", typed);
+    /* Callers that no entry reaches would be taken for dead. */
+    if (options->facts.entries &&
+        !g_strv_contains((const char *const *)options->facts.entries, "main"))
+        return fail(error, "a rewrite must hold for every caller, so --entry needs '--entry main' "
+                           "too; --function limits the work");
     options->resolve.max_duplicates = (uint32_t)most;
     options->resolve.promote_locals = options->promote_locals;
     options->resolve.dispatch = options->dispatch;

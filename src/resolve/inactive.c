@@ -326,6 +326,22 @@ static void seed_optional(Trace *trace, const SyntaxNode *node, int depth)
     }
 }
 
+/* Nothing here calls it, but a vector table or another program may. So its callees stay general. */
+static void seed_uncalled(Trace *trace, const Function *function)
+{
+    Resolver *resolver = trace->resolver;
+    if (!function ||
+        (function->body && facts_function_reachable(resolver->facts, function->body)) ||
+        !g_hash_table_add(trace->revived, (gpointer)function->decl))
+        return;
+    VEC_EACH(call, &function->calls) {
+        for (uint32_t i = 1; i < (*call)->child_count; i++)
+            if (type_is_pointer((*call)->children[i]->type))
+                mark_argument(trace, *call, i - 1);
+        seed_uncalled(trace, function_of(resolver, syntax_callee(*call)));
+    }
+}
+
 static void seed(Trace *trace, const SyntaxUnit *unit)
 {
     Resolver *resolver = trace->resolver;
@@ -337,6 +353,8 @@ static void seed(Trace *trace, const SyntaxUnit *unit)
             continue;
         if (function && file_is_own(resolver, decl->body->range.file))
             seed_optional(trace, decl->body, 0);
+        if (function && decl->linkage == SYNTAX_EXTERNAL)
+            seed_uncalled(trace, function);
         VEC_EACH(range, &unit->skipped)
             if (function && syntax_contains(decl->whole, *range) &&
                 file_is_own(resolver, range->file)) {

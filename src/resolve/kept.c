@@ -22,11 +22,13 @@ static const struct {
     [KEPT_SIDE_EFFECTS] = {"side-effects", "computing the pointer has side effects"},
     [KEPT_MACRO] = {"macro", "a macro writes it, or uses its text"},
     [KEPT_HEADER] = {"header", "its text is shared, or belongs to a library's header"},
-    [KEPT_INACTIVE_CODE] = {"inactive-code", "code that #if leaves out could change the pointer"},
+    [KEPT_INACTIVE_CODE] = {"inactive-code",
+                            "code under #if, or that nothing calls, could change the pointer"},
     [KEPT_NOT_COPYABLE] = {"not-copyable",
                            "its target depends on the caller, and the function cannot be copied"},
     [KEPT_CAP] = {"cap", "its target depends on the caller, and there are too many copies"},
     [KEPT_OPEN_ORDER] = {"open-order", "a call in the same expression may change the target"},
+    [KEPT_ITSELF] = {"itself", "the target would be compared with, or assigned to, itself"},
 };
 
 const char *kept_reason_key(KeptReason reason)

@@ -71,15 +71,20 @@ static bool can_export(Resolver *resolver, const SyntaxDecl *decl)
            !decl->previous_in_group && !decl->next_in_group && move_static_keyword(decl).file;
 }
 
-/* Its initialiser has to become an assignment. Whoever asks has seen that it has one instance. */
+static bool runs_once_at_a_time(Resolver *resolver, const Function *function)
+{
+    Calling calling = facts_calling(resolver->facts, function->body);
+    return !calling.recursive && !calling.concurrent && !calling.open;
+}
+
+/* Its initialiser has to become an assignment. */
 static bool can_promote(Resolver *resolver, const SyntaxDecl *decl)
 {
     const Function *owner = function_of(resolver, decl->function);
     return resolver->options->promote_locals && decl->kind == SYNTAX_VARIABLE && owner &&
-           owner->body && !owner->locked && can_rename(resolver, decl) &&
-           !facts_calling(resolver->facts, owner->body).concurrent &&
-           (!facts_calling(resolver->facts, owner->body).open) &&
-           node_is_own_statement(decl->node->parent) && !(decl->type->qualifiers & SYNTAX_CONST) &&
+           owner->body && !owner->locked && runs_once_at_a_time(resolver, owner) &&
+           can_rename(resolver, decl) && node_is_own_statement(decl->node->parent) &&
+           !(decl->type->qualifiers & SYNTAX_CONST) &&
            (!decl->initializer || (decl->type->kind != SYNTAX_TYPE_ARRAY &&
                                    syntax_strip(decl->initializer)->kind != SYNTAX_LIST));
 }

@@ -270,6 +270,47 @@ bool node_is_null_constant(const SyntaxNode *node)
     return (node->flags & SYNTAX_HAS_VALUE) && !node->value;
 }
 
+static bool is_own_local(const SyntaxNode *lvalue)
+{
+    lvalue = syntax_strip(lvalue);
+    while (lvalue->op == SYNTAX_DOT ||
+           (syntax_pointer_of(lvalue) && is_array(syntax_strip(syntax_pointer_of(lvalue)))))
+        lvalue = syntax_strip(lvalue->op == SYNTAX_DOT ? lvalue->children[0]
+                                                       : syntax_pointer_of(lvalue));
+    return node_variable(lvalue) && decl_is_automatic(node_variable(lvalue));
+}
+
+/* `assumed` is the variable being examined. It may come from at most `depth` others in a row. */
+static bool is_from_own_frame(const SyntaxNode *pointer, const SyntaxDecl *assumed, int depth)
+{
+    const SyntaxNode *term;
+    pointer = syntax_strip(pointer);
+    while (node_sum_base(pointer, &term) || node_is_store(pointer))
+        pointer = syntax_strip(node_is_store(pointer) ? pointer->children[0]
+                                                      : node_sum_base(pointer, &term));
+    if (is_array(pointer) || pointer->op == SYNTAX_ADDRESS)
+        return is_own_local(is_array(pointer) ? pointer : pointer->children[0]);
+    const SyntaxDecl *variable = node_variable(pointer);
+    if (!variable || variable == assumed)
+        return variable || node_is_null_constant(pointer);
+    if (!depth || variable->kind != SYNTAX_VARIABLE || !decl_is_automatic(variable) ||
+        decl_is_address_taken(variable) ||
+        (variable->initializer && !is_from_own_frame(variable->initializer, variable, depth - 1)))
+        return false;
+    VEC_EACH(use, &variable->uses) {
+        const SyntaxNode *store = node_use(*use) == USE_WRITE ? node_user(*use, NULL) : NULL;
+        if (store && store->kind == SYNTAX_ASSIGN && !store->op &&
+            !is_from_own_frame(store->children[1], variable, depth - 1))
+            return false;
+    }
+    return true;
+}
+
+bool node_points_into_own_frame(const SyntaxNode *pointer)
+{
+    return syntax_is_expression(pointer) && is_from_own_frame(pointer, NULL, 2);
+}
+
 bool type_is_same(const SyntaxType *a, const SyntaxType *b)
 {
     if (a->unqualified == b->unqualified)

@@ -67,6 +67,9 @@ const SyntaxNode *node_sum_base(const SyntaxNode *node, const SyntaxNode **term)
 const SyntaxDecl *node_variable(const SyntaxNode *node);
 bool node_is_null_constant(const SyntaxNode *node);
 
+/* Whether the text alone shows that the pointer can only be into a local of this very call. */
+bool node_points_into_own_frame(const SyntaxNode *pointer);
+
 bool type_is_pointer(const SyntaxType *type);
 
 /* But for qualifiers. The two may come from different units. */

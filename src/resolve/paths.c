@@ -88,7 +88,8 @@ static KeptReason find_root(Resolver *resolver, const SyntaxNode *at, ObjectId i
     if (bitmap_has(&resolver->restricted, id))
         return KEPT_TYPE_DIFFERS;
     KeptReason reason = check_instance(resolver, object, decl);
-    if (reason)
+    if (reason && !(decl_is_automatic(decl) && decl->function == at->function &&
+                    node_points_into_own_frame(at)))
         return reason;
     reason = look_up(resolver, at, object, &decl);
     Move *move = reason && reason != KEPT_HIDDEN ? move_find(resolver, at, decl, wanted) : NULL;

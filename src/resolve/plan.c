@@ -265,6 +265,38 @@ static void try_dispatch(Resolver *resolver, const Version *version, const Synta
                            arena_copy(&resolver->arena, paths, sizeof paths), count};
 }
 
+/* How an operand will read, if it is an exact target or a member of one. Otherwise as it does. */
+static const char *operand_text(Resolver *resolver, const Version *version, const SyntaxNode *node)
+{
+    node = syntax_strip(node);
+    if (node->op == SYNTAX_DOT)
+        return resolver_format(resolver, "%s.%s",
+                               operand_text(resolver, version, node->children[0]),
+                               node->decl->name);
+    const Access *access = g_hash_table_lookup(version->accesses, node);
+    if (!access || !access->place || access->place->kind > PLACE_ELEMENT)
+        return node_is_editable(node)
+                   ? resolver_format(resolver, "%.*s", node->range.end - node->range.begin,
+                                     node->range.file->bytes + node->range.begin)
+                   : "";
+    Path path = path_of_place(resolver, access->place);
+    bool arrow = node->op == SYNTAX_ARROW;
+    return resolver_format(resolver, "%s%s%s%s", path.root->name, path.suffix, arrow ? "." : "",
+                           arrow ? node->decl->name : "");
+}
+
+/* Compilers warn of `x == x` and `x = x`. */
+static bool meets_itself(Resolver *resolver, const Version *version, const SyntaxNode *access)
+{
+    const SyntaxNode *user = node_user(node_largest_part(access), NULL);
+    if (access->kind == SYNTAX_CALL || !user ||
+        !((user->kind == SYNTAX_ASSIGN && !user->op) ||
+          (user->kind == SYNTAX_BINARY && user->op >= SYNTAX_LT && user->op <= SYNTAX_NE)))
+        return false;
+    const char *left = operand_text(resolver, version, user->children[0]);
+    return *left && left == operand_text(resolver, version, user->children[1]);
+}
+
 static void plan_accesses(Resolver *resolver, Version *version)
 {
     const Function *function = version->function;
@@ -276,6 +308,11 @@ static void plan_accesses(Resolver *resolver, Version *version)
         if (access->reason == KEPT_SEVERAL_TARGETS && resolver->options->dispatch)
             try_dispatch(resolver, version, *node, access);
         g_hash_table_insert(version->accesses, (gpointer)*node, access);
+    }
+    VEC_EACH(node, &function->accesses) {
+        Access *access = g_hash_table_lookup(version->accesses, *node);
+        if (access->place && !access->place->has_offset && meets_itself(resolver, version, *node))
+            *access = (Access){access->reachable, .reason = KEPT_ITSELF};
     }
 }
 

@@ -45,6 +45,7 @@ typedef enum {
     KEPT_NOT_COPYABLE,
     KEPT_CAP,
     KEPT_OPEN_ORDER,
+    KEPT_ITSELF,
     KEPT_REASON_COUNT
 } KeptReason;
 

@@ -112,6 +112,19 @@ class TargetTest(RewriteTest):
             int main(void) { down(NULL, 2); char *c = (char *)&word; return *c == 1; }""")
         self.assert_kept(other_frame=1, type_differs=1)
 
+    def test_own_frame_of_a_recursion(self):
+        new = self.resolve("""
+            void down(int n) {
+                int row[3] = {n, n + 1, n + 2}, *p = row;
+                for (int i = 0; i < n; i++) { down(i); printf("%d\\n", *p++); }
+            }
+            int main(void) { down(3); }""")
+        self.assertIn("row[p_off++]", new)
+
+    def test_no_comparison_with_itself(self):
+        self.resolve("int g; int main(void) { int *p = &g, *q = p; *p = 2; return *p != *q; }")
+        self.assert_kept(itself=1)
+
     def test_restrict_goes_where_its_object_is_named(self):
         new = self.resolve("""
             #include <string.h>
@@ -202,6 +215,19 @@ class VersionTest(RewriteTest):
             }""")
         self.assertIn("void one(int *p) { (void)p; a += 1; }", new)
         self.assertIn("one_duplicate2();", new)
+
+    def test_callee_of_an_uncalled_external_stays_general(self):
+        self.resolve("""
+            int a, b;
+            static void set(int *p) { *p = 1; }
+            void on_timer(void) { set(&b); }
+            int main(void) { set(&a); return b; }""")
+        self.assert_kept(inactive_code=1)
+
+    def test_entries_must_include_main(self):
+        self.write("main.c", "void step(void) {}\nint main(void) { step(); }")
+        self.assertIn("--function", self.whither(
+            "resolve", "--entry", "step", "main.c", status=2).stderr)
 
     def test_prototypes_in_a_header(self):
         self.resolve("""
