@@ -17,7 +17,7 @@ BITCODE_FLAGS = [
 class Peer:
     bitcode: Path
     andersen: Run
-    folder: tempfile.TemporaryDirectory  # holds the bitcode
+    folder: tempfile.TemporaryDirectory[str]  # holds the bitcode
 
 
 def fetch(setup: Setup) -> Path:

@@ -13,7 +13,7 @@ takes on the same bitcode. Then precision in the code that the mode finds reacha
 per access, edges of indirect calls, and integer results with fewer values than their type. Last,
 the functions analysed at full depth, by some call sites, with calls merged, and on base facts."""
 
-MODES = {
+MODES: dict[str, list[str]] = {
     "--fast": ["--fast"],
     **{depth: ["--context", depth] for depth in ("none", "1", "2", "full")},
     "default": [],

@@ -18,7 +18,7 @@ def measure(setup: Setup, program: Path, scratch: Path) -> Row:
     libraries = (program / "link-flags").read_text().strip()
     run(setup.whither, "instrument", program, "-o", watched, f"--link={libraries}")
     run(WORKLOADS / program.name, watched, WHITHER_PROFILE=str(profile))
-    observe = [setup.whither, "observe", "--summary", "--format", "json", "--profile", profile]
+    observe = [str(setup.whither), "observe", "--summary", "--format=json", f"--profile={profile}"]
     seen = json.loads(run(*observe, program, statuses=(0, 1)).output)["summary"]
     return {
         "Contradictions": f"{seen['contradictions']:,}",

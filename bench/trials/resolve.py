@@ -21,8 +21,9 @@ def measure(setup: Setup, program: Path, scratch: Path) -> Row:
         for command in ("points-to", "resolve")
     )
     totals = json.loads(resolve.output)["summary"]
-    kept = sum(totals["reasons"].values())
-    commonest = sorted(totals["reasons"].items(), key=lambda item: -item[1])[:REASONS_SHOWN]
+    reasons: dict[str, int] = totals["reasons"]
+    kept = sum(reasons.values())
+    commonest = sorted(reasons.items(), key=lambda item: -item[1])[:REASONS_SHOWN]
     return {
         "Accesses": f"{totals['accesses']:,}",
         "Resolved": percent(totals["resolved"], totals["accesses"]),

@@ -6,10 +6,8 @@
 const View *show_find_view(const char *name)
 {
     static const View views[] = {
-        {"ir", false, show_ir},
-        {"cfg", false, show_cfg},
-        {"calls", true, show_calls},
-        {"pointers", true, show_pointers},
+        {"ir", false, show_ir},        {"cfg", false, show_cfg},
+        {"calls", true, show_calls},   {"pointers", true, show_pointers},
         {"memssa", true, show_memssa},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(views); i++)

@@ -302,7 +302,7 @@ IdSet areas_as_freed(Flow *flow, IdSet objects);
 bool areas_may_overlap(const Flow *flow, AreaId a, AreaId b);
 
 /* globals.c */
-ValueId globals_address(Flow *flow, IrSymbolId symbol, int64_t offset);
+ValueId globals_address(Flow *flow, IrSymbolId id, int64_t offset);
 bool globals_is_constant(const Flow *flow, ObjectId object);
 bool globals_is_tracked(const Flow *flow, ObjectId object);
 ContentId globals_initial(Flow *flow, ObjectId object);
@@ -378,7 +378,7 @@ void blocks_run_range(Frame *frame, LoopId loop);
 void blocks_deliver(Frame *frame, IrBlockId from, IrBlockId to);
 
 /* loops.c */
-void loops_run(Frame *frame, LoopId loop);
+void loops_run(Frame *frame, LoopId id);
 void loops_note_test(Frame *frame, IrValue condition);
 
 /* budget.c */
@@ -405,7 +405,7 @@ Outcome activations_merge(Flow *flow, Outcome a, Outcome b, const Widening *wide
 void activations_free_heads(Head *heads, const Plan *plan);
 void activations_return(Frame *frame, ValueId result);
 ContextId activations_run(Frame *caller, const Entry *entry);
-ContextId activations_open(Frame *caller, IrFunctionId function, IrValue site);
+ContextId activations_open(Frame *caller, IrFunctionId id, IrValue site);
 ValueId activations_fold(Frame *frame, Frame *target, IrValue site, const ValueId *arguments);
 
 /* contexts.c */

@@ -51,7 +51,7 @@ typedef struct {
     uint32_t *log_offsets; /* By instruction, within a visit. */
 } Plan;
 
-Plan *plan_new(const IrProgram *program, IrFunctionId function, bool keep_states);
+Plan *plan_new(const IrProgram *program, IrFunctionId id, bool keep_states);
 void plan_free(Plan *plan);
 
 static inline BlockPlan *plan_block(const Plan *plan, IrBlockId block)

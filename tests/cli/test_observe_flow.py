@@ -100,7 +100,8 @@ class FlowTest(ProjectTest):
     def test_a_state_machine_of_gotos(self):
         states = "".join(
             f"s{i}: sum += {i}; last = sum - {i}; if (++steps > 5000) return last < 0;"
-            f"switch (rand() % 3) {{ case 0: goto s{i * 7 % 200}; case 1: goto s{i * 31 % 199}; }}\n"
+            f"switch (rand() % 3) {{ case 0: goto s{i * 7 % 200};"
+            f"case 1: goto s{i * 31 % 199}; }}\n"
             for i in range(200))
         self.agrees("int main(void) { int sum = 0, last, steps = 0;" + states + "goto s0; }")
 

@@ -112,8 +112,7 @@ static void the_way_a_file_was_saved_does_not_matter(void **state)
     (void)state;
     const char *texts[] = {
         "version 1\nfunction f,\n    g(p)\n    return p\n",
-        "\xEF\xBB\xBF"
-        "function f,\r\n g(p) # caf\xE9\r\n\r\n# note\r\n\treturn p\r\n",
+        "\357\273\277function f,\r\n g(p) # caf\xE9\r\n\r\n# note\r\n\treturn p\r\n",
         "\n\nfunction f, g(p)\r  return p",
     };
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
