@@ -27,7 +27,8 @@ static const struct {
     [KEPT_NOT_COPYABLE] = {"not-copyable",
                            "its target depends on the caller, and the function cannot be copied"},
     [KEPT_CAP] = {"cap", "its target depends on the caller, and there are too many copies"},
-    [KEPT_OPEN_ORDER] = {"open-order", "a call in the same expression may change the target"},
+    [KEPT_OPEN_ORDER] = {"open-order",
+                         "a call in the same expression may change the pointer or its target"},
     [KEPT_ITSELF] = {"itself", "the target would be compared with, or assigned to, itself"},
 };
 

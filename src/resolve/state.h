@@ -286,7 +286,7 @@ const SyntaxNode *plan_dispatched(const SyntaxNode *access);
 
 /* ---- order.c ---- */
 
-/* Whether a call that C does not order against the access may write the object. */
+/* Whether a call that C does not order against the access may change it or its target. */
 bool order_is_open(Resolver *resolver, const SyntaxNode *access, ObjectId object);
 
 /* ---- restricts.c ---- */

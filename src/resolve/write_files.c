@@ -112,6 +112,20 @@ static void declare_moves(Output *output, const SyntaxDecl *decl, const Moves *m
     }
 }
 
+/* As the `n` of `int row[n]` does. */
+static bool goes_with_parameter(const Writer *writer, const SyntaxNode *node)
+{
+    const Version *version = writer->version;
+    const SyntaxDecl *decl = version->function->decl;
+    for (uint32_t i = 0; version->free_signature && i < decl->parameter_count; i++) {
+        const Offset *offset = g_hash_table_lookup(version->offsets, decl->parameters[i]);
+        if (syntax_contains(decl->parameters[i]->range, node->range))
+            return (offset && offset->passed) ||
+                   write_lacks_parameter(writer->resolver, version, i);
+    }
+    return false;
+}
+
 static void write_version(Writer *writer)
 {
     const Function *function = writer->version->function;
@@ -119,7 +133,8 @@ static void write_version(Writer *writer)
     write_signature(writer->resolver, writer->edits, writer->version, function->decl);
     write_preamble(writer);
     VEC_EACH(root, &function->roots)
-        write_node(writer, *root);
+        if (!goes_with_parameter(writer, *root))
+            write_node(writer, *root);
 }
 
 static void write_function(Output *output, const Function *function)

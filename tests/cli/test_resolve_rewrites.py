@@ -100,7 +100,21 @@ class TargetTest(RewriteTest):
             int main(void) { int *p = &g; printf("%d\\n", *p + next()); }""")
         self.assert_kept(open_order=1)
 
-    def test_outer_frame_thread_and_punning(self):
+    def test_write_beside_a_call_that_moves_the_pointer(self):
+        self.resolve("""
+            int a, b, *p = &a;
+            int next(void) { p = &b; return 1; }
+            int main(void) { *p = next(); printf("%d\\n", a); }""")
+        self.assert_kept(open_order=1)
+
+    def test_length_goes_with_its_array_parameter(self):
+        new = self.resolve("""
+            int list[2];
+            static int second(int n, int row[n]) { return row[1]; }
+            int main(void) { return second(2, list); }""")
+        self.assertIn("second(void) { return list[1]; }", new)
+
+    def test_outer_frame_and_punning(self):
         self.resolve("""
             unsigned word = 7;
             void down(int *outer, int n) {
