@@ -17,6 +17,6 @@ foreach(script ${cli_tests})
   get_filename_component(name ${script} NAME_WE)
   add_test(NAME ${name} COMMAND Python3::Interpreter -B -m unittest ${name}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/cli)
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT
-                       "WHITHER=${CMAKE_BINARY_DIR}/whither;WHITHER_TEST_CLANG=${WHITHER_CLANG}")
+  set_property(TEST ${name} PROPERTY ENVIRONMENT WHITHER=${CMAKE_BINARY_DIR}/whither
+               WHITHER_TEST_CLANG=${WHITHER_CLANG} WHITHER_SANITIZE=${WHITHER_SANITIZE})
 endforeach()

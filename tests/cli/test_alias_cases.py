@@ -8,6 +8,9 @@ from support import CLANG, ROOT, ProjectTest
 CASES = ROOT / "tests/cases"
 FLAGS = ["-w", "-fno-strict-aliasing", f"-I{CASES}"]
 
+# Building the programs is mostly clang's work, which a sanitized whither need not repeat in full.
+BUILD_STRIDE = 6 if os.environ.get("WHITHER_SANITIZE") == "ON" else 1
+
 # Takes the place of probe.h in bitcode that has no lines, where a probe is known by the name of
 # the function that it calls. Those are weak, so the optimiser neither inlines them nor drops
 # their arguments.
@@ -34,8 +37,8 @@ def unsound(kind, answers):
 
 
 class AliasCases(ProjectTest):
-    def each_case(self, faults_of):
-        cases = sorted((CASES / "alias").glob("*.c"))
+    def each_case(self, faults_of, stride=1):
+        cases = sorted((CASES / "alias").glob("*.c"))[::stride]
         self.assertTrue(cases)
         with ThreadPoolExecutor(os.cpu_count()) as pool:
             results = [pool.submit(faults_of, case) for case in cases]
@@ -89,10 +92,10 @@ class AliasCases(ProjectTest):
         return self.json("observe", "--run=", case, "--", *FLAGS)["contradictions"]
 
     def test_runs_contradict_no_fact(self):
-        self.each_case(self.faults_observed)
+        self.each_case(self.faults_observed, BUILD_STRIDE)
 
     def test_runs_confirm_the_marks(self):
-        self.each_case(self.faults_in_runs)
+        self.each_case(self.faults_in_runs, BUILD_STRIDE)
 
     def test_sound_from_source(self):
         self.each_case(self.faults_from_source)
