@@ -95,7 +95,10 @@ static bool undo(const TreeFile *file, const Staged *staged)
     if (!staged->replaced)
         return unlink(file->path) == 0;
     g_autofree char *name = write_beside(file, staged->replaced, NULL);
-    return name && rename(name, file->path) == 0;
+    bool ok = name && rename(name, file->path) == 0;
+    if (name && !ok)
+        unlink(name);
+    return ok;
 }
 
 static bool rename_all(const TreeFile *files, Staged *staged, size_t count, GError **error)
