@@ -18,6 +18,7 @@ typedef struct {
     VEC(Recheck) checks;
     GTree *places; /* From the paths that the result names to the SyntaxFile of each. */
     VEC(TreeFile) writes;
+    GPtrArray *unread; /* The SyntaxFile of each header that no unit read. */
     GStringChunk *strings;
 } Delivery;
 
@@ -73,6 +74,12 @@ static char *find_root(const Delivery *delivery)
     return all_here ? g_strdup(delivery->here) : root;
 }
 
+static bool lacks_place(const Delivery *delivery, const char *path, const char *root)
+{
+    return !g_tree_lookup(delivery->places, path) &&
+           (tree_below(root, path) || tree_below(delivery->here, path));
+}
+
 /* A file that is read through a symbolic link must be in the tree under that name too. */
 static void add_linked_places(Delivery *delivery, const Recheck *check, const char *root)
 {
@@ -83,10 +90,62 @@ static void add_linked_places(Delivery *delivery, const Recheck *check, const ch
         g_autofree char *real = realpath(opened, NULL);
         g_autofree char *name = g_canonicalize_filename(spelling, folder);
         const SyntaxFile *file = real ? g_tree_lookup(delivery->places, real) : NULL;
-        if (file && !g_tree_lookup(delivery->places, name) &&
-            (tree_below(root, name) || tree_below(delivery->here, name)))
+        if (file && lacks_place(delivery, name, root))
             add_place(delivery, name, file);
     }
+}
+
+static void unread_free(void *data)
+{
+    SyntaxFile *file = data;
+    free((char *)file->path);
+    g_free((char *)file->bytes);
+    g_free(file);
+}
+
+static void add_unread_place(Delivery *delivery, const char *folder, const char *header,
+                             const char *root)
+{
+    g_autofree char *name = g_canonicalize_filename(header, folder);
+    char *bytes = NULL;
+    gsize size = 0;
+    if (g_path_is_absolute(header) || !lacks_place(delivery, name, root) ||
+        !g_file_test(name, G_FILE_TEST_IS_REGULAR))
+        return;
+    g_autofree char *real = realpath(name, NULL);
+    if (!real || !g_file_get_contents(real, &bytes, &size, NULL))
+        return;
+    SyntaxFile file = {.path = g_steal_pointer(&real), .bytes = bytes, .size = (uint32_t)size};
+    SyntaxFile *kept = g_memdup2(&file, sizeof file);
+    g_ptr_array_add(delivery->unread, kept);
+    add_place(delivery, name, kept);
+}
+
+static void add_included_places(Delivery *delivery, const SyntaxFile *file,
+                                const GPtrArray *folders, const char *root)
+{
+    g_autofree char *beside = g_path_get_dirname(file->path);
+    g_auto(GStrv) headers = syntax_included_names(file);
+    for (char **header = headers; *header; header++) {
+        if (**header == '"')
+            add_unread_place(delivery, beside, *header + 1, root);
+        for (guint i = 0; i < folders->len; i++)
+            add_unread_place(delivery, folders->pdata[i], *header + 1, root);
+    }
+}
+
+/* The tree should build in other configurations too, so it gets the headers that only inactive
+ * branches include, and theirs in turn. */
+static void add_unread_places(Delivery *delivery, const char *root)
+{
+    g_autoptr(GPtrArray) folders = g_ptr_array_new_with_free_func(free);
+    VEC_EACH(unit, &delivery->syntax->units)
+        source_add_header_folders((*unit)->source, folders);
+    VEC_EACH(file, &delivery->syntax->files)
+        if (!(*file)->system)
+            add_included_places(delivery, *file, folders, root);
+    for (guint i = 0; i < delivery->unread->len; i++)
+        add_included_places(delivery, delivery->unread->pdata[i], folders, root);
 }
 
 static void choose_places(Delivery *delivery)
@@ -98,6 +157,8 @@ static void choose_places(Delivery *delivery)
     g_autofree char *root = find_root(delivery);
     for (uint32_t i = 0; whole && i < delivery->checks.count; i++)
         add_linked_places(delivery, &delivery->checks.items[i], root);
+    if (whole)
+        add_unread_places(delivery, root);
 }
 
 /* ---- Writing ---- */
@@ -165,6 +226,7 @@ static void delivery_clear(Delivery *delivery)
     vec_free(&delivery->checks);
     vec_free(&delivery->writes);
     g_tree_unref(delivery->places);
+    g_ptr_array_unref(delivery->unread);
     g_hash_table_unref(delivery->changes);
     g_string_chunk_free(delivery->strings);
     free(delivery->here);
@@ -183,6 +245,7 @@ bool deliver(const Syntax *syntax, const Rewrite *rewrite, const Options *option
         return fail(error, "cannot find the current folder: %s", g_strerror(errno));
     delivery.changes = g_hash_table_new(g_str_hash, g_str_equal);
     delivery.places = g_tree_new(compare_paths);
+    delivery.unread = g_ptr_array_new_with_free_func(unread_free);
     delivery.strings = g_string_chunk_new(BUFSIZ);
     VEC_EACH(change, &rewrite->files)
         g_hash_table_insert(delivery.changes, (void *)change->path, (void *)change);

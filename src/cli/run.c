@@ -7,6 +7,7 @@
 #include "cli/deliver.h"
 #include "cli/trial.h"
 #include "clients/precision.h"
+#include "front/inputs.h"
 #include "output/file.h"
 
 #include <inttypes.h>
@@ -50,13 +51,19 @@ static bool read_models(Run *run, GError **error)
     return true;
 }
 
+static void print_notes(const Run *run, const GPtrArray *notes)
+{
+    for (guint i = 0; !run->options->quiet && i < notes->len; i++)
+        fprintf(stderr, "whither: note: %s\n", (const char *)notes->pdata[i]);
+}
+
 static bool load(Run *run, GError **error)
 {
     g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
     run->program =
         front_load_sources(&run->options->front, &run->loaded, notes, &run->sources, error);
-    for (guint i = 0; run->program && !run->options->quiet && i < notes->len; i++)
-        fprintf(stderr, "whither: note: %s\n", (const char *)notes->pdata[i]);
+    if (run->program)
+        print_notes(run, notes);
     end_phase(run, "load");
     return run->program != NULL;
 }
@@ -172,15 +179,54 @@ static bool parse(Run *run, GError **error)
     return run->resolver != NULL;
 }
 
-/* The program that was loaded served to choose the units. The one with probes takes its place. */
-static bool probe(Run *run, GError **error)
+static bool probe(Run *run, GPtrArray *notes, GError **error)
 {
-    g_clear_pointer(&run->program, ir_program_free);
-    run->join =
-        syntax_join(run->syntax, resolver_probes(run->resolver), run->options->front.jobs, error);
+    run->join = syntax_join(run->syntax, resolver_probes(run->resolver), run->options->front.jobs,
+                            notes, error);
     run->program = run->join ? syntax_program(run->join) : NULL;
     end_phase(run, "probe");
     return run->join != NULL;
+}
+
+/* Only their code tells which units a main needs. The program with probes then takes its place. */
+static bool probe_chosen(Run *run, GError **error)
+{
+    if (!load(run, error))
+        return false;
+    g_clear_pointer(&run->program, ir_program_free);
+    g_autoptr(GPtrArray) repeated_notes = g_ptr_array_new_with_free_func(g_free);
+    return parse(run, error) && probe(run, repeated_notes, error);
+}
+
+/* Bad input gets the message that it gets from every other command, if there is one. */
+static void explain_failure(const Run *run, GError **error)
+{
+    g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
+    GError *plain = NULL;
+    g_autoptr(IrProgram) program =
+        front_load(&run->options->front, &(FrontStats){0}, notes, &plain);
+    if (program) {
+        print_notes(run, notes);
+    } else {
+        g_clear_error(error);
+        g_propagate_error(error, plain);
+    }
+}
+
+/* With no units to choose, good input need not be compiled without probes. */
+static bool probe_all(Run *run, GError **error)
+{
+    g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
+    run->sources = inputs_collect(&run->options->front, &run->loaded, notes, error);
+    if (!run->sources)
+        return false;
+    run->loaded.units = run->loaded.compiled = run->sources->len;
+    if (!parse(run, error) || !probe(run, notes, error)) {
+        explain_failure(run, error);
+        return false;
+    }
+    print_notes(run, notes);
+    return true;
 }
 
 static bool rewrite(Run *run, GError **error)
@@ -195,12 +241,12 @@ static bool rewrite(Run *run, GError **error)
 static bool work(Run *run, GError **error)
 {
     const Command *command = run->options->command;
-    if (command->build)
-        return build(run, error);
     if (command->rewrites)
-        return parse(run, error) && probe(run, error) && analyse(run, error) &&
-               rewrite(run, error) && answer(run, error);
-    return analyse(run, error) && answer(run, error);
+        return (run->options->front.main_file ? probe_chosen(run, error) : probe_all(run, error)) &&
+               analyse(run, error) && rewrite(run, error) && answer(run, error);
+    if (!load(run, error) || !check_output(run, error) || !open_profile(run, error))
+        return false;
+    return command->build ? build(run, error) : analyse(run, error) && answer(run, error);
 }
 
 static void print_counters(const Counters *counters)
@@ -229,8 +275,7 @@ static void print_stats(const Run *run)
 bool run_command(const Options *options, bool *found, GError **error)
 {
     Run run = {.options = options, .timer = g_timer_new(), .times = g_string_new(NULL)};
-    bool ok = check_inputs(options, error) && read_models(&run, error) && load(&run, error) &&
-              check_output(&run, error) && open_profile(&run, error) && work(&run, error);
+    bool ok = check_inputs(options, error) && read_models(&run, error) && work(&run, error);
     *found = run.found;
     if (ok && options->stats)
         print_stats(&run);

@@ -64,10 +64,10 @@ IrProgram *front_load(const FrontOptions *options, FrontStats *stats, GPtrArray 
     return front_load_sources(options, stats, notes, NULL, error);
 }
 
-IrProgram *front_link(const GPtrArray *sources, const FrontOptions *options, GError **error)
+IrProgram *front_link(const GPtrArray *sources, const FrontOptions *options, GPtrArray *notes,
+                      GError **error)
 {
     FrontStats stats = {0};
-    g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
     g_autofree IrProgram **units = workers_load(sources, options, &stats, notes, error);
     return units ? link_units(sources, units, error) : NULL;
 }

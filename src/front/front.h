@@ -28,6 +28,7 @@ IrProgram *front_load_sources(const FrontOptions *options, FrontStats *stats, GP
                               GPtrArray **linked, GError **error);
 
 /* Loads and links exactly these sources, whatever the inputs in `options` are. */
-IrProgram *front_link(const GPtrArray *sources, const FrontOptions *options, GError **error);
+IrProgram *front_link(const GPtrArray *sources, const FrontOptions *options, GPtrArray *notes,
+                      GError **error);
 
 #endif

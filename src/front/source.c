@@ -87,6 +87,23 @@ bool source_in_target(const Source *source, const char *folder)
     return false;
 }
 
+void source_add_header_folders(const Source *source, GPtrArray *folders)
+{
+    for (guint i = 0; i < source->flags->len; i++) {
+        const char *flag = source->flags->pdata[i];
+        const char *option = g_str_has_prefix(flag, "-I") ? "-I" : "-iquote";
+        if (!g_str_has_prefix(flag, option))
+            continue;
+        const char *value = flag + strlen(option);
+        if (!*value && i + 1 < source->flags->len)
+            value = source->flags->pdata[++i];
+        g_autofree char *path = path_from(source->directory, value);
+        g_autofree char *real = realpath(path, NULL);
+        if (real && !g_ptr_array_find_with_equal_func(folders, real, g_str_equal, NULL))
+            g_ptr_array_add(folders, g_steal_pointer(&real));
+    }
+}
+
 char *path_for_message(const char *path)
 {
     g_autofree char *here = g_get_current_dir();

@@ -45,6 +45,9 @@ char *source_target(const Source *source);
 /* Whether the build puts an object of it in `folder`, which may be null. */
 bool source_in_target(const Source *source, const char *folder);
 
+/* Adds the folders of its -I and -iquote that exist and are not yet in `folders`, as real paths. */
+void source_add_header_folders(const Source *source, GPtrArray *folders);
+
 /* A path for people: relative if it lies below the current folder. */
 char *path_for_message(const char *path);
 

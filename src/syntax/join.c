@@ -32,7 +32,7 @@ static void choose_probes(SyntaxJoin *join, const SyntaxNodes *nodes)
 
 /* A macro may use an argument where no tree shows it, as a label or a designator. If a probe then
  * breaks the unit, it does without those near macros, and at worst without any. */
-static IrProgram *compile(const SyntaxJoin *join, unsigned jobs, GError **error)
+static IrProgram *compile(const SyntaxJoin *join, unsigned jobs, GPtrArray *notes, GError **error)
 {
     g_autoptr(GPtrArray) sources = g_ptr_array_new();
     g_autoptr(GPtrArray) overlays =
@@ -51,7 +51,7 @@ static IrProgram *compile(const SyntaxJoin *join, unsigned jobs, GError **error)
         }
         g_ptr_array_add(sources, (Source *)source);
     }
-    return front_link(sources, &(FrontOptions){.jobs = jobs, .use_cache = false}, error);
+    return front_link(sources, &(FrontOptions){.jobs = jobs, .use_cache = false}, notes, error);
 }
 
 static void find_probes(SyntaxJoin *join)
@@ -85,14 +85,14 @@ static void withdraw_dropped(const JoinedUnit *unit)
 }
 
 SyntaxJoin *syntax_join(const Syntax *syntax, const SyntaxNodes *nodes, unsigned jobs,
-                        GError **error)
+                        GPtrArray *notes, GError **error)
 {
     g_autoptr(SyntaxJoin) join = g_new0(SyntaxJoin, 1);
     join->syntax = syntax;
     join->units = arena_new(&join->arena, JoinedUnit, syntax->units.count);
     join->calls = g_hash_table_new(NULL, NULL);
     choose_probes(join, nodes);
-    join->program = compile(join, jobs, error);
+    join->program = compile(join, jobs, notes, error);
     if (!join->program)
         return NULL;
     find_probes(join);

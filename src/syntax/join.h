@@ -25,9 +25,9 @@ typedef struct {
 bool syntax_can_probe(const SyntaxNode *node);
 
 /* Probes those of `nodes` that can be; if `nodes` is null, every one that can be. Calls need not
- * be listed. The caller must have no other threads. */
+ * be listed. The caller must have no other threads. `notes` is as for front_load. */
 SyntaxJoin *syntax_join(const Syntax *syntax, const SyntaxNodes *nodes, unsigned jobs,
-                        GError **error);
+                        GPtrArray *notes, GError **error);
 void syntax_join_free(SyntaxJoin *join);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SyntaxJoin, syntax_join_free)
 

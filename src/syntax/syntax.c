@@ -2,10 +2,16 @@
  * order in which they end. */
 #include "base/error.h"
 #include "front/compile.h"
+#include "syntax/crash.h"
 #include "syntax/reader.h"
 
+#include <pthread.h>
 #include <string.h>
 #include <unistd.h>
+
+enum {
+    STACK_SIZE = 16 << 20 /* Twice what clang gives itself, whatever `ulimit -s` says. */
+};
 
 typedef struct {
     Libclang clang;
@@ -19,9 +25,11 @@ static CXTranslationUnit try_parse(const Libclang *clang, CXIndex index, const S
 {
     g_auto(GStrv) command = compile_parse_command(source, rejected);
     CXTranslationUnit parsed = NULL;
+    stack_t before = crash_blame(source->name);
     clang->parseTranslationUnit2FullArgv(index, NULL, (const char *const *)command,
                                          (int)g_strv_length(command), NULL, 0,
                                          CXTranslationUnit_DetailedPreprocessingRecord, &parsed);
+    crash_release(before);
     return parsed;
 }
 
@@ -123,6 +131,8 @@ static void *parse_units(void *data)
         if (parsed && is_free_of_errors(clang, parsed, unit->source, &work->errors[i]))
             read_unit(clang, parsed, unit);
         clang->disposeTranslationUnit(parsed);
+        if (work->errors[i]) /* The first error counts, and all earlier units are under way. */
+            g_atomic_int_set(&work->next, (int)work->syntax->units.count);
     }
     clang->disposeIndex(index);
     return NULL;
@@ -131,13 +141,20 @@ static void *parse_units(void *data)
 /* A pool would keep its threads, and the front end forks. */
 static void run_threads(Work *work, unsigned count)
 {
-    g_autofree GThread **threads = g_new(GThread *, count);
-    for (unsigned i = 1; i < count; i++)
-        threads[i] = g_thread_try_new("parse", parse_units, work, NULL);
-    parse_units(work);
-    for (unsigned i = 1; i < count; i++)
-        if (threads[i])
-            g_thread_join(threads[i]);
+    crash_prepare(&work->clang);
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, STACK_SIZE);
+    g_autofree pthread_t *threads = g_new(pthread_t, count);
+    unsigned started = 0;
+    while (started < count &&
+           pthread_create(&threads[started], &attributes, parse_units, work) == 0)
+        started++;
+    pthread_attr_destroy(&attributes);
+    if (!started)
+        parse_units(work);
+    while (started)
+        pthread_join(threads[--started], NULL);
     work->clang.toggleCrashRecovery(false); /* Takes its signal handlers away. */
 }
 

@@ -311,7 +311,7 @@ typedef struct {
     struct SyntaxShared *shared;
 } Syntax;
 
-/* `sources` is what front_load_sources gives, and must outlive the result. */
+/* `sources` is what inputs_collect or front_load_sources gives, and must outlive the result. */
 Syntax *syntax_parse(const GPtrArray *sources, unsigned jobs, GError **error);
 void syntax_free(Syntax *syntax);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Syntax, syntax_free)
@@ -350,6 +350,9 @@ uint32_t syntax_line(const SyntaxFile *file, uint32_t offset);
 /* The next token from `offset` on, past blanks and comments; empty at the end of the file.
  * Punctuation comes one byte at a time. */
 SyntaxRange syntax_token(const SyntaxFile *file, uint32_t offset);
+
+/* The headers that its #include lines name, active or not, each after its opening `"` or `<`. */
+char **syntax_included_names(const SyntaxFile *file);
 
 /* Below any parentheses and implicit conversions. */
 const SyntaxNode *syntax_strip(const SyntaxNode *node);

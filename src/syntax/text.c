@@ -152,3 +152,21 @@ uint32_t syntax_line(const SyntaxFile *file, uint32_t offset)
     }
     return low;
 }
+
+char **syntax_included_names(const SyntaxFile *file)
+{
+    g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+    SyntaxRange all = {file, 0, file->size};
+    TOKEN_EACH(hash, all) {
+        if (!text_is(hash, "#"))
+            continue;
+        SyntaxRange keyword = syntax_token(file, hash.end);
+        const char *open = file->bytes + syntax_token(file, keyword.end).begin;
+        if (!text_is(keyword, "include") || (*open != '"' && *open != '<'))
+            continue;
+        g_autofree char *name =
+            g_strndup(open, 1 + strcspn(open + 1, *open == '<' ? ">\n" : "\"\n"));
+        g_strv_builder_add(names, name);
+    }
+    return g_strv_builder_end(names);
+}

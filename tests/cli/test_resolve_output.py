@@ -147,6 +147,17 @@ class Tree(Delivery):
         self.whither("resolve", "-o", "out", "a.c")
         self.raw(CLANG, "a.c", folder="out")
 
+    def test_headers_of_inactive_branches_are_there(self):
+        self.put("a.c", b'#ifdef OTHER\n#include "port/x.h"\n#include <stdio.h>\n#endif\n'
+                 b'#if 0\n#include "absent.h"\n#endif\n// #include "unused.h"\n' + PROGRAM)
+        self.put("port/x.h", b'#pragma once\n# include <y.h>\n#include "../port/x.h"\n')
+        self.put("include/y.h", b"")
+        self.put("unused.h", b"")
+        self.whither("resolve", "-o", "out", "a.c", "--", "-I", "include")
+        self.assertEqual({name for name in self.files() if name.startswith("out/")},
+                         {"out/a.c", "out/port/x.h", "out/include/y.h"})
+        self.raw(CLANG, "-DOTHER", "-Iinclude", "a.c", folder="out")
+
     def test_inputs_are_never_overwritten(self):
         self.put("a.c")
         (self.folder / "link").symlink_to(".")
@@ -200,6 +211,38 @@ class InPlace(Delivery):
             done = self.whither("resolve", *how, "a.c", status=2)
             self.assertRegex(done.stderr, r"(?s)nothing was written.*a\.c:\d+:\d+: error.*g = 7;")
             self.assertEqual((done.stdout, self.files()), ("", {"a.c": PROGRAM}))
+
+
+class Loading(Delivery):
+    def test_a_unit_is_compiled_once_and_checked_once(self):
+        self.put("a.c")
+        path = self.write(".cache/clang", f"""
+            #!/bin/sh
+            case "$*" in *a.c*) echo run >> runs;; esac
+            exec {shlex.quote(CLANG)} "$@"
+        """)
+        path.chmod(0o755)
+        self.environment["WHITHER_CLANG"] = str(path)
+        self.whither("resolve", "a.c")
+        self.assertEqual(self.files()["runs"], b"run\n" * 2)
+
+    def test_bad_input_gets_the_message_of_other_commands(self):
+        self.put("a.c")
+        for content in (b"int f( {", b'#include "absent.h"\n', b"int g = 1; int main() {}",
+                        b"\x7fELF\0\1", b'int f(void) __attribute__((alias("absent")));',
+                        b"int f(int x) { return " + b"!" * 200000 + b"x; }"):
+            with self.subTest(content[:60]):
+                self.put("b.c", content)
+                self.assertEqual(self.whither("resolve", "a.c", "b.c", status=2).stderr,
+                                 self.whither("points-to", "a.c", "b.c", status=2).stderr)
+
+    def test_one_of_several_mains_and_each_note_once(self):
+        self.put("a.c")
+        self.put("b.c")
+        for words in (["b.c"], ["a.c", "b.c", "--main", "b.c"]):
+            done = self.whither("resolve", *words, "--", "-fno-such-flag")
+            self.assertEqual(done.stderr.count("-fno-such-flag"), 1)
+            self.assertTrue(done.stdout.startswith("--- a/b.c\n"))
 
 
 class WrongCalls(Delivery):

@@ -33,7 +33,8 @@ static Parsed parse(const char *text)
     g_ptr_array_add(parsed.sources, source_new(SOURCE_C, folder, "a.c", NULL));
     parsed.syntax = syntax_parse(parsed.sources, 1, NULL);
     assert_non_null(parsed.syntax);
-    parsed.join = syntax_join(parsed.syntax, NULL, 1, NULL);
+    g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
+    parsed.join = syntax_join(parsed.syntax, NULL, 1, notes, NULL);
     assert_non_null(parsed.join);
     assert_true(ir_verify(syntax_program(parsed.join), NULL));
     parsed.unit = parsed.syntax->units.items[0];
