@@ -16,12 +16,13 @@ void usage_clear(Usage *usage)
     g_hash_table_unref(usage->dropped);
 }
 
-/* The store into the lvalue, if nothing uses its result. */
+/* The store into the lvalue, if nothing depends on what the lvalue held. */
 static const SyntaxNode *blind_store(const SyntaxNode *lvalue)
 {
     if (!lvalue || node_use(lvalue) != USE_WRITE)
         return NULL;
-    return node_user(node_largest_part(lvalue), NULL);
+    const SyntaxNode *store = node_user(node_largest_part(lvalue), NULL);
+    return node_is_discarded(store) || (store->kind == SYNTAX_ASSIGN && !store->op) ? store : NULL;
 }
 
 /* A call can stay behind as a statement. */
@@ -48,7 +49,7 @@ void unused_note(Resolver *resolver, Version *version, const SyntaxDecl *decl,
     if (!tally)
         g_hash_table_insert(tallies, (gpointer)decl->first, tally = g_new0(Tally, 1));
     const SyntaxNode *store = blind_store(lvalue);
-    if (!store || (!node_is_discarded(store) && (store->kind != SYNTAX_ASSIGN || store->op)))
+    if (!store)
         tally->reads++;
     else if (whole && node_largest_part(lvalue) == lvalue && can_remove_store(store) && version &&
              function_is_editable(version->function))
@@ -77,7 +78,7 @@ static bool has_lost_its_readers(const Resolver *resolver, const Usage *usage,
         move_in_use(resolver, decl))
         return false;
     VEC_EACH(use, &decl->first->uses)
-        if (!blind_store(*use) || !node_is_discarded(blind_store(*use)))
+        if (!blind_store(*use))
             return true;
     return false;
 }

@@ -139,6 +139,10 @@ class TargetTest(RewriteTest):
         self.resolve("int g; int main(void) { int *p = &g, *q = p; *p = 2; return *p != *q; }")
         self.assert_kept(itself=1)
 
+    def test_what_was_unread_before_is_left_alone(self):
+        new = self.resolve("int g; int main(void) { int *p = &g, n; return (n = *p) > 0; }")
+        self.assertIn("{ int n; return (n = g) > 0; }", new)
+
     def test_restrict_goes_where_its_object_is_named(self):
         new = self.resolve("""
             #include <string.h>
