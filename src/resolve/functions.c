@@ -274,6 +274,7 @@ void functions_join(Resolver *resolver)
     VEC_EACH(at, &resolver->functions) {
         Function *function = *at;
         function->copyable = function->redeclarable && !(function->decl->holds & IDENTITY) &&
+                             !range_reads_line(function->decl->unit, function->decl->whole) &&
                              range_is_balanced(function->decl->whole) &&
                              strcmp(function->decl->name, "main") != 0;
     }

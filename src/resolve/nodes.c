@@ -67,12 +67,42 @@ static bool is_whole_in_every_expansion(const SyntaxNode *node)
     return expansion_count(leaf) == expansion_count(node);
 }
 
+static bool overlap(SyntaxRange a, SyntaxRange b)
+{
+    return a.file == b.file && a.begin < b.end && b.begin < a.end;
+}
+
+bool range_reads_line(const SyntaxUnit *unit, SyntaxRange range)
+{
+    VEC_EACH(use, &unit->line_uses)
+        if (overlap(use->range, range))
+            return true;
+    return false;
+}
+
+bool range_counts(const SyntaxUnit *unit, SyntaxRange range)
+{
+    VEC_EACH(use, &unit->counter_uses)
+        if (overlap(*use, range))
+            return true;
+    return false;
+}
+
+/* New text could join its lines, and no directive could make up for that. */
+static bool must_keep_lines(const SyntaxNode *node)
+{
+    SyntaxRange range = node->range;
+    return syntax_is_expression(node) &&
+           memchr(range.file->bytes + range.begin, '\n', range.end - range.begin) &&
+           range_reads_line(node->unit, range);
+}
+
 bool node_is_editable(const SyntaxNode *node)
 {
     return node->origin != SYNTAX_MACRO && node->range.file && node->range.file->bytes &&
            !(node->flags & (SYNTAX_STRINGIFIED | SYNTAX_PASTED)) &&
            (!node->function || node->range.file == node->function->whole.file) &&
-           !range_has_directive(node->range) &&
+           !range_has_directive(node->range) && !must_keep_lines(node) &&
            (node->origin == SYNTAX_WRITTEN || is_whole_in_every_expansion(node));
 }
 
@@ -89,8 +119,9 @@ bool node_is_plain_name(const SyntaxNode *node)
 
 bool node_is_pure(const SyntaxNode *node)
 {
-    if ((node->flags & SYNTAX_EFFECTS) || node->kind == SYNTAX_OTHER ||
-        node->kind == SYNTAX_STATEMENT_VALUE || node->kind == SYNTAX_LABEL_ADDRESS ||
+    if ((node->flags & SYNTAX_EFFECTS) || range_counts(node->unit, node->range) ||
+        node->kind == SYNTAX_OTHER || node->kind == SYNTAX_STATEMENT_VALUE ||
+        node->kind == SYNTAX_LABEL_ADDRESS ||
         (node->type && (node->type->kind == SYNTAX_TYPE_OTHER || node->type->variable)))
         return false;
     for (uint32_t i = 0; i < node->child_count; i++)
@@ -196,6 +227,8 @@ SyntaxRange node_statement_range(const SyntaxNode *node)
 
 bool node_is_own_statement(const SyntaxNode *node)
 {
+    if (range_reads_line(node->unit, node->range))
+        return false;
     if (!node->parent || node->parent->kind != SYNTAX_BLOCK || gives_value_of_block(node) ||
         node->origin != SYNTAX_WRITTEN || !node_is_plain(node))
         return false;
@@ -351,12 +384,27 @@ const SyntaxDecl *decl_first_in_group(const SyntaxDecl *decl)
     return decl;
 }
 
+/* Compilers warn of a local typedef that loses its last use. */
+static bool names_local_type(const SyntaxUnit *unit, SyntaxRange range)
+{
+    const SyntaxFile *file = range.file;
+    for (SyntaxRange token = syntax_token(file, range.begin); token.begin < range.end;
+         token = syntax_token(file, token.end)) {
+        g_autofree char *word = g_strndup(file->bytes + token.begin, token.end - token.begin);
+        const SyntaxDecl *decl = syntax_lookup(unit, word, file, token.begin);
+        if (decl && decl->kind == SYNTAX_TYPEDEF && decl->function)
+            return true;
+    }
+    return false;
+}
+
 bool decl_is_separable(const SyntaxDecl *decl)
 {
     const SyntaxDecl *first = decl_first_in_group(decl);
     SyntaxRange whole = first->whole;
     if (!whole.file || !whole.file->bytes || whole.file->bytes[whole.end - 1] != ';' ||
-        range_has_directive(whole))
+        range_has_directive(whole) || range_reads_line(decl->unit, whole) ||
+        range_counts(decl->unit, whole) || (decl->function && names_local_type(decl->unit, whole)))
         return false;
     for (const SyntaxDecl *at = first; at; at = at->next_in_group)
         if (at->kind != SYNTAX_VARIABLE || at->origin != SYNTAX_WRITTEN || at->has_attributes ||

@@ -14,6 +14,12 @@ typedef enum {
 bool range_is(SyntaxRange range, const char *text);
 bool range_has_directive(SyntaxRange range);
 
+/* Whether it holds a use of __LINE__, or lies in the arguments of a macro that has one. */
+bool range_reads_line(const SyntaxUnit *unit, SyntaxRange range);
+
+/* Likewise for __COUNTER__, whose later values change if the text is dropped or repeated. */
+bool range_counts(const SyntaxUnit *unit, SyntaxRange range);
+
 /* Whether every #if in the range ends there, and no other one does. */
 bool range_is_balanced(SyntaxRange range);
 

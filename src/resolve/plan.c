@@ -235,7 +235,8 @@ const SyntaxNode *plan_dispatched(const SyntaxNode *access)
 static bool can_dispatch(const SyntaxNode *access)
 {
     const SyntaxNode *whole = plan_dispatched(access);
-    if (node_index(access) || !node_is_plain(whole) || !node_is_pure(node_access_pointer(access)))
+    if (node_index(access) || !node_is_plain(whole) || range_counts(whole->unit, whole->range) ||
+        !node_is_pure(node_access_pointer(access)))
         return false;
     if (access->kind == SYNTAX_CALL)
         return true;
@@ -265,36 +266,68 @@ static void try_dispatch(Resolver *resolver, const Version *version, const Synta
                            arena_copy(&resolver->arena, paths, sizeof paths), count};
 }
 
-/* How an operand will read, if it is an exact target or a member of one. Otherwise as it does. */
+static const char *operand_text(Resolver *resolver, const Version *version, const SyntaxNode *node);
+
+static const char *place_text(Resolver *resolver, const Version *version, const Place *place)
+{
+    if (place->kind <= PLACE_ELEMENT) {
+        Path path = path_of_place(resolver, place);
+        return resolver_format(resolver, "%s%s", path.root->name, path.suffix);
+    }
+    bool from_start = place->kind == PLACE_SUM && !place->negative &&
+                      place->base->kind == PLACE_ELEMENT && !place->base->constant;
+    const char *base =
+        from_start || place->kind != PLACE_SUM ? "" : place_text(resolver, version, place->base);
+    return resolver_format(resolver, "%s%s[%s%s%s]", place->path.root->name, place->path.suffix,
+                           base, place->negative ? "-" : "",
+                           operand_text(resolver, version, place->node));
+}
+
+/* A text that is the same for operands that will read the same. */
 static const char *operand_text(Resolver *resolver, const Version *version, const SyntaxNode *node)
 {
     node = syntax_strip(node);
-    if (node->op == SYNTAX_DOT)
-        return resolver_format(resolver, "%s.%s",
-                               operand_text(resolver, version, node->children[0]),
-                               node->decl->name);
     const Access *access = g_hash_table_lookup(version->accesses, node);
-    if (!access || !access->place || access->place->kind > PLACE_ELEMENT)
-        return node_is_editable(node)
-                   ? resolver_format(resolver, "%.*s", node->range.end - node->range.begin,
-                                     node->range.file->bytes + node->range.begin)
-                   : "";
-    Path path = path_of_place(resolver, access->place);
-    bool arrow = node->op == SYNTAX_ARROW;
-    return resolver_format(resolver, "%s%s%s%s", path.root->name, path.suffix, arrow ? "." : "",
-                           arrow ? node->decl->name : "");
+    if (access && access->place && node->kind != SYNTAX_CALL) {
+        bool arrow = node->op == SYNTAX_ARROW;
+        return resolver_format(resolver, "%s%s%s", place_text(resolver, version, access->place),
+                               arrow ? "." : "", arrow ? node->decl->name : "");
+    }
+    if (node->flags & SYNTAX_HAS_VALUE)
+        return resolver_format(resolver, "%" G_GINT64_FORMAT, node->value);
+    if (node->kind == SYNTAX_NAME)
+        return resolver_format(resolver, "%s", node->decl->name);
+    if (node->kind != SYNTAX_MEMBER && node->kind != SYNTAX_SUBSCRIPT &&
+        node->kind != SYNTAX_BINARY && node->kind != SYNTAX_UNARY)
+        return resolver_format(resolver, "#%u", node->index);
+    const char *first = operand_text(resolver, version, node->children[0]);
+    if (node->kind == SYNTAX_MEMBER)
+        return resolver_format(resolver, "%s%s%s", first, node->op == SYNTAX_DOT ? "." : "->",
+                               node->decl->name);
+    const char *second =
+        node->child_count > 1 ? operand_text(resolver, version, node->children[1]) : "";
+    return node->kind == SYNTAX_SUBSCRIPT
+               ? resolver_format(resolver, "%s[%s]", first, second)
+               : resolver_format(resolver, "(%s #%d %s)", first, node->op, second);
 }
 
-/* Compilers warn of `x == x` and `x = x`. */
+static bool is_comparison(const SyntaxNode *node)
+{
+    return node->kind == SYNTAX_BINARY && node->op >= SYNTAX_LT && node->op <= SYNTAX_NE;
+}
+
+/* Compilers warn of `x == x`, `x + 1 == x + 1` and `x = x`. */
 static bool meets_itself(Resolver *resolver, const Version *version, const SyntaxNode *access)
 {
     const SyntaxNode *user = node_user(node_largest_part(access), NULL);
-    if (access->kind == SYNTAX_CALL || !user ||
-        !((user->kind == SYNTAX_ASSIGN && !user->op) ||
-          (user->kind == SYNTAX_BINARY && user->op >= SYNTAX_LT && user->op <= SYNTAX_NE)))
+    bool assigned = user && user->kind == SYNTAX_ASSIGN && !user->op;
+    while (user && !is_comparison(user) &&
+           (user->kind == SYNTAX_BINARY || user->kind == SYNTAX_UNARY))
+        user = node_user(user, NULL);
+    if (access->kind == SYNTAX_CALL || !user || !(assigned || is_comparison(user)))
         return false;
     const char *left = operand_text(resolver, version, user->children[0]);
-    return *left && left == operand_text(resolver, version, user->children[1]);
+    return left == operand_text(resolver, version, user->children[1]);
 }
 
 static void plan_accesses(Resolver *resolver, Version *version)

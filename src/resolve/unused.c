@@ -25,11 +25,21 @@ static const SyntaxNode *blind_store(const SyntaxNode *lvalue)
     return node_is_discarded(store) || (store->kind == SYNTAX_ASSIGN && !store->op) ? store : NULL;
 }
 
-/* A call can stay behind as a statement. */
+/* A call can stay behind as a statement, unless an attribute may make compilers warn of that. */
+static bool can_stand_alone(const SyntaxNode *value)
+{
+    if (value->kind != SYNTAX_CALL)
+        return false;
+    const SyntaxDecl *callee = syntax_callee(value);
+    for (const SyntaxDecl *decl = callee ? callee->first : NULL; decl; decl = decl->next)
+        if (decl->has_attributes)
+            return false;
+    return true;
+}
+
 static bool can_discard(const SyntaxNode *value)
 {
-    return node_is_plain(value) &&
-           (node_is_pure(value) || syntax_strip(value)->kind == SYNTAX_CALL);
+    return node_is_plain(value) && (node_is_pure(value) || can_stand_alone(syntax_strip(value)));
 }
 
 static bool can_remove_store(const SyntaxNode *store)
@@ -126,6 +136,7 @@ static bool can_drop_static(Resolver *resolver, const SyntaxDecl *decl)
         const Function *function = function_of(resolver, decl);
         return function && function->redeclarable && function->versions.count == 1 &&
                !decl->is_inline && !(function->decl->holds & SYNTAX_HAS_DIRECTIVE) &&
+               !range_counts(decl->unit, function->decl->whole) &&
                range_is_balanced(function->decl->whole);
     }
     return decl->kind == SYNTAX_VARIABLE && !decl->next && decl->whole.file == decl->unit->file &&

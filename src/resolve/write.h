@@ -39,6 +39,11 @@ const char *write_offset(Writer *writer, const SyntaxNode *pointer, const Path *
 bool write_offset_use(Writer *writer, const SyntaxNode *node);
 const char *write_offset_type(Resolver *resolver, const SyntaxDecl *variable);
 
+/* ---- lines.c ---- */
+
+/* Adds the #line directives that the finished edits of a file call for. */
+void write_line_numbers(Resolver *resolver, const SyntaxFile *file, Edits *edits);
+
 /* ---- write_statements.c ---- */
 
 /* These return false if the node is to be written as any other. */

@@ -133,7 +133,9 @@ static void write_dispatch(Writer *writer, const SyntaxNode *node, const SyntaxN
     const Access *access = access_of(writer, through);
     const SyntaxNode *pointer = node_access_pointer(through);
     const char *tested = write_spelled(writer, pointer->range, pointer);
-    bool statement = node_is_own_statement(node);
+    /* After an `else`, more on the same line would look guarded. */
+    bool statement = node_is_own_statement(node) &&
+                     layout_line_end(node->range.file, node_statement_range(node).end);
     g_autoptr(GString) text = g_string_new(statement ? "" : "(");
     SyntaxRange indent = layout_indent(node->range.file, node->range.begin);
     for (uint32_t i = 0; i < access->choice_count; i++) {

@@ -204,8 +204,10 @@ void write_forget(Rewrite *rewrite)
     vec_free(&rewrite->files);
 }
 
-static void finish_file(Rewrite *rewrite, const SyntaxFile *file, Edits *edits)
+static void finish_file(Resolver *resolver, const SyntaxFile *file, Edits *edits)
 {
+    Rewrite *rewrite = &resolver->rewrite;
+    write_line_numbers(resolver, file, edits);
     GString *text = edits_apply(edits, range_between(file, 0, file->size));
     size_t size = text->len;
     bool same = size == file->size && memcmp(text->str, file->bytes, size) == 0;
@@ -222,7 +224,7 @@ static void finish_files(Resolver *resolver, Edits *edits)
             edits_remove_statement(&edits[pragma->range.file->index], pragma->range);
     VEC_EACH(file, &resolver->syntax->files)
         if (edits[(*file)->index].count)
-            finish_file(&resolver->rewrite, *file, &edits[(*file)->index]);
+            finish_file(resolver, *file, &edits[(*file)->index]);
 }
 
 void write_pragmas_only(Resolver *resolver)

@@ -97,12 +97,23 @@ static Index index_of(Writer *writer, const Place *place)
                    BINDS_AS_SUM, false};
 }
 
+/* Compilers warn of `s[c]` for a plain `char`, though not of `*(s + c)`. */
+static bool is_lone_char(const Place *place, Index index)
+{
+    return place->kind == PLACE_SUM && index.binding != BINDS_AS_SUM &&
+           strcmp(syntax_strip(place->node)->type->unqualified->spelling, "char") == 0;
+}
+
 const char *write_place(Writer *writer, const Place *place, const SyntaxNode *lvalue)
 {
     const char *path = write_path(writer, &place->path, lvalue, place->kind == PLACE_OBJECT);
     if (place->kind == PLACE_OBJECT)
         return path;
-    return resolver_format(writer->resolver, "%s[%s]", path, index_of(writer, place).text);
+    Index index = index_of(writer, place);
+    if (is_lone_char(place, index))
+        return resolver_format(writer->resolver, "%s[(int)%s]", path,
+                               bound(writer, index, BINDS_TIGHTLY));
+    return resolver_format(writer->resolver, "%s[%s]", path, index.text);
 }
 
 static const Place *element_place(const Writer *writer, const SyntaxNode *pointer)

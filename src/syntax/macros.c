@@ -427,3 +427,24 @@ bool macros_use_position(Reader *reader, const View *view, uint32_t begin, uint3
             return true;
     return false;
 }
+
+bool macros_reach(Reader *reader, const char *name, Builtin builtin)
+{
+    if (builtin == BUILTIN_LINE
+            ? g_str_equal(name, "__LINE__") || g_str_equal(name, "__builtin_LINE")
+            : g_str_equal(name, "__COUNTER__"))
+        return true;
+    if (g_str_equal(name, "assert") || !g_hash_table_contains(reader->tables->macros, name))
+        return false;
+    bool known = false;
+    unsigned *answer = answer_for(reader, name, -2 - (int)builtin, &known);
+    if (known)
+        return *answer;
+    for (Definition *at = g_hash_table_lookup(reader->tables->macros, name); at; at = at->next) {
+        if (!at->inactive)
+            read_definition(reader, at);
+        VEC_EACH(word, &at->body)
+            *answer = *answer || macros_reach(reader, *word, builtin);
+    }
+    return *answer;
+}

@@ -96,6 +96,18 @@ bool macros_ends_statement(Reader *reader, const char *name);
 /* Whether an invocation in that part of the file comes to __LINE__ or __COUNTER__. */
 bool macros_use_position(Reader *reader, const View *view, uint32_t begin, uint32_t end);
 
+typedef enum {
+    BUILTIN_LINE,
+    BUILTIN_COUNTER,
+} Builtin;
+
+/* Whether the word is the builtin or expands to it, the message of an assert aside. */
+bool macros_reach(Reader *reader, const char *name, Builtin builtin);
+
+/* ---- lines.c ---- */
+
+void lines_find_uses(Reader *reader);
+
 /* ---- types.c ---- */
 
 const SyntaxType *types_read(Reader *reader, CXType type);

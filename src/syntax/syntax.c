@@ -112,6 +112,7 @@ static void read_unit(const Libclang *clang, CXTranslationUnit parsed, SyntaxUni
     nodes_finish(&reader);
     decls_finish(&reader);
     files_find_pragmas(&reader);
+    lines_find_uses(&reader);
     vec_free(&reader.extents);
     vec_free(&reader.locals);
     vec_free(&reader.pending);
@@ -186,6 +187,8 @@ static void unit_free(SyntaxUnit *unit)
     vec_free(&unit->nodes);
     vec_free(&unit->skipped);
     vec_free(&unit->pragmas);
+    vec_free(&unit->line_uses);
+    vec_free(&unit->counter_uses);
     SyntaxTables *tables = unit->tables;
     g_hash_table_unref(tables->names);
     g_hash_table_unref(tables->macros);

@@ -293,6 +293,12 @@ typedef struct {
     const SyntaxDecl *function; /* The declaration right after it; null if that is no function. */
 } SyntaxPragma;
 
+/* A word, outermost invocation or #if that reads the number of its line, other than by assert. */
+typedef struct {
+    SyntaxRange range;
+    uint32_t number; /* Of its first line, as #line directives have it. */
+} SyntaxLineUse;
+
 struct SyntaxUnit {
     uint32_t index; /* As IrFunction.unit. */
     const Source *source;
@@ -302,6 +308,8 @@ struct SyntaxUnit {
     SyntaxNodes nodes;        /* All, each before its children. */
     VEC(SyntaxRange) skipped; /* What #if leaves out of the user's files. */
     VEC(SyntaxPragma) pragmas;
+    VEC(SyntaxLineUse) line_uses;  /* In no order; inactive code too. */
+    VEC(SyntaxRange) counter_uses; /* The same for __COUNTER__. */
     struct SyntaxTables *tables;
 };
 

@@ -270,6 +270,16 @@ class VersionTest(RewriteTest):
 
 
 class OffsetTest(RewriteTest):
+    def test_plain_char_does_not_become_a_subscript(self):
+        new = self.resolve("""
+            int list[4] = {1, 2, 3, 4};
+            int main(int argc, char **argv) {
+                int *p = list;
+                char c = argc;
+                printf("%d\\n", *(p + c));
+            }""")
+        self.assertIn("list[(int)c]", new)
+
     def test_table_search(self):
         new = self.resolve("""
             const int g_table[8] = {1, 4, 6, 8, 10, 12, 14, 16};
@@ -352,6 +362,103 @@ class InactiveCodeTest(RewriteTest):
 
     def test_through_a_constant_condition(self):
         self.check("\n#ifdef OTHER\n#define ON 1\n#else\n#define ON 0\n#endif", "if (ON) p = &b;")
+
+
+class LineNumberTest(RewriteTest):
+    def test_uses_below_removed_and_added_lines(self):
+        new = self.resolve("""
+            #define SHOW(x) printf("%d %d\\n", __LINE__, x)
+            int g, h, list[40];
+            static void bump(int *p) { ++*p; }
+            static int builtin(int *p) { return *p + __builtin_LINE(); }
+            int main(int argc, char **argv) {
+                int *p = &g;
+                bump(p); bump(&h);
+                SHOW(*p);
+                int *q = list, n = 2; SHOW(*q++ + n);
+                int *r = &h;
+            #ifdef OTHER
+                SHOW(1);
+            #else
+                SHOW(2);
+            #endif
+                SHOW(builtin(&g) + builtin(&h));
+                int *s = &h;
+                /* A comment
+                   that ends here. */ SHOW(*r + *s);
+                q[__LINE__] = 1;
+                SHOW(q
+                     [1]);
+                for (int i = 0; i < 40; i++) printf("%d", list[i]);
+            }""", also=["OTHER"])
+        self.assertIn("#line 9\n    SHOW(g);", new)
+
+    def test_numbers_follow_the_authors_directive(self):
+        new = self.resolve("""
+            int g;
+            #line 500
+            int main(void) {
+                int *p = &g;
+                printf("%d %d\\n", *p, __LINE__);
+            }""")
+        self.assertIn("#line 502\n", new)
+
+    def test_assert_alone_needs_no_directive(self):
+        new = self.resolve("""
+            #include <assert.h>
+            int g;
+            int main(void) {
+                int *p = &g;
+                *p = 1;
+                assert(g);
+            }""")
+        self.assertIn("g = 1;", new)
+        self.assertNotIn("#line", new)
+
+
+class SideEffectOfEditTest(RewriteTest):
+    def test_counter_is_neither_dropped_nor_repeated(self):
+        new = self.resolve("""
+            int g, h, list[4];
+            int main(int argc, char **argv) {
+                int *p = &list[__COUNTER__];
+                int *q = argc > 1 ? &g : &h;
+                *q = __COUNTER__;
+                printf("%d %d\\n", *p, __COUNTER__);
+            }""", "--dispatch")
+        self.assertIn("list[0], __COUNTER__", new)
+
+    def test_local_typedef_and_marked_result_stay_used(self):
+        new = self.resolve("""
+            int g, h;
+            __attribute__((warn_unused_result)) int *get(void) { return &h; }
+            int main(void) {
+                typedef int *Pointer;
+                Pointer p = &g;
+                int *q = get();
+                *p = *q;
+            }""")
+        self.assertIn("g = h;", new)
+
+    def test_compound_operands_do_not_meet_themselves(self):
+        self.resolve("""
+            struct s { int v[2]; } s;
+            int g, list[4];
+            int main(int argc, char **argv) {
+                struct s *p = &s;
+                int *q = &g, *r = list;
+                printf("%d %d %d\\n", p->v[0] == s.v[0], *q + 1 == g + 1, r[argc] == list[argc]);
+            }""")
+        self.assert_kept(itself=3)
+
+    def test_dispatch_guards_nothing_else_on_its_line(self):
+        new = self.resolve("""
+            int g, h;
+            int main(int argc, char **argv) {
+                int *p = argc > 1 ? &g : &h;
+                *p = 2; printf("%d\\n", g);
+            }""", "--dispatch")
+        self.assertNotIn("else", new)
 
 
 class NamingTest(RewriteTest):
