@@ -68,9 +68,9 @@ static void add_value(Resolver *resolver, const Version *version, IrValue value,
     }
 }
 
-static bool is_unsettled(const Resolver *resolver, const SyntaxNode *node)
+static KeptReason why_unsettled(const Resolver *resolver, const SyntaxNode *node)
 {
-    return g_hash_table_contains(resolver->unsettled, node);
+    return GPOINTER_TO_UINT(g_hash_table_lookup(resolver->unsettled, node));
 }
 
 Aim aim_at_entry(Resolver *resolver, const Version *version, const SyntaxDecl *parameter)
@@ -126,7 +126,7 @@ Aim aim_of(Resolver *resolver, const Version *version, const SyntaxNode *pointer
             aim = aim_of_probes(resolver, version, variable->initializer);
         aim.exists = false;
     }
-    aim.unsettled = is_unsettled(resolver, pointer);
+    aim.unsettled = why_unsettled(resolver, pointer);
     return aim;
 }
 
@@ -149,7 +149,7 @@ uint32_t aim_choices(Resolver *resolver, const Version *version, const SyntaxNod
                      Target *targets)
 {
     SyntaxValues values = syntax_values(resolver->join, pointer);
-    if (values.count != 1 || is_unsettled(resolver, pointer))
+    if (values.count != 1 || why_unsettled(resolver, pointer))
         return 0;
     const TargetSet *set =
         facts_value(resolver->facts, point_in(version, values.items[0]), FACT_RESULT).targets;

@@ -257,6 +257,7 @@ void functions_join(Resolver *resolver)
         bool internal = decl->linkage == SYNTAX_INTERNAL;
         function->redeclarable =
             function_is_editable(function) && !inactive_mentions(resolver, decl) &&
+            !alias_names(resolver, decl) &&
             (internal || g_hash_table_lookup(resolver->by_name, decl->name) == function);
         function->only_called = internal || all_source;
     }

@@ -18,6 +18,7 @@ typedef struct {
     GHashTable *marked;  /* Keys. */
     GHashTable *revived; /* Functions and statements. */
     SyntaxNodes waiting, to_revive;
+    KeptReason reason; /* Of the doubt that is being followed. */
 } Trace;
 
 /* A library's headers are configured as they are, like the system's. */
@@ -81,8 +82,11 @@ static Key memory_key(Trace *trace, const SyntaxType *type)
 
 static void mark_node(Trace *trace, const SyntaxNode *node)
 {
-    if (g_hash_table_add(trace->resolver->unsettled, (gpointer)node))
-        vec_push(&trace->waiting, node);
+    if (g_hash_table_contains(trace->resolver->unsettled, node))
+        return;
+    g_hash_table_insert(trace->resolver->unsettled, (gpointer)node,
+                        GUINT_TO_POINTER(trace->reason));
+    vec_push(&trace->waiting, node);
 }
 
 static void mark_key(Trace *trace, Key key)
@@ -373,13 +377,32 @@ static void seed(Trace *trace, const SyntaxUnit *unit)
             mark_node(trace, unit->nodes.items[i]);
 }
 
+/* An argument that another compiler may evaluate differently casts the same doubt. */
+static void seed_open_order(Trace *trace)
+{
+    trace->reason = KEPT_OPEN_ORDER;
+    VEC_EACH(unit, &trace->resolver->syntax->units)
+        VEC_EACH(node, &(*unit)->nodes)
+            if (order_unsettles(trace->resolver, *node))
+                mark_node(trace, *node);
+}
+
+static void follow(Trace *trace, const SyntaxNodes *addresses)
+{
+    while (trace->waiting.count || trace->to_revive.count || mark_aliases(trace, addresses))
+        if (trace->waiting.count)
+            spread(trace, vec_pop(&trace->waiting));
+        else
+            revive(trace, vec_pop(&trace->to_revive), true);
+}
+
 void inactive_trace(Resolver *resolver)
 {
     g_autoptr(GHashTable) readers =
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
     g_autoptr(GHashTable) marked = pointer_table_new();
     g_autoptr(GHashTable) revived = pointer_table_new();
-    Trace trace = {resolver, readers, marked, .revived = revived};
+    Trace trace = {resolver, readers, marked, .revived = revived, .reason = KEPT_INACTIVE_CODE};
     SyntaxNodes addresses = {0};
     VEC_EACH(unit, &resolver->syntax->units)
         VEC_EACH(node, &(*unit)->nodes) {
@@ -390,11 +413,9 @@ void inactive_trace(Resolver *resolver)
         }
     VEC_EACH(unit, &resolver->syntax->units)
         seed(&trace, *unit);
-    while (trace.waiting.count || trace.to_revive.count || mark_aliases(&trace, &addresses))
-        if (trace.waiting.count)
-            spread(&trace, vec_pop(&trace.waiting));
-        else
-            revive(&trace, vec_pop(&trace.to_revive), true);
+    follow(&trace, &addresses);
+    seed_open_order(&trace);
+    follow(&trace, &addresses);
     vec_free(&addresses);
     vec_free(&trace.waiting);
     vec_free(&trace.to_revive);

@@ -44,7 +44,7 @@ static bool can_rename(Resolver *resolver, const SyntaxDecl *decl)
 {
     if (decl->first != decl || decl->next || decl->thread_local || !decl_is_separable(decl) ||
         decl->whole.file != decl->unit->file || decl->unit->file->units.count > 1 ||
-        inactive_mentions(resolver, decl))
+        inactive_mentions(resolver, decl) || alias_names(resolver, decl))
         return false;
     VEC_EACH(use, &decl->uses) {
         const Function *user = function_of(resolver, (*use)->function);

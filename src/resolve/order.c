@@ -73,17 +73,24 @@ bool order_is_open(Resolver *resolver, const SyntaxNode *access, ObjectId object
 {
     bool is_call = access->kind == SYNTAX_CALL;
     Order order = {resolver, access, !is_call && node_use(access) == USE_READ ? object : 0};
-    /* An operand of a call is evaluated before that call, wherever that comes. */
-    for (const SyntaxNode *node = is_call ? access->children[0] : access;
-         node->parent && syntax_is_expression(node->parent) && node->kind != SYNTAX_CALL;
+    /* A call around the access is no more ordered against its own neighbours than the access. */
+    for (const SyntaxNode *node = is_call ? access->children[0] : access; node->parent;
          node = node->parent) {
         const SyntaxNode *parent = node->parent;
         bool unordered = parent->kind == SYNTAX_CALL || parent->kind == SYNTAX_ASSIGN ||
-                         parent->kind == SYNTAX_SUBSCRIPT ||
+                         parent->kind == SYNTAX_SUBSCRIPT || parent->kind == SYNTAX_LIST ||
                          (parent->kind == SYNTAX_BINARY && parent->op < SYNTAX_AND);
         for (uint32_t i = 0; unordered && i < parent->child_count; i++)
             if (parent->children[i] != node && disturbs(&order, parent->children[i]))
                 return true;
     }
     return false;
+}
+
+bool order_unsettles(Resolver *resolver, const SyntaxNode *node)
+{
+    const SyntaxNode *call = node->parent;
+    return call && call->kind == SYNTAX_CALL && call->children[0] != node &&
+           node->kind != SYNTAX_CALL && type_is_pointer(node->type) &&
+           order_is_open(resolver, node, 0);
 }

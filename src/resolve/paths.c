@@ -58,6 +58,17 @@ static bool may_be_hidden(const Resolver *resolver, const SyntaxNode *at, const 
     return false;
 }
 
+/* Inactive code has no tree, so any earlier mention in the function may be a declaration. */
+static bool may_be_captured(const SyntaxNode *at, const char *name)
+{
+    SyntaxRange before = at->function->whole;
+    if (!at->unit->skipped.count || !syntax_skipped_mentions(at->unit, before, name))
+        return false;
+    if (syntax_contains(before, at->range))
+        before.end = at->range.begin;
+    return syntax_skipped_mentions(at->unit, before, name);
+}
+
 /* On success `*decl` is the declaration that is in force at `at`. */
 static KeptReason look_up(Resolver *resolver, const SyntaxNode *at, const Object *object,
                           const SyntaxDecl **decl)
@@ -69,7 +80,7 @@ static KeptReason look_up(Resolver *resolver, const SyntaxNode *at, const Object
                            syntax_symbol(resolver->join, found) == object->symbol));
     if (same && !is_macro_at(at, own->name) && !may_be_hidden(resolver, at, own)) {
         *decl = found;
-        return KEPT_NOT;
+        return may_be_captured(at, own->name) ? KEPT_INACTIVE_CODE : KEPT_NOT;
     }
     if (decl_is_automatic(own) && own->function != at->function)
         return KEPT_OTHER_FRAME;

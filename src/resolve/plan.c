@@ -83,7 +83,7 @@ static const Place *exact_place(Resolver *resolver, const Version *version,
     if (!*reason && !node_is_pure(pointer))
         *reason = KEPT_SIDE_EFFECTS;
     if (aim.unsettled && (!*reason || *reason == KEPT_OFFSET_VARIES))
-        *reason = KEPT_INACTIVE_CODE;
+        *reason = aim.unsettled;
     place.nullable = aim.nullable;
     return *reason ? NULL : keep_place(resolver, place);
 }
@@ -231,6 +231,28 @@ const SyntaxNode *plan_dispatched(const SyntaxNode *access)
     return node_use(access) == USE_WRITE ? node_user(part, NULL) : part;
 }
 
+static bool is_pointer_test(const SyntaxNode *node)
+{
+    return node->op == SYNTAX_EQ && type_is_pointer(node->children[0]->type);
+}
+
+/* Each copy of a block would have its own statics and labels, and tests within tests multiply. */
+static bool can_repeat_operands(Resolver *resolver, const Version *version, const SyntaxNode *node)
+{
+    for (uint32_t i = 0; i < node->child_count; i++) {
+        const SyntaxNode *child = node->children[i];
+        const SyntaxNode *callee = child->kind == SYNTAX_CALL ? node_access_pointer(child) : NULL;
+        KeptReason reason;
+        if (child->kind == SYNTAX_STATEMENT_VALUE ||
+            (callee && !plan_place(resolver, version, callee, &reason)) ||
+            (child->kind == SYNTAX_CONDITIONAL && !node_is_pure(child) &&
+             is_pointer_test(syntax_strip(child->children[0]))) ||
+            !can_repeat_operands(resolver, version, child))
+            return false;
+    }
+    return true;
+}
+
 /* The test comes first, so nothing else in the expression may be able to change the pointer. */
 static bool can_dispatch(const SyntaxNode *access)
 {
@@ -252,7 +274,9 @@ static void try_dispatch(Resolver *resolver, const Version *version, const Synta
     const SyntaxNode *pointer = node_access_pointer(node);
     Target targets[MAX_CHOICES];
     Path paths[MAX_CHOICES];
-    uint32_t count = can_dispatch(node) ? aim_choices(resolver, version, pointer, targets) : 0;
+    if (!can_dispatch(node) || !can_repeat_operands(resolver, version, plan_dispatched(node)))
+        return;
+    uint32_t count = aim_choices(resolver, version, pointer, targets);
     for (uint32_t i = 0; i < count; i++) {
         Place place = {0};
         if (path_find(resolver, pointer, targets[i].object, targets[i].low, pointer->type->base,

@@ -37,6 +37,7 @@ Resolver *resolver_new(const Syntax *syntax, const ResolveOptions *options, GErr
     resolver->by_name = g_hash_table_new(g_str_hash, g_str_equal);
     resolver->mentioned = g_hash_table_new(g_str_hash, g_str_equal);
     resolver->unsettled = pointer_table_new();
+    resolver->aliased = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     resolver->moves = pointer_table_new();
     resolver->new_names = pointer_table_new();
     resolver->kept = pointer_table_new();
@@ -68,7 +69,7 @@ void resolver_free(Resolver *resolver)
         function_free(*function);
     GHashTable *tables[] = {resolver->by_definition, resolver->by_name, resolver->mentioned,
                             resolver->unsettled,     resolver->moves,   resolver->new_names,
-                            resolver->kept};
+                            resolver->kept,          resolver->aliased};
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
         g_hash_table_unref(tables[i]);
     usage_clear(&resolver->usage);
@@ -99,6 +100,7 @@ const Rewrite *resolver_rewrite(Resolver *resolver, const SyntaxJoin *join, Fact
     resolver->join = join;
     resolver->facts = facts;
     resolver->program = facts_program(facts);
+    aliases_find(resolver);
     functions_join(resolver);
     aims_index(resolver);
     restricts_find(resolver);

@@ -1,6 +1,7 @@
 /* What the steps of the rewriter share.
  *
  *     functions   which definitions may be edited or copied
+ *     aliases     which functions and variables have a second name
  *     inactive    which values code that #if leaves out could change
  *     versions    which contexts of a function share one text
  *     plan        for one version, what each access becomes; with aims, paths, moves and offsets
@@ -48,11 +49,11 @@ typedef struct {
 
 /* Where a pointer can point in one version. */
 typedef struct {
-    bool exists;       /* Some run computes it. */
-    bool nullable;     /* It may also be null, unset or in no object. */
-    bool unsettled;    /* Inactive code could make it point elsewhere. */
-    KeptReason reason; /* KEPT_NOT if there is one object. */
-    Target target;     /* Covers all offsets in that object. */
+    bool exists;          /* Some run computes it. */
+    bool nullable;        /* It may also be null, unset or in no object. */
+    KeptReason unsettled; /* Why another build could make it point elsewhere, if so. */
+    KeptReason reason;    /* KEPT_NOT if there is one object. */
+    Target target;        /* Covers all offsets in that object. */
 } Aim;
 
 typedef enum {
@@ -164,7 +165,8 @@ struct Resolver {
     Steps *steps;          /* By value. */
     IrValue *entries;      /* By variable: the IR_ASSIGN that gives a parameter its argument. */
     GHashTable *mentioned; /* Names to whether inactive code has them. */
-    GHashTable *unsettled; /* Nodes whose value inactive code could change. */
+    GHashTable *unsettled; /* Nodes whose value another build could change, to a KeptReason. */
+    GHashTable *aliased;   /* Names. */
     GHashTable *moves;     /* Declaration to Move; null if it cannot be moved. */
     GHashTable *new_names;
     Bitmap restricted; /* Objects that must not be named. */
@@ -207,6 +209,13 @@ bool functions_choose(Resolver *resolver, GError **error);
 void functions_join(Resolver *resolver);
 Function *function_of(const Resolver *resolver, const SyntaxDecl *decl);
 bool call_is_editable(const SyntaxNode *call);
+
+/* ---- aliases.c ---- */
+
+void aliases_find(Resolver *resolver);
+
+/* Whether it may be used other than by its own name. */
+bool alias_names(const Resolver *resolver, const SyntaxDecl *decl);
 
 /* ---- inactive.c ---- */
 
@@ -288,6 +297,9 @@ const SyntaxNode *plan_dispatched(const SyntaxNode *access);
 
 /* Whether a call that C does not order against the access may change it or its target. */
 bool order_is_open(Resolver *resolver, const SyntaxNode *access, ObjectId object);
+
+/* Whether the node is a pointer argument that such a call may change. */
+bool order_unsettles(Resolver *resolver, const SyntaxNode *node);
 
 /* ---- restricts.c ---- */
 

@@ -99,7 +99,7 @@ static bool can_drop_stores(Resolver *resolver, const Usage *usage, const Syntax
     Tally tally = tally_of(usage, decl);
     return !tally.fixed_stores && (!tally.stores || type_is_pointer(decl->type)) &&
            !decl->has_attributes && !(decl->type->qualifiers & SYNTAX_VOLATILE) &&
-           !inactive_mentions(resolver, decl);
+           !inactive_mentions(resolver, decl) && !alias_names(resolver, decl);
 }
 
 static bool can_drop_local(Resolver *resolver, const Version *version, const SyntaxDecl *decl)

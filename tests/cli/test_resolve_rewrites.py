@@ -503,3 +503,66 @@ class NamingTest(RewriteTest):
             }""", "--dispatch")
         self.assertRegex(new, r"if \(p == &(\w)\) \1.n \+= argc;\n    else \w.n \+= argc;")
         self.assert_kept()
+
+
+class HiddenUseTest(RewriteTest):
+    def test_function_with_a_second_name_keeps_its_signature(self):
+        for second in ('__attribute__((alias("f")))', '__attribute__((weak, alias("f")))',
+                       '__asm__("f")', "LABEL(f)"):
+            with self.subTest(second):
+                new = self.resolve("""
+                    #define LABEL(name) __asm__(#name)
+                    int a = 1;
+                    int f(int *p, int k) { return *p + k; }
+                    int g(int *p, int k) SECOND;
+                    int main(void) { printf("%d %d\\n", f(&a, 1), g(&a, 2)); }
+                    """.replace("SECOND", second))
+                self.assertIn("int f(int *p, int k)", new)
+
+    def test_aliased_static_stays(self):
+        new = self.resolve("""
+            int a = 1;
+            static int *p;
+            extern int *q __attribute__((alias("p")));
+            int main(void) { p = &a; printf("%d %d\\n", *p, q == &a); }""")
+        self.assertIn('p = &a; printf("%d %d\\n", a,', new)
+
+    def test_open_order_beyond_the_nearest_call(self):
+        self.resolve("""
+            int a = 1, b = 2, *p = &a, *q = &a;
+            static int move_p(void) { p = &b; return 0; }
+            static int move_q(void) { q = &b; return 0; }
+            static int id(int x) { return x; }
+            static int use(int *r, int y) { return *r + y; }
+            int main(void) {
+                printf("%d %d\\n", id(*p), move_p());
+                printf("%d\\n", use(q, move_q()));
+            }""")
+        self.assert_kept(open_order=2)
+
+    def test_inactive_declaration_would_capture_the_name(self):
+        self.resolve("""
+            int a = 1;
+            int main(void) {
+                int *p = &a;
+            #ifdef X
+                int a = 7;
+                printf("%d\\n", a);
+            #endif
+                printf("%d\\n", *p);
+            }""", also=["X"])
+        self.assert_kept(inactive_code=1)
+
+    def test_dispatch_repeats_no_block_and_no_dispatch(self):
+        new = self.resolve("""
+            static int up(int x) { return x + 1; }
+            static int down(int x) { return x - 1; }
+            int main(void) {
+                for (int i = 0; i < 4; i++) {
+                    int (*f)(int) = i & 1 ? up : down;
+                    printf("%d\\n", f(({ static int n; ++n; })));
+                    printf("%d\\n", f(f(f(i))));
+                }
+            }""", "--dispatch")
+        self.assertEqual(new.count("f == "), 1)
+        self.assert_kept(several_targets=3)
