@@ -448,3 +448,68 @@ bool macros_reach(Reader *reader, const char *name, Builtin builtin)
     }
     return *answer;
 }
+
+/* ---- Arguments that mean more in another configuration ---- */
+
+/* The punctuation of an inactive body comes one byte at a time. */
+static bool stores_at(const Definition *definition, uint32_t index)
+{
+    const char *word = definition->body.items[index];
+    if (*word == '+' || *word == '-')
+        return word_is(definition, index + 1, word);
+    if (*word == '&')
+        return word_is(definition, index - 1, "(") || word_is(definition, index - 1, ",");
+    return *word == '=' && !word_is(definition, index + 1, "=") &&
+           !word_is(definition, index - 1, "=") && !word_is(definition, index - 1, "!");
+}
+
+static bool stores_if_inactive(Reader *reader, const char *name)
+{
+    const Definition *at = g_hash_table_lookup(reader->tables->macros, name);
+    if (!at)
+        return false;
+    bool known = false;
+    unsigned *answer = answer_for(reader, name, -3 - BUILTIN_COUNTER, &known);
+    for (; at && !known; at = at->next)
+        for (uint32_t i = 0; i < at->body.count; i++)
+            *answer = *answer || (at->inactive && at->parameters.count && stores_at(at, i)) ||
+                      stores_if_inactive(reader, at->body.items[i]);
+    return *answer;
+}
+
+static void add_end(GHashTable *ends, SyntaxRange range)
+{
+    if (range.file && range.file->bytes)
+        g_hash_table_add(ends, (void *)(range.file->bytes + range.end));
+}
+
+static void add_hidden(Reader *reader, const View *view, const Invocation *invocation,
+                       GHashTable *ends)
+{
+    const SyntaxFile *file = view->file;
+    SyntaxRange arguments = {file, syntax_token(file, invocation->begin).end, invocation->end};
+    bool stores = stores_if_inactive(reader, invocation->name);
+    TOKEN_EACH(token, arguments)
+        if (text_is_word(token) && !macros_starting_at(view, token.begin) &&
+            (stores || !g_hash_table_contains(ends, file->bytes + token.end)))
+            vec_push(&reader->unit->hidden, token);
+}
+
+void macros_find_hidden(Reader *reader)
+{
+    g_autoptr(GHashTable) ends = g_hash_table_new(NULL, NULL); /* Of the words in the tree. */
+    VEC_EACH(node, &reader->unit->nodes)
+        if (((*node)->kind == SYNTAX_NAME || (*node)->kind == SYNTAX_MEMBER) &&
+            (*node)->origin != SYNTAX_MACRO)
+            add_end(ends, (*node)->range);
+    VEC_EACH(decl, &reader->unit->decls)
+        add_end(ends, (*decl)->name_range);
+    GHashTableIter views;
+    void *each = NULL;
+    g_hash_table_iter_init(&views, reader->views);
+    while (g_hash_table_iter_next(&views, NULL, &each)) {
+        const View *view = each;
+        VEC_EACH(invocation, &view->invocations)
+            add_hidden(reader, view, invocation, ends);
+    }
+}

@@ -157,6 +157,9 @@ static GHashTable *find_skipped_words(const SyntaxUnit *unit, SyntaxRange within
         if (!within.file || (skipped->file == within.file && skipped->begin < within.end &&
                              within.begin < skipped->end))
             text_add_words(*skipped, words);
+    VEC_EACH(word, &unit->hidden)
+        if (!within.file || syntax_contains(within, *word))
+            text_add_words(*word, words);
     if (within.file && within.file->bytes) {
         /* A macro that is used here may have another body in another configuration. */
         g_autoptr(GHashTable) written = word_set_new();

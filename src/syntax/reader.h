@@ -80,6 +80,9 @@ void view_free(void *view);
 
 void macros_read(Reader *reader);
 
+/* Fills SyntaxUnit.hidden, once the nodes have their ranges. */
+void macros_find_hidden(Reader *reader);
+
 /* The innermost invocation that has `offset` strictly inside, or null. */
 const Invocation *macros_around(const View *view, uint32_t offset);
 const Invocation *macros_starting_at(const View *view, uint32_t offset);

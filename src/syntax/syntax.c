@@ -113,6 +113,7 @@ static void read_unit(const Libclang *clang, CXTranslationUnit parsed, SyntaxUni
     decls_finish(&reader);
     files_find_pragmas(&reader);
     lines_find_uses(&reader);
+    macros_find_hidden(&reader);
     vec_free(&reader.extents);
     vec_free(&reader.locals);
     vec_free(&reader.pending);
@@ -186,6 +187,7 @@ static void unit_free(SyntaxUnit *unit)
     vec_free(&unit->functions);
     vec_free(&unit->nodes);
     vec_free(&unit->skipped);
+    vec_free(&unit->hidden);
     vec_free(&unit->pragmas);
     vec_free(&unit->line_uses);
     vec_free(&unit->counter_uses);

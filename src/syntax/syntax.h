@@ -307,6 +307,7 @@ struct SyntaxUnit {
     SyntaxDecls functions;    /* The definitions in the user's files, in order. */
     SyntaxNodes nodes;        /* All, each before its children. */
     VEC(SyntaxRange) skipped; /* What #if leaves out of the user's files. */
+    VEC(SyntaxRange) hidden;  /* Words in arguments that a macro drops, or may assign under #if. */
     VEC(SyntaxPragma) pragmas;
     VEC(SyntaxLineUse) line_uses;  /* In no order; inactive code too. */
     VEC(SyntaxRange) counter_uses; /* The same for __COUNTER__. */
@@ -346,8 +347,8 @@ bool syntax_program_uses(const Syntax *syntax, const char *name);
 /* Whether `name` is an identifier in `range`, comments and strings aside. */
 bool syntax_mentions(SyntaxRange range, const char *name);
 
-/* Whether inactive code names it, directly or through a macro that it uses. Looks only inside
- * `within` if that has a file. */
+/* Whether skipped or hidden text names it, directly or through a macro that it uses. Looks only
+ * inside `within` if that has a file. */
 bool syntax_skipped_mentions(const SyntaxUnit *unit, SyntaxRange within, const char *name);
 
 /* ---- Small helps ---- */
