@@ -58,14 +58,39 @@ static bool may_be_hidden(const Resolver *resolver, const SyntaxNode *at, const 
     return false;
 }
 
-/* Inactive code has no tree, so any earlier mention in the function may be a declaration. */
-static bool may_be_captured(const SyntaxNode *at, const char *name)
+/* Whether inactive code in the range may start a scope. */
+static bool may_open_scope(const SyntaxUnit *unit, SyntaxRange range)
 {
+    VEC_EACH(skipped, &unit->skipped)
+        if (syntax_contains(range, *skipped) &&
+            memchr(range.file->bytes + skipped->begin, '{', skipped->end - skipped->begin))
+            return true;
+    return syntax_skipped_mentions(unit, range, "for") || syntax_skipped_mentions(unit, range, "{");
+}
+
+/* A block cannot declare its own local again, so only the statement around `at` can hide it. */
+static uint32_t first_capture(const SyntaxNode *at, const SyntaxDecl *own, SyntaxRange before)
+{
+    const SyntaxNode *block = own->node && own->node->parent ? own->node->parent->parent : NULL;
+    while (at && at->parent != block)
+        at = at->parent;
+    if (!block || !at ||
+        !syntax_contains(before, range_between(at->range.file, at->range.begin, at->range.begin)) ||
+        may_open_scope(at->unit, range_between(before.file, before.begin, at->range.begin)))
+        return before.begin;
+    return at->range.begin;
+}
+
+/* Inactive code has no tree, so any earlier mention in the function may be a declaration. */
+static bool may_be_captured(const SyntaxNode *at, const SyntaxDecl *own)
+{
+    const char *name = own->name;
     SyntaxRange before = at->function->whole;
     if (!at->unit->skipped.count || !syntax_skipped_mentions(at->unit, before, name))
         return false;
     if (syntax_contains(before, at->range))
         before.end = at->range.begin;
+    before.begin = first_capture(at, own, before);
     return syntax_skipped_mentions(at->unit, before, name);
 }
 
@@ -80,7 +105,7 @@ static KeptReason look_up(Resolver *resolver, const SyntaxNode *at, const Object
                            syntax_symbol(resolver->join, found) == object->symbol));
     if (same && !is_macro_at(at, own->name) && !may_be_hidden(resolver, at, own)) {
         *decl = found;
-        return may_be_captured(at, own->name) ? KEPT_INACTIVE_CODE : KEPT_NOT;
+        return may_be_captured(at, own) ? KEPT_INACTIVE_CODE : KEPT_NOT;
     }
     if (decl_is_automatic(own) && own->function != at->function)
         return KEPT_OTHER_FRAME;
