@@ -350,6 +350,7 @@ void memory_learn(Frame *frame, const IrInst *access, uint32_t bits, ValueId val
 void memory_free(Frame *frame, ValueId pointer, const TargetSet *base);
 
 /* pointers.c */
+Range pointers_offsets(Target target);
 ValueId pointers_from_targets(Flow *flow, const TargetSet *set);
 ValueId pointers_narrow(Flow *flow, IrValue inst, ValueId pointer);
 ValueId pointers_member(Flow *flow, ValueId pointer, int64_t offset, uint32_t extent);

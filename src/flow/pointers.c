@@ -1,13 +1,17 @@
 /* Arithmetic and comparisons on abstract pointers. */
 #include "flow/engine.h"
 
-static Pointee pointee_of(Target target)
+Range pointers_offsets(Target target)
 {
     if (!target.stride)
-        return pointee_at(target.object, range_of(target.low));
-    Progression all = {target.phase, target.phase, target.stride};
-    return pointee_at(target.object, range_extend(all, MAX(target.low, -POINTEE_FAR),
-                                                  MIN(target.high, POINTEE_FAR)));
+        return range_of(target.low);
+    return range_extend((Progression){target.phase, target.phase, target.stride},
+                        MAX(target.low, -POINTEE_FAR), MIN(target.high, POINTEE_FAR));
+}
+
+static Pointee pointee_of(Target target)
+{
+    return pointee_at(target.object, pointers_offsets(target));
 }
 
 /* A set that is too large to list is VALUE_ELSEWHERE. So is an empty one: where the base analysis

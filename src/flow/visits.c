@@ -70,14 +70,6 @@ bool flow_reachable(const Flow *flow, Point point)
     return visits_next(&(VisitCursor){flow, .point = point});
 }
 
-static Range offsets_of(Target target)
-{
-    if (!target.stride)
-        return range_of(target.low);
-    return range_extend((Progression){target.phase, target.phase, target.stride},
-                        MAX(target.low, -POINTEE_FAR), MIN(target.high, POINTEE_FAR));
-}
-
 static void add_target(Targets *targets, ObjectId object, Range offsets)
 {
     if (range_is_empty(offsets))
@@ -103,7 +95,7 @@ static void add_pointee(Flow *flow, Targets *targets, Pointee pointee, const Tar
             add_target(targets, object.id, offsets);
         IR_EACH(at, target_set_find(base, object.id))
             add_target(targets, object.id,
-                       range_meet(offsets, offsets_of(target_set_at(base, at))));
+                       range_meet(offsets, pointers_offsets(target_set_at(base, at))));
     }
 }
 
