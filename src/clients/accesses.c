@@ -55,8 +55,8 @@ Accesses accesses_list(const Facts *facts)
 const TargetSet *access_targets(Facts *facts, const Access *access)
 {
     if (access->kind == ACCESS_CALL)
-        return facts_callees(facts, (Point){access->inst, NULL});
-    return facts_accessed(facts, (Point){access->inst, NULL}, access->operand,
+        return facts_callees(facts, (Point){.inst = access->inst});
+    return facts_accessed(facts, (Point){.inst = access->inst}, access->operand,
                           access->kind == ACCESS_WRITE);
 }
 

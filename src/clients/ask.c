@@ -68,7 +68,7 @@ static bool answer(Inquiry *inquiry, const Question *question, const IdVec *cont
                    Outcome *outcome, GError **error)
 {
     Facts *facts = inquiry->report->facts;
-    Point point = {question->stop.before, contexts};
+    Point point = {question->stop.before, .contexts = contexts};
     if (!ask_list_subjects(inquiry, question, point, &outcome->subjects, error))
         return false;
     outcome->reachable = facts_reachable_in(facts, point);

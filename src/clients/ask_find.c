@@ -11,7 +11,7 @@ static IrSymbolId wanted_callee(Report *report, IrValue call, const Bitmap *want
     IrSymbolId direct = ir_direct_callee(report->program, ir_inst(report->program, call));
     if (direct || !facts_reachable(report->facts, call))
         return bitmap_has(wanted, direct) ? direct : 0;
-    const TargetSet *callees = facts_callees(report->facts, (Point){call, NULL});
+    const TargetSet *callees = facts_callees(report->facts, (Point){.inst = call});
     for (uint32_t i = 0; i < callees->count; i++) {
         IrSymbolId symbol = facts_object(report->facts, target_set_at(callees, i).object)->symbol;
         if (bitmap_has(wanted, symbol))

@@ -84,16 +84,16 @@ void observe_run(Report *report, const Filter *filter, bool invariants)
     const Profile *profile = report->profile;
     Observation observation = {report, profile, matches_find(report->facts, profile),
                                .wants_invariants = invariants};
-    observation.verdict = observe_check(report->facts, &observation.matches);
+    observation.comparison = observe_check(report->facts, &observation.matches);
     observation.measures = measures_take(report->facts, &observation.matches);
     if (invariants)
         observation.invariants = invariants_find(report->facts, profile, filter);
     observation.names = g_new0(char *, profile->objects.count);
     for (SeenObjectId id = 1; id < profile->objects.count; id++)
         observation.names[id] = matches_name(&observation.matches, report->names, id);
-    vec_sort(&observation.verdict.contradictions, compare_contradictions, &observation);
+    vec_sort(&observation.comparison.contradictions, compare_contradictions, &observation);
 
-    report->found = observation.verdict.contradictions.count;
+    report->found = observation.comparison.contradictions.count;
     if (report->format == FORMAT_JSON)
         observation_write_json(&observation);
     else
@@ -104,6 +104,6 @@ void observe_run(Report *report, const Filter *filter, bool invariants)
     g_free(observation.names);
     invariants_clear(&observation.invariants);
     measures_clear(&observation.measures);
-    vec_free(&observation.verdict.contradictions);
+    vec_free(&observation.comparison.contradictions);
     matches_clear(&observation.matches);
 }

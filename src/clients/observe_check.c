@@ -10,7 +10,7 @@ typedef struct {
     Facts *facts;
     const Profile *profile;
     const Matches *matches;
-    Verdict verdict;
+    Comparison comparison;
     Interner known;    /* ContradictionKey, in the order of the contradictions. */
     Map string_places; /* (function, call string) to its place in `strings`, plus one. */
     VEC(IdVec) strings;
@@ -34,9 +34,9 @@ static void contradict(Checker *checker, Contradiction found)
 {
     ContradictionKey key = {found.kind, found.access.inst, found.access.kind, found.seen.object};
     uint32_t index = interner_add(&checker->known, &key) - 1;
-    if (index == checker->verdict.contradictions.count)
-        vec_push(&checker->verdict.contradictions, found);
-    Contradiction *kept = &checker->verdict.contradictions.items[index];
+    if (index == checker->comparison.contradictions.count)
+        vec_push(&checker->comparison.contradictions, found);
+    Contradiction *kept = &checker->comparison.contradictions.items[index];
     found.count = kept->count + found.seen.count;
     if (precedes(profile_string(checker->profile, found.context),
                  profile_string(checker->profile, kept->context)))
@@ -51,7 +51,7 @@ static bool is_reachable(const Checker *checker, IrBlockId block)
     IrBlockId copy = block;
     do {
         IrValue first = ir_block(checker->profile->program, copy)->insts.first;
-        if (facts_reachable_in(checker->facts, (Point){first, checker->contexts}))
+        if (facts_reachable_in(checker->facts, (Point){first, .contexts = checker->contexts}))
             return true;
         copy = checker->profile->next_block[copy];
     } while (copy != block);
@@ -77,7 +77,7 @@ static void check_reachable(Checker *checker, const Seen *seen)
 static const TargetSet *claimed_targets(Checker *checker, SeenKey key)
 {
     Access access = access_at(checker->profile->program, key.id, key.other);
-    Point point = {access.inst, checker->contexts};
+    Point point = {access.inst, .contexts = checker->contexts};
     return access.kind == ACCESS_CALL
                ? facts_callees(checker->facts, point)
                : facts_accessed(checker->facts, point, access.operand, access.kind == ACCESS_WRITE);
@@ -97,7 +97,7 @@ static Fit best_fit(Checker *checker, SeenKey key, const SeenTarget *target)
 
 static void check_target(Checker *checker, SeenKey key, const SeenTarget *target)
 {
-    Executions *executions = &checker->verdict.executions;
+    Executions *executions = &checker->comparison.executions;
     Fit fit = best_fit(checker, key, target);
     if (fit >= FIT_UNDECIDED) {
         *(fit == FIT_ALLOWED ? &executions->agreed : &executions->undecided) += target->count;
@@ -113,7 +113,7 @@ static void check_target(Checker *checker, SeenKey key, const SeenTarget *target
 
 static void check_targets(Checker *checker, const Seen *seen)
 {
-    Executions *executions = &checker->verdict.executions;
+    Executions *executions = &checker->comparison.executions;
     executions->all += seen->count;
     executions->unattributed += seen->access.unattributed;
     executions->lost += seen->access.overflowed;
@@ -148,7 +148,7 @@ static void check_value(Checker *checker, const Seen *seen)
                            .context = seen->key.context,
                            .key = seen->key,
                            .fact = observed_fact(checker->facts, seen->key, checker->contexts)};
-    checker->verdict.values++;
+    checker->comparison.values++;
     if (!found.fact.exists) {
         if (is_reachable(checker, ir_inst(program, site)->block))
             contradict(checker, found);
@@ -193,7 +193,7 @@ static void check_record(Checker *checker, const Seen *seen)
         check_value(checker, seen);
 }
 
-Verdict observe_check(Facts *facts, const Matches *matches)
+Comparison observe_check(Facts *facts, const Matches *matches)
 {
     Checker checker = {facts, matches->profile, matches, .known = INTERNER_OF(ContradictionKey)};
     checker.outside = observed_outside_sites(checker.profile->program);
@@ -205,5 +205,5 @@ Verdict observe_check(Facts *facts, const Matches *matches)
     vec_free(&checker.outside);
     map_free(&checker.string_places);
     interner_free(&checker.known);
-    return checker.verdict;
+    return checker.comparison;
 }

@@ -38,9 +38,9 @@ typedef struct {
     VEC(Contradiction) contradictions;
     Executions executions;
     uint64_t values; /* Records of integers and pointers that were checked. */
-} Verdict;
+} Comparison;
 
 /* The caller frees the contradictions. */
-Verdict observe_check(Facts *facts, const Matches *matches);
+Comparison observe_check(Facts *facts, const Matches *matches);
 
 #endif

@@ -32,7 +32,7 @@ static bool may_call_unknown(const Search *search, IrValue call)
 {
     const IrProgram *program = search->profile->program;
     return !ir_direct_callee(program, ir_inst(program, call)) &&
-           facts_callees(search->facts, (Point){call, NULL})->unknown;
+           facts_callees(search->facts, (Point){.inst = call})->unknown;
 }
 
 /* Recurses once for each call of the string. */

@@ -130,7 +130,7 @@ static json_t *body_json(const Observation *observation)
     const Measures *measures = &observation->measures;
     json_t *body = json_object();
     json_t *list = new_list(body, "contradictions");
-    VEC_EACH(found, &observation->verdict.contradictions)
+    VEC_EACH(found, &observation->comparison.contradictions)
         json_array_append_new(list, contradiction_json(observation, found));
     list = new_list(body, "unchecked");
     VEC_EACH(seen, &measures->unchecked)
@@ -159,9 +159,9 @@ static json_t *body_json(const Observation *observation)
 static json_t *summary_json(const Observation *observation)
 {
     const Measures *measures = &observation->measures;
-    const Executions *executions = &observation->verdict.executions;
+    const Executions *executions = &observation->comparison.executions;
     json_t *summary = json_object();
-    put(summary, "contradictions", observation->verdict.contradictions.count);
+    put(summary, "contradictions", observation->comparison.contradictions.count);
     put(summary, "processes", observation->profile->processes);
     put(summary, "functions", measures->functions.reachable);
     put(summary, "functions_run", measures->functions.run);
@@ -175,7 +175,7 @@ static json_t *summary_json(const Observation *observation)
     put(summary, "ranges", measures->ranges);
     put(summary, "ranges_bounded", measures->bounded_ranges);
     put(summary, "ranges_exact", measures->exact_ranges);
-    put(summary, "values", observation->verdict.values);
+    put(summary, "values", observation->comparison.values);
     put(summary, "executions", executions->all);
     put(summary, "agreed", executions->agreed);
     put(summary, "contradicted", executions->contradicted);

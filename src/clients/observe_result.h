@@ -10,7 +10,7 @@ typedef struct {
     Report *report;
     const Profile *profile;
     Matches matches;
-    Verdict verdict;
+    Comparison comparison;
     Measures measures;
     bool wants_invariants;
     Invariants invariants;

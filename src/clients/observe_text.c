@@ -214,9 +214,10 @@ static void print_happened(const Observation *observation, const Contradiction *
 static void print_contradictions(const Observation *observation)
 {
     Report *report = observation->report;
-    uint32_t rows = open_list(report, "Contradictions", observation->verdict.contradictions.count);
+    uint32_t rows =
+        open_list(report, "Contradictions", observation->comparison.contradictions.count);
     for (uint32_t i = 0; i < rows; i++) {
-        const Contradiction *found = &observation->verdict.contradictions.items[i];
+        const Contradiction *found = &observation->comparison.contradictions.items[i];
         text_add(&report->text, STYLE_PLAIN, "  ");
         if (found->claim) {
             print_access(report, found->access);
@@ -253,7 +254,7 @@ static void print_totals(const Observation *observation)
 {
     Text *text = &observation->report->text;
     const Measures *measures = &observation->measures;
-    const Executions *executions = &observation->verdict.executions;
+    const Executions *executions = &observation->comparison.executions;
     text_add(text, STYLE_PLAIN, "Coverage: ");
     print_share(text, measures->functions, "functions", ", ");
     print_share(text, measures->blocks, "blocks", " and ");
@@ -282,7 +283,8 @@ static void print_totals(const Observation *observation)
                  ".\n",
                  observation->profile->unmapped);
     assumptions_print(observation->report);
-    text_count(text, observation->verdict.contradictions.count, "contradiction", "contradictions");
+    text_count(text, observation->comparison.contradictions.count, "contradiction",
+               "contradictions");
     text_add(text, STYLE_PLAIN, ".\n");
 }
 

@@ -24,7 +24,7 @@ static Fact result_fact(Facts *facts, IrFunctionId function, const IdVec *contex
     Fact all = {0};
     IR_EACH(block, ir_function(program, function)->blocks) {
         IrRange insts = ir_block(program, block)->insts;
-        Point last = {insts.first + insts.count - 1, contexts};
+        Point last = {insts.first + insts.count - 1, .contexts = contexts};
         const IrInst *inst = ir_inst(program, last.inst);
         if (inst->op == IR_RETURN)
             all =
@@ -39,7 +39,7 @@ Fact observed_fact(Facts *facts, SeenKey key, const IdVec *contexts)
     if (!key.id)
         return result_fact(facts, key.function, contexts);
     bool stored = ir_inst(facts_program(facts), key.id)->op == IR_STORE;
-    return facts_value(facts, (Point){key.id, contexts}, stored ? 1 : FACT_RESULT);
+    return facts_value(facts, (Point){key.id, .contexts = contexts}, stored ? 1 : FACT_RESULT);
 }
 
 IrValue observed_site(const IrProgram *program, SeenKey key)

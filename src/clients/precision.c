@@ -28,7 +28,7 @@ Counters precision_count(Facts *facts)
     for (IrValue value = 1; value < program->insts.count; value++) {
         if (!computes_integer(ir_inst(program, value)))
             continue;
-        Fact fact = facts_value(facts, (Point){value, NULL}, FACT_RESULT);
+        Fact fact = facts_value(facts, (Point){.inst = value}, FACT_RESULT);
         integers += fact.exists;
         narrowed += fact.exists && !number_is_any(&fact.number);
     }

@@ -66,7 +66,7 @@ static void add_calls_of(CallGraph *calls, IrFunctionId caller)
         if (direct)
             add_edge(calls, caller, direct, names_symbols(report->names)[direct], BY_NAME);
         else
-            add_edges(calls, caller, facts_callees(report->facts, (Point){value, NULL}),
+            add_edges(calls, caller, facts_callees(report->facts, (Point){.inst = value}),
                       BY_POINTER);
         add_edges(calls, caller, facts_callbacks(report->facts, value), BY_LIBRARY);
     }

@@ -84,7 +84,7 @@ bool facts_reachable_in(const Facts *facts, Point point)
 
 bool facts_reachable(const Facts *facts, IrValue inst)
 {
-    return facts_reachable_in(facts, (Point){inst, NULL});
+    return facts_reachable_in(facts, (Point){.inst = inst});
 }
 
 bool facts_is_entry(const Facts *facts, IrFunctionId function)
@@ -95,7 +95,7 @@ bool facts_is_entry(const Facts *facts, IrFunctionId function)
 const TargetSet *facts_targets(Facts *facts, IrValue value)
 {
     const TargetSet *targets =
-        facts->flow ? facts_value(facts, (Point){value, NULL}, FACT_RESULT).targets : NULL;
+        facts->flow ? facts_value(facts, (Point){.inst = value}, FACT_RESULT).targets : NULL;
     return targets ? targets : points_targets(facts->points, value, POINTS_ANY);
 }
 

@@ -5,7 +5,7 @@
 #ifndef WHITHER_FACTS_FACTS_H
 #define WHITHER_FACTS_FACTS_H
 
-#include "flow/result.h"
+#include "flow/hazard.h"
 #include "ir/ir.h"
 #include "models/models.h"
 #include "points/object.h"
@@ -19,6 +19,7 @@ typedef struct {
     bool fast;        /* The base analysis alone. */
     uint32_t depth;   /* Call sites that tell contexts apart, or DEPTH_FULL, or DEPTH_AUTO. */
     bool keep_states; /* For expressions that read variables or memory. */
+    bool thorough;    /* Also symbolic bounds, strings, states kept apart, and hazards. */
 } FactsOptions;
 
 /* Fails on an entry that the program does not define. */
@@ -106,6 +107,42 @@ const Callers *facts_callers(const Facts *facts, ContextId context);
 /* The contexts of a function whose call string may start with `sites`, innermost first. A site of
  * zero is a call from outside the program. The caller frees the result. */
 IdVec facts_contexts_via(Facts *facts, IrFunctionId function, const IrValue *sites, uint32_t count);
+
+/* ---- Visits: the paths that runs can take within contexts. Only with facts_has_contexts. ---- */
+
+/* IDs run from one up to, but not including, these. Not every ID is a context of the results. */
+uint32_t facts_context_count(const Facts *facts);
+uint32_t facts_visit_count(Facts *facts);
+
+IrFunctionId facts_context_function(const Facts *facts, ContextId context);
+
+/* The contexts in which execution starts, or which a library or unknown code calls. */
+const IdVec *facts_roots(const Facts *facts);
+
+/* The context of a function that a library calls back, which holds for any call. */
+ContextId facts_open_context(const Facts *facts, IrFunctionId function);
+
+IrRange facts_visits(Facts *facts, ContextId context);
+const IdVec *facts_block_visits(Facts *facts, IrBlockId block);
+const Visit *facts_visit(Facts *facts, VisitId visit);
+
+/* Replaces the items of `entered` with what the call at `call.inst` enters in `call.visit`. */
+void facts_enterings(Facts *facts, Point call, Enterings *entered);
+
+/* Whether a visit of the entered context returns, and to this visit of the caller. */
+bool facts_returns_by(Facts *facts, const Entering *entering, VisitId exit);
+
+/* Null for a function that has a body, or no model. */
+const Model *facts_model(const Facts *facts, ObjectId function);
+
+/* ---- Hazards. Only with `thorough`. ---- */
+
+/* Replaces the items of `hazards` with those of an access, a call through a pointer or a call of a
+ * library, in `point.visit`. Each that is checked is listed, also if it never fails. */
+void facts_hazards(Facts *facts, Point point, Hazards *hazards);
+
+/* A block from an allocating call that is in none of these is never leaked. */
+const Losses *facts_losses(Facts *facts);
 
 /* The instructions that carry the address of `object` to `value`, from where it is taken onward,
  * as a GArray of WhySteps for the caller to free. Object zero asks why the value is unknown. */

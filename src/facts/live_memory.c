@@ -140,7 +140,8 @@ static bool is_read_on(Search *search, Trail trail)
     const IrProgram *program = search->program;
     IrBlockId id = ir_inst(program, trail.from)->block;
     const IrBlock *block = ir_block(program, id);
-    Point point = {trail.from, trail.stage == STAGE_OWN ? search->point.contexts : NULL};
+    Point point = {trail.from,
+                   .contexts = trail.stage == STAGE_OWN ? search->point.contexts : NULL};
     bool unwinds = ir_inst(program, block->insts.first + block->insts.count - 1)->op == IR_JUMP &&
                    block->successors.count > 1;
     for (; point.inst < block->insts.first + block->insts.count; point.inst++) {

@@ -73,7 +73,7 @@ static bool is_read_on(Search *search, Trail trail)
             return false;
         for (uint32_t i = 0; i < inst->operands.count; i++)
             if (is_use(search, ir_operand(program, inst, i), trail.value) &&
-                facts_reachable_in(search->facts, (Point){at, search->contexts}))
+                facts_reachable_in(search->facts, (Point){at, .contexts = search->contexts}))
                 return true;
     }
     IR_EACH(edge, block->successors)

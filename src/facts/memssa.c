@@ -100,7 +100,7 @@ bool memssa_edge_is_live(Memssa *ssa, IrBlockId from, IrBlockId to)
         return false;
     if (ir_inst(program, last)->op == IR_JUMP)
         return may_unwind(program, from) || facts_reachable(ssa->facts, last);
-    Fact choice = facts_value(ssa->facts, (Point){last, NULL}, 0);
+    Fact choice = facts_value(ssa->facts, (Point){.inst = last}, 0);
     uint32_t successor = 0;
     while (program->edges.items[ir_block(program, from)->successors.first + successor] != to)
         successor++;
@@ -118,7 +118,7 @@ static Bytes bytes_of(const TargetSet *targets, uint64_t size)
 static uint64_t size_of(const Memssa *ssa, IrValue value, const IrInst *inst)
 {
     if (inst->op == IR_COPY || inst->op == IR_FILL) {
-        Fact size = facts_value(ssa->facts, (Point){value, NULL}, 2);
+        Fact size = facts_value(ssa->facts, (Point){.inst = value}, 2);
         int64_t bytes = 0;
         return size.has_number && number_constant(&size.number, &bytes) ? (uint64_t)MAX(bytes, 0)
                                                                         : 0;
@@ -134,7 +134,7 @@ static uint64_t size_of(const Memssa *ssa, IrValue value, const IrInst *inst)
 static void describe_access(const Memssa *ssa, IrValue value, MemoryNode *node)
 {
     const IrInst *inst = ir_inst(ssa->program, value);
-    Point point = {value, NULL};
+    Point point = {.inst = value};
     uint64_t size = size_of(ssa, value, inst);
     if (inst->op != IR_STORE && inst->op != IR_FILL && inst->op != IR_VA_START)
         node->reads = bytes_of(facts_accessed(ssa->facts, point, inst->op == IR_COPY, false), size);
@@ -145,7 +145,7 @@ static void describe_access(const Memssa *ssa, IrValue value, MemoryNode *node)
 
 static void find_callees(const Memssa *ssa, IrValue call, MemoryNode *node)
 {
-    const TargetSet *callees = facts_callees(ssa->facts, (Point){call, NULL});
+    const TargetSet *callees = facts_callees(ssa->facts, (Point){.inst = call});
     node->opaque = callees->unknown;
     for (uint32_t i = 0; i < callees->count; i++) {
         const Object *callee = facts_object(ssa->facts, target_set_at(callees, i).object);

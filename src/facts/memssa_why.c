@@ -56,7 +56,7 @@ static const TargetSet *targets_at(Memssa *ssa, IrValue inst, uint32_t operand)
         ssa->carried = g_new0(const TargetSet *, ssa->program->operands.count);
     const TargetSet **known = &ssa->carried[user->operands.first + operand];
     if (!*known && user->op != IR_PHI)
-        *known = facts_value(ssa->facts, (Point){inst, NULL}, operand).targets;
+        *known = facts_value(ssa->facts, (Point){.inst = inst}, operand).targets;
     if (!*known)
         *known = facts_targets(ssa->facts,
                                ir_strip(ssa->program, ir_operand(ssa->program, user, operand)));

@@ -226,12 +226,13 @@ Bindings source_variables(const IrProgram *program, IrValue site)
 bool source_edge_taken(Facts *facts, const IdVec *contexts, IrBlockId from, IrBlockId to)
 {
     const IrProgram *program = facts_program(facts);
-    Point end = {terminator(program, from), contexts};
+    Point end = {terminator(program, from), .contexts = contexts};
     IrRange successors = ir_block(program, from)->successors;
     IrOp op = ir_inst(program, end.inst)->op;
     /* A call that unwinds leaves its block early. */
     if (op == IR_JUMP && successors.count > 1)
-        return facts_reachable_in(facts, (Point){ir_block(program, from)->insts.first, contexts});
+        return facts_reachable_in(
+            facts, (Point){ir_block(program, from)->insts.first, .contexts = contexts});
     if (!facts_reachable_in(facts, end))
         return false;
     if (op != IR_BRANCH)

@@ -139,9 +139,9 @@ typedef struct {
 typedef struct {
     ContextId context;
     uint32_t start; /* In its log. */
-} Visit;
+} Logged;
 
-typedef VEC(Visit) Visits;
+typedef VEC(Logged) Visits;
 
 typedef struct {
     IrBlockId from, to;

@@ -63,7 +63,7 @@ static ValueId read_value(Reader *reader, IrValue value)
         return all;
     all = 0;
     ContextId context = reader->visit->context;
-    Point definition = {value, &(IdVec){&context, 1, 1}};
+    Point definition = {value, .contexts = &(IdVec){&context, 1, 1}};
     bool latest = current && latest_is_current(flow, value, reader->visit->point.inst);
     VISITS_EACH(visit, flow, definition) {
         if (latest && visit.entry > reader->visit->entry)

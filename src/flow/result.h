@@ -22,10 +22,36 @@ typedef struct {
 
 typedef VEC(Caller) Callers;
 
+/* One run of the interpreter through a block. A context has several for a block where loops were
+ * unrolled or states kept apart. IDs count from one, and ascend within a context as the visits were
+ * made, so only the edges of loops lead back.
+ *
+ * Each execution of a call in a context is a path from one of its visits without predecessors. */
+typedef uint32_t VisitId;
+
+typedef struct {
+    ContextId context;
+    IrBlockId block;
+    uint32_t start; /* In the context's log. */
+    IrValue last;   /* The last instruction that begins. If no terminator, it never completes. */
+    IdVec predecessors, successors;
+} Visit;
+
+/* One function that a call enters in one visit. */
+typedef struct {
+    ObjectId callee;   /* Zero for unknown code. */
+    ContextId context; /* Zero for a function without source. */
+    uint32_t outcomes; /* For facts_returns_by: which of the callee's returns lead on from here. */
+    uint32_t cases;    /* For a model: a bit for each of its cases that leads on from here. */
+} Entering;
+
+typedef VEC(Entering) Enterings;
+
 /* The moment before an instruction runs. */
 typedef struct {
     IrValue inst;
     const IdVec *contexts; /* Ascending. Null for all. */
+    VisitId visit;         /* If not zero, only this visit of the instruction's block. */
 } Point;
 
 #define FACT_RESULT UINT32_MAX

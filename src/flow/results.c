@@ -55,7 +55,7 @@ static void index_activation(Collector *collector, ContextId context)
     vec_push(&function->contexts, context);
     for (uint32_t at = 0; at < activation->log.count;) {
         IrBlockId block = activation->log.items[at];
-        vec_push(&flow->visits[block], (Visit){context, at});
+        vec_push(&flow->visits[block], (Logged){context, at});
         at += plan_block(function->plan, block)->log_size;
     }
 }

@@ -43,7 +43,7 @@ bool visits_next(VisitCursor *cursor)
     if (asked && asked->count && !cursor->next)
         cursor->next = first_visit(&flow->visits[id], asked->items[0]);
     while (cursor->next < flow->visits[id].count) {
-        Visit visit = flow->visits[id].items[cursor->next++];
+        Logged visit = flow->visits[id].items[cursor->next++];
         if (asked && (!asked->count || visit.context > vec_last(asked)))
             return false;
         if (!is_asked(cursor->point, visit.context))

@@ -157,6 +157,8 @@ typedef enum {
     IR_EXTRACT, /* (bytes) The part at byte `number`. */
     IR_INSERT,  /* (bytes, part) With the part at byte `number` replaced. */
     IR_OPAQUE,  /* (any) Some value computed from the operands alone, touching no memory. */
+    IR_MARK,    /* (see IrMark) A rule of C that LLVM's code does not show. It has no result and no
+                   effect. detail: IrMark. */
 
     IR_LOAD,     /* (address) */
     IR_STORE,    /* (address, value) */
@@ -207,6 +209,18 @@ typedef enum {
     IR_UNORDERED = 8
 } IrOutcome;
 
+typedef enum {
+    IR_MARK_CONVERSION, /* (integer) It is converted implicitly to `number` bits, signed ones if
+                           negative. With IR_SIGNED, the integer is signed. */
+    IR_MARK_INDEX,      /* (integer) It indexes an array type, and must be below `number`. With
+                           IR_SIGNED, it is signed. */
+    /* The compiler folded an operation on constants, which fails whenever a run gets here. */
+    IR_MARK_DIVISION,
+    IR_MARK_SHIFT,
+    IR_MARK_OVERFLOW,
+    IR_MARK_NARROWING,
+} IrMark;
+
 /* The array ends its struct, so the program may have allocated more of it. */
 #define IR_OPEN_EXTENT UINT32_MAX
 
@@ -215,9 +229,9 @@ enum {
     IR_ACCESS_FROM = 1 << 1, /* The same for operand 1 of IR_COPY. */
     IR_VOLATILE = 1 << 2,
     IR_ATOMIC = 1 << 3,
-    IR_SIGNED = 1 << 4,        /* Arithmetic whose signed overflow is undefined. */
-    IR_STEP = 1 << 5,          /* IR_OFFSET from pointer arithmetic, not from choosing a member. */
-    IR_BYTEWISE = 1 << 6,      /* IR_OFFSET or IR_INDEX on a pointer to bytes. */
+    IR_SIGNED = 1 << 4,   /* Arithmetic, or a left shift, whose signed overflow is undefined. */
+    IR_STEP = 1 << 5,     /* IR_OFFSET from pointer arithmetic, not from choosing a member. */
+    IR_BYTEWISE = 1 << 6, /* IR_OFFSET or IR_INDEX on a pointer to bytes. */
     IR_RETURNS_TWICE = 1 << 7, /* A call such as setjmp. Its function promotes no variable. */
     IR_BY_VALUE = 1 << 8,      /* IR_SLOT that receives a struct passed in memory: the IR_PARAM
                                   points to the caller's, and an IR_COPY at entry fills the slot. */

@@ -60,6 +60,7 @@ static const char *op_name(uint32_t op)
         [IR_EXTRACT] = "extract",
         [IR_INSERT] = "insert",
         [IR_OPAQUE] = "opaque",
+        [IR_MARK] = "mark",
         [IR_LOAD] = "load",
         [IR_STORE] = "store",
         [IR_COPY] = "copy",

@@ -55,6 +55,7 @@ static const char *const signatures[IR_OP_COUNT] = {
     [IR_EXTRACT] = "vb",
     [IR_INSERT] = "b=v",
     [IR_OPAQUE] = "vv*",
+    [IR_MARK] = "-i*",
     [IR_LOAD] = "va",
     [IR_STORE] = "-av",
     [IR_COPY] = "-ppw",

@@ -21,7 +21,7 @@ void aims_index(Resolver *resolver)
 
 static Point point_in(const Version *version, IrValue value)
 {
-    return (Point){value, version->has_all_contexts ? NULL : &version->contexts};
+    return (Point){value, .contexts = version->has_all_contexts ? NULL : &version->contexts};
 }
 
 static uint64_t common_divisor(uint64_t a, uint64_t b)

@@ -158,7 +158,7 @@ static void choose_callees(Resolver *resolver)
             choose(&waiting, function_of(resolver, syntax_callee(*call)));
             SyntaxValues values = syntax_calls(resolver->join, *call);
             for (uint32_t i = 0; i < values.count; i++) {
-                Point point = {values.items[i], NULL};
+                Point point = {.inst = values.items[i]};
                 choose_targets(resolver, &waiting, facts_callees(resolver->facts, point));
                 choose_targets(resolver, &waiting, facts_callbacks(resolver->facts, point.inst));
             }

@@ -172,7 +172,7 @@ static GPtrArray *callees_of(Resolver *resolver, const SyntaxNode *call)
         g_ptr_array_add(found, (gpointer)named);
     SyntaxValues values = syntax_calls(resolver->join, call);
     for (uint32_t i = 0; !syntax_callee(call) && i < values.count; i++) {
-        const TargetSet *callees = facts_callees(resolver->facts, (Point){values.items[i], NULL});
+        const TargetSet *callees = facts_callees(resolver->facts, (Point){.inst = values.items[i]});
         for (uint32_t j = 0; j < callees->count; j++) {
             const Object *object = facts_object(resolver->facts, target_set_at(callees, j).object);
             IrFunctionId body = ir_symbol(resolver->program, object->symbol)->function;
