@@ -1,0 +1,2 @@
+/* The fixpoint engine. */
+#include "paths/paths.h"
