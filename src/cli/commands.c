@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 
 #include "base/error.h"
+#include "clients/check_kinds.h"
 #include "clients/observe.h"
 #include "instrument/instrument.h"
 
@@ -97,6 +98,40 @@ static bool prepare_ask(Options *options, G_GNUC_UNUSED const char *operand, GEr
 static bool run_ask(Report *report, const Filter *filter, const Options *options, GError **error)
 {
     return ask_run(report, filter, &options->ask, error);
+}
+
+/* ---- check ---- */
+
+static void add_check(GOptionGroup *group, Options *options)
+{
+    const GOptionEntry entries[] = {
+        {"all", 0, 0, G_OPTION_ARG_NONE, &options->check.all,
+         "Also list what is unproved, repeated, suppressed, known or dead", NULL},
+        {"kind", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, (void *)&options->kinds,
+         "Check only these kinds, with commas between; repeatable", "KINDS"},
+        {"no-kind", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, (void *)&options->no_kinds,
+         "Leave these kinds out; repeatable", "KINDS"},
+        {"function", 0, 0, G_OPTION_ARG_FILENAME, (void *)&options->filter.function,
+         "Only the operations in function NAME", "NAME"},
+        {"file", 0, 0, G_OPTION_ARG_FILENAME, (void *)&options->filter.file, "Only those in FILE",
+         "FILE"},
+        {0},
+    };
+    g_option_group_add_entries(group, entries);
+}
+
+static bool prepare_check(Options *options, G_GNUC_UNUSED const char *operand, GError **error)
+{
+    if (options->facts.fast)
+        return fail(error, "check has no --fast: without control flow and values, the base "
+                           "analysis proves next to nothing");
+    options->facts.thorough = true;
+    return check_kinds_choose(&options->check, options->kinds, options->no_kinds, error);
+}
+
+static bool run_check(Report *report, const Filter *filter, const Options *options, GError **error)
+{
+    return check_run(report, filter, &options->check, error);
 }
 
 /* ---- resolve ---- */
@@ -273,6 +308,17 @@ const Command *commands_all(void)
             .run = run_ask,
         },
         {
+            .name = "check",
+            .purpose = "Prove each operation safe, or show how it fails",
+            .examples = "Examples:\n"
+                        "  whither check build/\n"
+                        "  whither check *.c --kind out-of-bounds,use-after-free --all",
+            .formats = LISTS,
+            .add_options = add_check,
+            .prepare = prepare_check,
+            .run = run_check,
+        },
+        {
             .name = "resolve",
             .purpose = "Rewrite the source so that pointers become the variables they point to",
             .examples = "Examples:\n"
@@ -332,6 +378,8 @@ void commands_clear(Options *options)
     g_free(options->points_to.target);
     g_strfreev(options->ask.calls);
     g_strfreev(options->ask.expressions);
+    g_strfreev(options->kinds);
+    g_strfreev(options->no_kinds);
     g_strfreev(options->link);
     g_strfreev(options->resolve.functions);
     g_free(options->max_duplicates);

@@ -17,7 +17,7 @@ typedef struct {
     char **folders;
     char *format, *color, *context;
     int jobs;
-    gboolean fast, no_cache, help, version;
+    gboolean fast, thorough, no_cache, help, version;
 } Typed;
 
 static void typed_clear(Typed *typed)
@@ -102,6 +102,8 @@ static void add_analysis(GOptionGroup *group, Options *options, Typed *typed, co
         {"context", 0, 0, word, (void *)&typed->context,
          "Tell calls apart by: none|N call sites|full (default: by budget)", "DEPTH"},
         {"fast", 0, 0, flag, &typed->fast, "Run the flow-insensitive analysis alone", NULL},
+        {"thorough", 0, 0, flag, &typed->thorough,
+         "Spend more time for sharper facts, as check always does", NULL},
         {"format", 0, 0, word, (void *)&typed->format, formats, "FORMAT"},
         {"summary", 0, 0, flag, &options->summary, "Print only the totals", NULL},
         {"limit", 0, 0, G_OPTION_ARG_INT, &options->limit,
@@ -190,7 +192,10 @@ static bool choose_analysis(FactsOptions *facts, const Typed *typed, GError **er
         !g_ascii_string_to_unsigned(word, 10, 0, MOST_CONTEXT_SITES, &sites, NULL))
         return fail(error, "--context takes none, full or a number up to %d, not '%s'",
                     MOST_CONTEXT_SITES, word);
+    if (typed->thorough && typed->fast)
+        return fail(error, "--fast and --thorough are opposites; give one of them");
     facts->fast = typed->fast;
+    facts->thorough = typed->thorough;
     facts->depth = !word ? DEPTH_AUTO : g_str_equal(word, "full") ? DEPTH_FULL : (uint32_t)sites;
     return true;
 }

@@ -3,6 +3,7 @@
 #define WHITHER_CLI_OPTIONS_H
 
 #include "clients/ask.h"
+#include "clients/check.h"
 #include "clients/points_to.h"
 #include "clients/resolve.h"
 #include "clients/show.h"
@@ -30,6 +31,8 @@ typedef struct {
     char **profiles, **runs;
     gboolean invariants;
     AskOptions ask;
+    CheckOptions check;
+    char **kinds, **no_kinds; /* As typed. */
     const View *view;
     char **link;
     ResolveOptions resolve;

@@ -65,11 +65,15 @@ bool filter_has_function(const Filter *filter, IrFunctionId function)
     return !filter->options->function || bitmap_has(&filter->functions, function);
 }
 
-bool filter_has(const Filter *filter, IrValue inst)
+bool filter_has_position(const Filter *filter, IrPosition position)
 {
     const FilterOptions *options = filter->options;
-    IrPosition position = ir_inst(filter->program, inst)->position;
     return (!options->file || bitmap_has(&filter->files, position.file)) &&
-           (!options->line || position.line == options->line) &&
+           (!options->line || position.line == options->line);
+}
+
+bool filter_has(const Filter *filter, IrValue inst)
+{
+    return filter_has_position(filter, ir_inst(filter->program, inst)->position) &&
            filter_has_function(filter, ir_function_of(filter->program, inst));
 }

@@ -27,6 +27,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Filter, filter_clear)
 bool filter_has_function(const Filter *filter, IrFunctionId function);
 bool filter_has(const Filter *filter, IrValue inst);
 
+/* For what may lie in no function. */
+bool filter_has_position(const Filter *filter, IrPosition position);
+
 /* Whether the user may mean this symbol by `name`: as written, as linked, or as we print it. */
 bool filter_means_symbol(const IrProgram *program, Names *names, IrSymbolId symbol,
                          const char *name);

@@ -10,14 +10,14 @@ enum {
     JSON_VERSION = 1
 };
 
-static const char *path_of(const IrProgram *program, IrPosition position)
+const char *report_path(const IrProgram *program, IrPosition position)
 {
     return ir_text(program, program->files.items[position.file].path);
 }
 
 const char *report_line(Report *report, IrPosition position)
 {
-    return lines_get(report->lines, path_of(report->program, position), position.line);
+    return lines_get(report->lines, report_path(report->program, position), position.line);
 }
 
 json_t *report_position(Report *report, IrPosition position)
@@ -57,7 +57,7 @@ static int compare_numbers(uint32_t a, uint32_t b)
 
 static int compare_positions(const IrProgram *program, IrPosition a, IrPosition b)
 {
-    int order = a.file == b.file ? 0 : strcmp(path_of(program, a), path_of(program, b));
+    int order = a.file == b.file ? 0 : strcmp(report_path(program, a), report_path(program, b));
     return order ? order : compare_numbers(a.line, b.line);
 }
 

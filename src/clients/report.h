@@ -30,6 +30,9 @@ typedef struct {
     Text text;
 } Report;
 
+/* The file as it is opened. */
+const char *report_path(const IrProgram *program, IrPosition position);
+
 /* The text of a source line; empty if it cannot be had. */
 const char *report_line(Report *report, IrPosition position);
 

@@ -9,6 +9,7 @@ enum {
 
 struct Lines {
     GHashTable *files; /* From a path to a GPtrArray of its lines. */
+    GStringChunk *quotes;
 };
 
 Lines *lines_new(void)
@@ -16,18 +17,20 @@ Lines *lines_new(void)
     Lines *lines = g_new(Lines, 1);
     lines->files =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
+    lines->quotes = g_string_chunk_new(LONGEST_LINE);
     return lines;
 }
 
 void lines_free(Lines *lines)
 {
     g_hash_table_unref(lines->files);
+    g_string_chunk_free(lines->quotes);
     g_free(lines);
 }
 
-static char *tidy(const char *start, size_t length)
+static char *tidy(const char *exact)
 {
-    g_autofree char *line = g_strstrip(g_strdelimit(g_strndup(start, length), "\t\f\v", ' '));
+    g_autofree char *line = g_strstrip(g_strdelimit(g_strdup(exact), "\t\f\v", ' '));
     if (strlen(line) <= LONGEST_LINE)
         return g_steal_pointer(&line);
     const char *end = g_utf8_find_prev_char(line, line + LONGEST_LINE);
@@ -47,20 +50,35 @@ static GPtrArray *read_lines(const char *path)
         size_t start = at;
         while (at < size && content[at] != '\n' && content[at] != '\r')
             at++;
-        g_ptr_array_add(all, tidy(content + start, at - start));
+        g_ptr_array_add(all, g_strndup(content + start, at - start));
         at += content[at] == '\r' && content[at + 1] == '\n';
     }
     return all;
 }
 
-const char *lines_get(Lines *lines, const char *path, uint32_t number)
+static const GPtrArray *lines_of(Lines *lines, const char *path)
 {
-    if (!number)
-        return "";
     GPtrArray *all = g_hash_table_lookup(lines->files, path);
     if (!all) {
         all = read_lines(path);
         g_hash_table_insert(lines->files, g_strdup(path), all);
     }
-    return number <= all->len ? all->pdata[number - 1] : "";
+    return all;
+}
+
+uint32_t lines_count(Lines *lines, const char *path)
+{
+    return lines_of(lines, path)->len;
+}
+
+const char *lines_exact(Lines *lines, const char *path, uint32_t number)
+{
+    const GPtrArray *all = number ? lines_of(lines, path) : NULL;
+    return all && number <= all->len ? all->pdata[number - 1] : "";
+}
+
+const char *lines_get(Lines *lines, const char *path, uint32_t number)
+{
+    g_autofree char *quote = tidy(lines_exact(lines, path, number));
+    return g_string_chunk_insert_const(lines->quotes, quote);
 }

@@ -11,8 +11,13 @@ Lines *lines_new(void);
 void lines_free(Lines *lines);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Lines, lines_free)
 
-/* Line `number`, counted from one, without its indentation and cut short if it is very long.
- * Empty if the file or the line is not there. */
+/* Zero if the file is not there. */
+uint32_t lines_count(Lines *lines, const char *path);
+
+/* Line `number`, counted from one, without its end. Empty if the file or the line is not there. */
+const char *lines_exact(Lines *lines, const char *path, uint32_t number);
+
+/* The same without its indentation, and cut short if it is very long. */
 const char *lines_get(Lines *lines, const char *path, uint32_t number);
 
 #endif

@@ -23,6 +23,7 @@ void text_open(Text *text, Style style)
     static const char *const codes[] = {
         [STYLE_HEADING] = "\033[1m",  [STYLE_FAINT] = "\033[2m",    [STYLE_TARGET] = "\033[36m",
         [STYLE_WARNING] = "\033[33m", [STYLE_REMOVED] = "\033[31m", [STYLE_ADDED] = "\033[32m",
+        [STYLE_ERROR] = "\033[1;31m",
     };
     if (text->color && style != STYLE_PLAIN)
         g_string_append(text->bytes, codes[style]);

@@ -15,6 +15,7 @@ typedef enum {
     STYLE_FAINT,
     STYLE_TARGET,
     STYLE_WARNING,
+    STYLE_ERROR,
     STYLE_REMOVED,
     STYLE_ADDED,
 } Style;
