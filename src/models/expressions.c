@@ -24,6 +24,7 @@ static const Form FORMS[] = {
     {"unknown", MODEL_UNKNOWN, 0, 0, false}, {"length", MODEL_LENGTH, 1, 1, true},
     {"content", MODEL_CONTENT, 1, 2, false}, {"inside", MODEL_INSIDE, 1, 2, false},
     {"new", MODEL_NEW, 0, 1, true},          {"zeroed", MODEL_ZEROED, 0, 1, true},
+    {"min", MODEL_MIN, 2, 2, false},         {"printed", MODEL_PRINTED, 2, 2, true},
 };
 
 static const char *const TIMINGS[] = {

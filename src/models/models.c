@@ -53,6 +53,15 @@ const ModelMemory *models_memory(const Models *models, const char *name)
     return g_hash_table_lookup(models->memories, name);
 }
 
+const ModelExpr *model_definition(const Model *model, const ModelExpr *expr)
+{
+    /* A name is bound before it is used, so one pass backwards follows a chain of names. */
+    for (uint32_t i = model->statement_count; i-- && expr->kind == MODEL_LOCAL;)
+        if (model->statements[i].kind == MODEL_LET && model->statements[i].local == expr->number)
+            expr = model->statements[i].value;
+    return expr;
+}
+
 bool models_is_interrupt(const Models *models, const char *name)
 {
     VEC_EACH(pattern, &models->interrupts)

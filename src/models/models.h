@@ -1,9 +1,9 @@
 /* What functions and variables without source do, as trees that every analysis interprets.
  *
- * A model lists all that a call may do. Any statement may also not happen, and one whose address
- * is null does nothing. Only what a call does to the numbers in library memory, such as errno,
- * is left out: any call may change those. Models know no IR; docs/models.md describes the text
- * format. */
+ * A model lists all that a call may do. Any statement that is not `sure` may also not happen, and
+ * one whose address is null does nothing. Only what a call does to the numbers in library memory,
+ * such as errno, is left out: any call may change those. Models know no IR; docs/models.md
+ * describes the text format. */
 #ifndef WHITHER_MODELS_MODELS_H
 #define WHITHER_MODELS_MODELS_H
 
@@ -34,6 +34,8 @@ typedef enum {
     MODEL_EITHER,   /* left | right */
     MODEL_SUM,      /* left + right; bytes, if left is a pointer. */
     MODEL_PRODUCT,  /* left * right */
+    MODEL_MIN,      /* min(left, right): of two sizes, so a negative one is huge. */
+    MODEL_PRINTED,  /* printed(left, right): the length of what `print left, right` makes. */
     MODEL_LENGTH,   /* length(left): of that string. */
     MODEL_WORDS,    /* words(number): that many pointers' worth of bytes. */
     MODEL_NUMBER,   /* number, or number(left, right) with signed bounds: never an address.
@@ -79,20 +81,35 @@ typedef enum {
     MODEL_PRINT,  /* print address, value: printf's format and its arguments, which are `...` or a
                      va_list parameter. Reads strings, exposes addresses, writes through %n. */
     MODEL_SCAN,   /* scan address, value: the same for scanf; writes through each argument. */
+    MODEL_NEEDS,  /* needs address[size]: must point to live memory, with that many bytes if a size
+                     is given, however few the call touches. */
+    MODEL_EVENT,  /* event name address[size] = value: only the checks read it. See events.c. */
 } ModelStatementKind;
 
 typedef struct {
     ModelStatementKind kind;
     const ModelExpr *address, *size, *value; /* Null where the statement has none. */
     uint32_t local;
+    uint32_t alternative; /* Its case, from one; zero if common to all. They come in this order. */
+    bool sure;            /* surely: it happens, to the whole range, unless the address is null. */
+    /* read string: up to and including the first zero byte, but at most `size` bytes; without a
+     * size, the address is also needed. write string: `size` bytes, and only the last is zero. */
+    bool text;
+    const char *name; /* Of an event. */
 } ModelStatement;
 
 enum {
-    MODEL_NORETURN = 1 << 0,       /* noreturn */
-    MODEL_SETJMP = 1 << 1,         /* setjmp: returns again after a longjmp. */
-    MODEL_LONGJMP = 1 << 2,        /* longjmp */
-    MODEL_RUNS_CALLBACKS = 1 << 3, /* runs_callbacks: those registered with `later`. */
-    MODEL_SYNCHRONIZES = 1 << 4,   /* synchronizes: other threads' writes show after the call. */
+    MODEL_NORETURN = 1 << 0,        /* noreturn */
+    MODEL_SETJMP = 1 << 1,          /* setjmp: returns again after a longjmp. */
+    MODEL_LONGJMP = 1 << 2,         /* longjmp */
+    MODEL_RUNS_CALLBACKS = 1 << 3,  /* runs_callbacks: those registered with `later`. */
+    MODEL_SYNCHRONIZES = 1 << 4,    /* synchronizes: other threads' writes show after the call. */
+    MODEL_FAILS_ASSERTION = 1 << 5, /* fails_assertion; implies noreturn. */
+    MODEL_EXITS = 1 << 6,           /* exits: a normal end of the process; implies noreturn. */
+};
+
+enum {
+    MODEL_MOST_CASES = 6
 };
 
 typedef struct {
@@ -102,6 +119,10 @@ typedef struct {
     uint32_t flags;
     const ModelStatement *statements;
     uint32_t statement_count;
+    /* A call does the common statements and exactly one case, if there are any. Each case has a
+     * `return`, unless the common part has. */
+    uint32_t case_count;
+    uint32_t failures; /* The cases in which the call failed; bit 0 is case 1. */
 } Model;
 
 /* A variable that a library defines, such as stdin. The library may set it at any call. */
@@ -124,6 +145,9 @@ bool models_load(Models *models, const char *path, GError **error);
 const Model *models_function(const Models *models, const char *name);
 const ModelVariable *models_variable(const Models *models, const char *name);
 const ModelMemory *models_memory(const Models *models, const char *name);
+
+/* What `let` bound to a MODEL_LOCAL; any other expression itself. */
+const ModelExpr *model_definition(const Model *model, const ModelExpr *expr);
 
 /* Whether an `interrupt PATTERN` line names this function of the program. */
 bool models_is_interrupt(const Models *models, const char *name);

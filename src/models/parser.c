@@ -3,130 +3,8 @@
 #include "models/parser.h"
 
 enum {
-    FORMAT_VERSION = 1,
-    MOST_NAMES = 200, /* Parameters, and locals, of one function: they are searched linearly. */
+    FORMAT_VERSION = 2
 };
-
-static const ModelExpr ANY_NUMBER = {.kind = MODEL_NUMBER};
-
-static const struct {
-    const char *word;
-    ModelStatementKind kind;
-} STATEMENTS[] = {
-    {"return", MODEL_RETURN}, {"read", MODEL_READ},     {"write", MODEL_WRITE},
-    {"*", MODEL_STORE},       {"let", MODEL_LET},       {"copy", MODEL_COPY},
-    {"free", MODEL_FREE},     {"output", MODEL_OUTPUT}, {"escape", MODEL_ESCAPE},
-    {"print", MODEL_PRINT},   {"scan", MODEL_SCAN},
-};
-
-static const struct {
-    const char *word;
-    uint32_t flag;
-} FLAGS[] = {
-    {"noreturn", MODEL_NORETURN},         {"setjmp", MODEL_SETJMP},
-    {"longjmp", MODEL_LONGJMP},           {"runs_callbacks", MODEL_RUNS_CALLBACKS},
-    {"synchronizes", MODEL_SYNCHRONIZES},
-};
-
-/* ---- Statements ---- */
-
-static void bind(Parser *parser, Tokens *names, const Token *name)
-{
-    if (tokens_find(&parser->parameters, name) >= 0 || tokens_find(&parser->locals, name) >= 0)
-        lexer_fail(&parser->lexer, name, "the function already has a '%.*s'", name->length,
-                   name->text);
-    if (names->count == MOST_NAMES)
-        lexer_fail(&parser->lexer, name, "the function has more than %d names", MOST_NAMES);
-    vec_push(names, *name);
-}
-
-static void parse_let(Parser *parser, ModelStatement *statement)
-{
-    Token name = lexer_expect_word(&parser->lexer, "a name");
-    lexer_expect(&parser->lexer, "=");
-    statement->value = parse_expression(parser);
-    statement->local = parser->locals.count;
-    bind(parser, &parser->locals, &name);
-}
-
-static void parse_range(Parser *parser, ModelStatement *statement)
-{
-    statement->address = parse_expression(parser);
-    if (lexer_accept(&parser->lexer, "[")) {
-        statement->size = parse_expression(parser);
-        lexer_expect(&parser->lexer, "]");
-    }
-}
-
-static const ModelExpr *parse_assigned(Parser *parser)
-{
-    lexer_expect(&parser->lexer, "=");
-    return parse_expression(parser);
-}
-
-static void parse_operands(Parser *parser, ModelStatement *statement)
-{
-    switch (statement->kind) {
-    case MODEL_LET:
-        parse_let(parser, statement);
-        break;
-    case MODEL_STORE:
-        statement->address = parse_operand(parser);
-        statement->value = parse_assigned(parser);
-        break;
-    case MODEL_READ:
-        parse_range(parser, statement);
-        break;
-    case MODEL_WRITE:
-        parse_range(parser, statement);
-        statement->value =
-            token_is(&parser->lexer.token, "=") ? parse_assigned(parser) : &ANY_NUMBER;
-        break;
-    case MODEL_COPY:
-        parse_range(parser, statement);
-        statement->value = parse_assigned(parser);
-        break;
-    case MODEL_FREE:
-        statement->address = parse_expression(parser);
-        break;
-    case MODEL_PRINT:
-    case MODEL_SCAN:
-        statement->address = parse_expression(parser);
-        lexer_expect(&parser->lexer, ",");
-        statement->value = parse_expression(parser);
-        break;
-    default:
-        statement->value = parse_expression(parser);
-        break;
-    }
-}
-
-/* As a statement's first word, `call` is the keyword even if a parameter has that name. */
-static void parse_statement(Parser *parser, Model *model)
-{
-    Lexer *lexer = &parser->lexer;
-    parser->parts = 0;
-    for (size_t i = 0; i < G_N_ELEMENTS(STATEMENTS); i++) {
-        if (lexer_accept(lexer, STATEMENTS[i].word)) {
-            ModelStatement statement = {.kind = STATEMENTS[i].kind};
-            parse_operands(parser, &statement);
-            vec_push(&parser->statements, statement);
-            return;
-        }
-    }
-    for (size_t i = 0; i < G_N_ELEMENTS(FLAGS); i++) {
-        if (lexer_accept(lexer, FLAGS[i].word)) {
-            model->flags |= FLAGS[i].flag;
-            return;
-        }
-    }
-    const ModelExpr *call = parse_call(parser);
-    if (!call)
-        lexer_fail_expected(lexer, "a statement such as return, read, write or call");
-    vec_push(&parser->statements, (ModelStatement){.kind = MODEL_DO, .value = call});
-}
-
-/* ---- Declarations ---- */
 
 /* A later file replaces a model, but two in one file are a slip. */
 static void define(Parser *parser, const Token *name, const void *earlier, const void *model)
@@ -156,27 +34,9 @@ static void parse_parameters(Parser *parser)
         if (parser->variadic)
             break;
         Token name = lexer_expect_word(lexer, "a parameter's name");
-        bind(parser, &parser->parameters, &name);
+        parser_bind(parser, &parser->parameters, &name);
     } while (lexer_accept(lexer, ","));
     lexer_expect(lexer, ")");
-}
-
-static Model parse_body(Parser *parser)
-{
-    Lexer *lexer = &parser->lexer;
-    Model model = {.parameter_count = parser->parameters.count, .variadic = parser->variadic};
-    parser->statements.count = 0;
-    lexer_expect_line_end(lexer);
-    while (lexer->token.kind != TOKEN_END && lexer->token.column > 1) {
-        parse_statement(parser, &model);
-        lexer_expect_line_end(lexer);
-    }
-    model.local_count = parser->locals.count;
-    model.statement_count = parser->statements.count;
-    if (model.statement_count)
-        model.statements = arena_copy(&parser->models->arena, parser->statements.items,
-                                      model.statement_count * sizeof(ModelStatement));
-    return model;
 }
 
 static void parse_function(Parser *parser)

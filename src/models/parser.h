@@ -38,6 +38,27 @@ typedef struct {
     GHashTable *defined; /* The functions, variables and memory that this file has defined. */
 } Parser;
 
+typedef enum {
+    PART_NEVER,
+    PART_OPTIONAL,
+    PART_NEEDED,
+} EventPart;
+
+/* Which parts of `event NAME ADDRESS[SIZE] = VALUE` an event has. */
+typedef struct {
+    const char *name;
+    EventPart address, size, value;
+} EventShape;
+
+/* Null if there is none. */
+const EventShape *events_find(const Token *name);
+
+/* The statements under the line whose parameters were just read. */
+Model parse_body(Parser *parser);
+
+/* Adds a parameter or a local. */
+void parser_bind(Parser *parser, Tokens *names, const Token *name);
+
 /* Never null, even after an error. */
 const ModelExpr *parse_expression(Parser *parser);
 

@@ -10,6 +10,7 @@ typedef struct {
     Origin origin;
     const Model *model;
     Pointer *locals;
+    uint64_t *local_bounds; /* Zero where there is none. */
 } Application;
 
 static Pointer evaluate(Application *a, const ModelExpr *expr);
@@ -92,6 +93,15 @@ static bool bound(const Application *a, const ModelExpr *expr, bool exact, uint6
             return false;
         *result = expr->kind == MODEL_SUM ? *result + right : *result * right;
         break;
+    case MODEL_LOCAL:
+        *result = a->local_bounds[expr->number];
+        return !exact && *result;
+    case MODEL_NUMBER:
+        return !exact && expr->left && expr->left->kind == MODEL_CONSTANT &&
+               expr->left->number >= 0 && bound(a, expr->right, false, result);
+    case MODEL_MIN:
+        return !exact &&
+               (bound(a, expr->left, false, result) || bound(a, expr->right, false, result));
     default:
         return false;
     }
@@ -305,6 +315,7 @@ static void run(Application *a, const ModelStatement *statement)
         break;
     case MODEL_LET:
         a->locals[statement->local] = value;
+        a->local_bounds[statement->local] = size_of(a, statement->value);
         break;
     case MODEL_STORE:
         store(a, address, points->word, value);
@@ -339,11 +350,18 @@ static void run(Application *a, const ModelStatement *statement)
 void library_apply(Points *points, CallId call, const Model *model)
 {
     g_autofree Pointer *locals = g_new0(Pointer, model->local_count + 1);
-    Application a = {points, call, points->calls.items[call].inst, model, locals};
-    for (uint32_t i = 0; i < model->statement_count; i++)
-        run(&a, &model->statements[i]);
+    g_autofree uint64_t *local_bounds = g_new0(uint64_t, model->local_count + 1);
+    Application a = {points, call, points->calls.items[call].inst, model, locals, local_bounds};
+    bool only_computes = true;
+    for (uint32_t i = 0; i < model->statement_count; i++) {
+        const ModelStatement *statement = &model->statements[i];
+        if (statement->kind == MODEL_NEEDS || statement->kind == MODEL_EVENT)
+            continue;
+        only_computes = false;
+        run(&a, statement);
+    }
     /* A function that only computes, as lround does, may hand back an address as a number. */
-    if (!model->statement_count && model->parameter_count)
+    if (only_computes && model->parameter_count)
         give_result(&a, token(&a, TOKEN_NUMBER));
 }
 

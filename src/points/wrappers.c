@@ -39,11 +39,7 @@ static bool allocates(const Model *model, const ModelExpr *expr)
 {
     if (!expr)
         return false;
-    if (expr->kind == MODEL_LOCAL)
-        for (uint32_t i = 0; i < model->statement_count; i++)
-            if (model->statements[i].kind == MODEL_LET &&
-                model->statements[i].local == expr->number)
-                return allocates(model, model->statements[i].value);
+    expr = model_definition(model, expr);
     return expr->kind == MODEL_NEW || expr->kind == MODEL_ZEROED || allocates(model, expr->left) ||
            allocates(model, expr->right);
 }

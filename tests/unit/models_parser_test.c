@@ -136,7 +136,7 @@ static void mistakes_are_located(void **state)
 {
     (void)state;
     const char *cases[][2] = {
-        {"version 2\n@@", "my.model:1:9: the file has version 2 *use a newer whither"},
+        {"version 3\n@@", "my.model:1:9: the file has version 3 *use a newer whither"},
         {"void f(int);", "my.model:1:1: expected function, *found 'void'"},
         {"function f(p)\r\n  return q", "my.model:2:10: 'q' is not a parameter*"},
         {"function f(p)\nreturn p", "my.model:2:1: expected *an indented statement*"},
