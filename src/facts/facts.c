@@ -35,7 +35,8 @@ Facts *facts_new(const IrProgram *program, const Models *models, const FactsOpti
         vec_push(&facts->counters, *counter);
     if (!options->fast) {
         facts->flow =
-            flow_new(program, points, &(FlowOptions){options->depth, options->keep_states});
+            flow_new(program, points,
+                     &(FlowOptions){options->depth, options->keep_states, options->thorough});
         flow_describe(facts->flow, &facts->assumptions, &facts->counters);
     }
     return facts;
@@ -303,6 +304,61 @@ IdVec facts_contexts_via(Facts *facts, IrFunctionId function, const IrValue *sit
     vec_free(&outer);
     ids_sort_unique(&found);
     return found;
+}
+
+uint32_t facts_context_count(const Facts *facts)
+{
+    return flow_context_count(facts->flow);
+}
+
+uint32_t facts_visit_count(Facts *facts)
+{
+    return flow_visit_count(facts->flow);
+}
+
+IrFunctionId facts_context_function(const Facts *facts, ContextId context)
+{
+    return flow_context_function(facts->flow, context);
+}
+
+const IdVec *facts_roots(const Facts *facts)
+{
+    return flow_roots(facts->flow);
+}
+
+ContextId facts_open_context(const Facts *facts, IrFunctionId function)
+{
+    return flow_open_context(facts->flow, function);
+}
+
+IrRange facts_visits(Facts *facts, ContextId context)
+{
+    return flow_visits(facts->flow, context);
+}
+
+const IdVec *facts_block_visits(Facts *facts, IrBlockId block)
+{
+    return flow_block_visits(facts->flow, block);
+}
+
+const Visit *facts_visit(Facts *facts, VisitId visit)
+{
+    return flow_visit(facts->flow, visit);
+}
+
+void facts_enterings(Facts *facts, Point call, Enterings *entered)
+{
+    flow_enterings(facts->flow, call, entered);
+}
+
+bool facts_returns_by(Facts *facts, const Entering *entering, VisitId exit)
+{
+    return flow_returns_by(facts->flow, entering, exit);
+}
+
+const Model *facts_model(const Facts *facts, ObjectId function)
+{
+    return points_model(facts->points, function);
 }
 
 GArray *facts_why(Facts *facts, IrValue value, ObjectId object)

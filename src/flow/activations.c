@@ -4,8 +4,6 @@
  * adds to that frame's input. The frame runs until both cover what it finds. */
 #include "flow/engine.h"
 
-#include <string.h>
-
 enum {
     JOINS_BEFORE_WIDENING = 2,
     INHERITED_WIDENINGS = 3,
@@ -13,49 +11,36 @@ enum {
     WORK_PER_ACTIVATION = 30
 };
 
-Outcome activations_merge(Flow *flow, Outcome a, Outcome b, const Widening *widening)
-{
-    return (Outcome){states_merge(flow, a.state, b.state, widening),
-                     value_merge(flow->values, a.result, b.result, widening)};
-}
-
-static unsigned outcome_for(const Flow *flow, ValueId result)
-{
-    uint32_t bits = flow_value(flow, result)->bits;
-    if (!bits || bits > 64)
-        return OUTCOME_OTHER;
-    Number number = value_number(flow->values, result, bits);
-    Range all = number_signed(&number);
-    return all.high < 0 ? OUTCOME_NEGATIVE : !all.low && !all.high ? OUTCOME_ZERO : OUTCOME_OTHER;
-}
-
 static void add_outcome(Frame *frame, Outcome found)
 {
     Flow *flow = frame->flow;
     clones_leave(flow, frame->activation->input, &found);
+    found.key |= outcomes_key(flow, found.result);
     frame->activation->touched =
         idset_union(flow->sets, frame->activation->touched, found.state.written);
-    Outcome *outcome = &frame->activation->outcomes[outcome_for(flow, found.result)];
-    *outcome = activations_merge(flow, *outcome, found, NULL);
+    outcomes_add(flow, &frame->outcomes, found, budget_lanes(frame) > 1 ? budget_lanes(frame) : 0);
 }
 
 /* Leaving costs a pass over all that was written, so on a tight budget returns share one. */
 void activations_return(Frame *frame, ValueId result)
 {
-    Outcome found = {frame->state, result};
+    Outcome found = {frame->state, result, .key = lanes_key(frame, frame->block, 0)};
     found.state.known = 0;
     if (budget_is_tight(frame) && frame->returns++ >= MOST_TIGHT_RETURNS)
-        frame->late = activations_merge(frame->flow, frame->late, found, NULL);
+        frame->late = outcomes_merge(frame->flow, frame->late, found, NULL);
     else
         add_outcome(frame, found);
 }
 
 static const Plan *plan_of(Flow *flow, IrFunctionId function)
 {
-    if (!flow->functions[function].plan)
-        flow->functions[function].plan =
-            plan_new(flow->program, function, flow->options.keep_states);
-    return flow->functions[function].plan;
+    Plan **plan = &flow->functions[function].plan;
+    if (*plan)
+        return *plan;
+    *plan = plan_new(flow->program, function, flow->options.keep_states);
+    if (flow->options.thorough)
+        questions_plan(flow->program, *plan);
+    return *plan;
 }
 
 static uint32_t parameter_count(const Frame *frame)
@@ -67,8 +52,8 @@ static void run_body(Frame *frame)
 {
     Activation *activation = frame->activation;
     activation->log.count = activation->calls.count = 0;
-    memset(activation->outcomes, 0, sizeof activation->outcomes);
-    frame->arrivals[0] = (State){.live = true, .memory = activation->input};
+    frame->outcomes.count = 0;
+    lanes_get(frame, 0)->states[0] = (State){.live = true, .memory = activation->input};
     frame->late = (Outcome){0};
     blocks_run_range(frame, 0);
     if (frame->late.state.live)
@@ -99,10 +84,10 @@ static bool grow_outcome(Frame *frame, const Widening *widening)
     Flow *flow = frame->flow;
     Outcome old = frame->recursion.assumed;
     Outcome found = {0};
-    for (unsigned i = 0; i < OUTCOME_COUNT; i++)
-        found = activations_merge(flow, found, frame->activation->outcomes[i], NULL);
+    VEC_EACH(outcome, &frame->outcomes)
+        found = outcomes_merge(flow, found, *outcome, NULL);
     Outcome *both = &frame->recursion.assumed;
-    *both = activations_merge(flow, old, found, widening);
+    *both = outcomes_merge(flow, old, found, widening);
     return both->result != old.result || both->state.written != old.state.written ||
            both->state.forgotten != old.state.forgotten ||
            !states_agree(flow, old.state.memory, both->state.memory, both->state.written, true);
@@ -143,7 +128,7 @@ static void untouch_frames(Flow *flow, Activation *activation)
 void activations_free_heads(Head *heads, const Plan *plan)
 {
     for (LoopId loop = 0; heads && loop < plan->head_count; loop++)
-        g_free(heads[loop].arrival.phis);
+        lanes_clear(&heads[loop].arrivals);
     g_free(heads);
 }
 
@@ -163,7 +148,7 @@ static void release(Frame *frame)
     else
         activations_free_heads(frame->heads, frame->plan);
     g_free(frame->values);
-    g_free(frame->arrivals);
+    lanes_free(frame);
     g_free(frame->recursion.arguments);
 }
 
@@ -188,16 +173,17 @@ ContextId activations_run(Frame *caller, const Entry *entry)
         .concurrent = points_is_concurrent(flow->points, entry->function),
         .merger = entry->merger,
         .folds = entry->folds,
-        .values = g_new0(ValueId, (size_t)function->insts.count * 2),
-        .arrivals = g_new0(State, function->blocks.count),
+        .values = g_new0(ValueId, function->insts.count),
         .heads = take_heads(flow, entry, plan),
     };
-    frame.arriving = frame.values + function->insts.count;
     budget_charge(caller);
     uint64_t start = flow_work(flow);
     flow->steps += WORK_PER_ACTIVATION + function->blocks.count;
     flow->functions[entry->function].running++;
     run_to_fixpoint(&frame);
+    activation->outcomes.count = frame.outcomes.count;
+    activation->outcomes.items =
+        arena_copy(&flow->arena, frame.outcomes.items, frame.outcomes.count * sizeof(Outcome));
     flow->functions[entry->function].running--;
     FlowFunction *known = &flow->functions[entry->function];
     known->dearest = MAX(known->dearest, flow_work(flow) - start);

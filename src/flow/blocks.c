@@ -3,30 +3,21 @@
 
 #include <string.h>
 
-static void run_block(Frame *frame, IrBlockId id);
+static void run_block(Frame *frame, IrBlockId id, const ValueId *phis, bool repeats);
 
-static uint32_t predecessor_index(const IrProgram *program, const IrBlock *block, IrBlockId from)
+static IrValue first_inst(const Frame *frame, IrBlockId block)
 {
-    const IrBlockId *edges = program->edges.items + block->predecessors.first;
-    uint32_t low = 0;
-    for (uint32_t high = block->predecessors.count - 1; low < high;) {
-        uint32_t middle = (low + high) / 2;
-        if (edges[middle] < from)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return ir_block(frame->flow->program, block)->insts.first;
 }
 
-static void set_phis(Frame *frame, IrBlockId from, IrBlockId to, bool first)
+static void set_phis(Frame *frame, IrBlockId from, IrBlockId to, ValueId *phis, bool first)
 {
     Flow *flow = frame->flow;
     const IrBlock *block = ir_block(flow->program, to);
     uint32_t count = plan_block(frame->plan, to)->phi_count;
-    uint32_t index = count ? predecessor_index(flow->program, block, from) : 0;
+    uint32_t index = count ? ir_predecessor_index(flow->program, block, from) : 0;
     for (IrValue phi = block->insts.first; phi < block->insts.first + count; phi++) {
-        ValueId *arriving = frame_slot(frame, frame->arriving, phi);
+        ValueId *arriving = frame_slot(frame, phis, phi);
         ValueId value = frame_operand(frame, ir_inst(flow->program, phi), index);
         *arriving = first ? value : value_join(flow->values, *arriving, value);
     }
@@ -52,16 +43,20 @@ void blocks_deliver(Frame *frame, IrBlockId from, IrBlockId to)
         leave_loop(frame, from, to);
         return;
     }
-    State *arrival = &frame->arrivals[to - frame->plan->function->blocks.first];
-    set_phis(frame, from, to, !arrival->live);
-    if (!plan_block(frame->plan, to)->threaded) {
+    bool threaded = plan_block(frame->plan, to)->threaded;
+    Lane *lane = threaded ? frame->lanes : lanes_for(frame, from, to);
+    State *arrival = &lane->states[to - frame->plan->function->blocks.first];
+    set_phis(frame, from, to, lane->phis, !arrival->live);
+    if (!threaded) {
         *arrival = states_merge(frame->flow, *arrival, frame->state, NULL);
         return;
     }
     IrBlockId block = frame->block;
     IrBlockId came_from = frame->came_from;
+    uint32_t visit = frame->visit;
     frame->came_from = from;
-    run_block(frame, to);
+    run_block(frame, to, frame_slot(frame, lane->phis, first_inst(frame, to)), true);
+    frame->visit = visit;
     frame->block = block;
     frame->came_from = came_from;
 }
@@ -156,11 +151,13 @@ static void unwind(Frame *frame, IrValue call)
     const IrInst *jump = ir_inst(frame->flow->program, call + 1);
     if (jump->op != IR_JUMP || ir_block(frame->flow->program, jump->block)->successors.count != 2)
         return;
-    State state = frame->state;
+    Frame before = *frame;
     *frame_slot(frame, frame->values, call) = VALUE_ANY;
     calls_forget_own_effects(frame);
     follow(frame, jump, frame->state, 1, NULL);
-    frame->state = state;
+    frame->state = before.state;
+    frame->repeats = before.repeats;
+    frame->alternatives = before.alternatives;
 }
 
 /* Where code runs several times in one pass, each state keeps its own results. In a flat loop a
@@ -176,8 +173,8 @@ static void define(Frame *frame, IrValue value, ValueId result)
     *slot = several || flat ? value_join(frame->flow->values, *slot, result) : result;
 }
 
-/* False if the instruction never completes. */
-static bool run_instruction(Frame *frame, IrValue value, uint32_t at)
+/* Zero if the instruction never completes. */
+static ValueId run_instruction(Frame *frame, IrValue value, uint32_t at)
 {
     Flow *flow = frame->flow;
     const IrInst *inst = ir_inst(flow->program, value);
@@ -192,11 +189,9 @@ static bool run_instruction(Frame *frame, IrValue value, uint32_t at)
     }
     for (uint32_t i = 0; inst->op != IR_PHI && i < inst->operands.count; i++)
         operands[i] = frame_operand(frame, inst, i);
-    *entry = inst->op == IR_PHI    ? *frame_slot(frame, frame->arriving, value)
+    *entry = inst->op == IR_PHI    ? frame->phis[value - first_inst(frame, inst->block)]
              : inst->op >= IR_JUMP ? VALUE_ANY
                                    : evaluate_instruction(frame, value, operands);
-    if (*entry && inst->op < IR_JUMP)
-        define(frame, value, *entry);
     return *entry;
 }
 
@@ -205,89 +200,137 @@ static uint32_t log_offset(const Frame *frame, IrValue value)
     return *frame_slot(frame, frame->plan->log_offsets, value);
 }
 
-static uint32_t start_visit(Frame *frame, IrBlockId id)
+static void start_visit(Frame *frame, IrBlockId id)
 {
     IdVec *log = &frame->activation->log;
-    uint32_t start = log->count;
-    vec_reserve(log, (size_t)start + plan_block(frame->plan, id)->log_size);
+    frame->visit = log->count;
+    vec_reserve(log, (size_t)log->count + plan_block(frame->plan, id)->log_size);
     log->count += plan_block(frame->plan, id)->log_size;
-    log->items[start] = id;
-    log->items[start + 1] = 0;
-    return start;
+    log->items[frame->visit + LOG_BLOCK] = id;
+    log->items[frame->visit + LOG_REACHED] = 0;
+    log->items[frame->visit + LOG_TRAIL] = frame->state.trail;
+    frame->state.trail = trail_of_visit(frame->visit);
 }
 
-/* Goes on with the visit at `start` up to `end`. False if it does not get that far. */
-static bool run_until(Frame *frame, uint32_t start, IrValue end)
+/* A visit that is like `original` up to and including the call. `calls` are its records. */
+static void copy_visit(Frame *frame, uint32_t original, IrValue call, IrRange calls)
 {
-    const IdVec *log = &frame->activation->log;
-    IrValue first = ir_block(frame->flow->program, log->items[start])->insts.first;
-    for (IrValue value = first + log->items[start + 1]; value < end; value++) {
-        log->items[start + 1]++;
-        frame->flow->steps++;
-        if (!run_instruction(frame, value, start + log_offset(frame, value)))
-            return false;
+    Activation *activation = frame->activation;
+    start_visit(frame, ir_inst(frame->flow->program, call)->block);
+    memcpy(activation->log.items + frame->visit, activation->log.items + original,
+           log_offset(frame, call + 1) * sizeof(uint32_t));
+    IR_EACH(at, calls) {
+        CallRecord record = activation->calls.items[at];
+        record.visit = frame->visit;
+        vec_push(&activation->calls, record);
     }
-    return true;
 }
 
-static void run_rest(Frame *frame, uint32_t start, bool repeats)
+/* The outcomes that what follows can tell apart. */
+static Outcomes regroup(Frame *frame, IrValue call, const Outcomes *outcomes)
 {
-    frame->block = frame->activation->log.items[start];
-    frame->repeats = repeats;
-    IrRange insts = ir_block(frame->flow->program, frame->block)->insts;
-    if (run_until(frame, start, insts.first + insts.count))
-        finish_block(frame, ir_inst(frame->flow->program, insts.first + insts.count - 1));
+    Flow *flow = frame->flow;
+    bool status = call == plan_block(frame->plan, frame->block)->status_call;
+    Outcomes groups;
+    groups.count = 0;
+    ValueId *slot = frame_slot(frame, frame->values, call);
+    ValueId joined = *slot;
+    VEC_EACH(given, outcomes) {
+        Outcome outcome = *given;
+        *slot = outcome.result = evaluate_as(flow, outcome.result, call);
+        frame->state = outcome.state;
+        outcome.key = lanes_key(frame, frame->block, 0) | (status ? outcomes_key(flow, *slot) : 0);
+        outcomes_add(flow, &groups, outcome, budget_lanes(frame));
+    }
+    *slot = joined;
+    return groups;
 }
 
-/* The block's branch may tell the outcomes of its last call apart, so each gets a visit. */
-static void run_split(Frame *frame, uint32_t start, IrValue call)
+static void run_from(Frame *frame, IrValue value, uint32_t room);
+
+/* Each outcome gets a visit of its own. They share what `room` there is for further splits. */
+static void run_split(Frame *frame, IrValue call, const Outcomes *outcomes, uint32_t room)
 {
-    Outcome outcomes[OUTCOME_COUNT] = {0};
-    frame->alternatives = outcomes;
-    bool returns = run_until(frame, start, call + 1);
-    frame->alternatives = NULL;
-    if (!returns)
-        return;
-    IdVec *log = &frame->activation->log;
-    uint32_t reached = log->items[start + 1];
-    outcomes[0] = (Outcome){frame->state, log->items[start + log_offset(frame, call)]};
-    bool repeats = outcomes[OUTCOME_ZERO].result || outcomes[OUTCOME_NEGATIVE].result;
-    for (unsigned i = 0; i < OUTCOME_COUNT; i++) {
-        if (!outcomes[i].result)
-            continue;
-        uint32_t visit = i ? start_visit(frame, log->items[start]) : start;
-        memmove(log->items + visit, log->items + start,
-                log_offset(frame, call + 1) * sizeof *log->items);
-        log->items[visit + 1] = reached;
-        frame->state = outcomes[i].state;
+    Activation *activation = frame->activation;
+    uint32_t original = frame->visit;
+    IrRange calls = {activation->calls.count, 0};
+    for (; calls.first && activation->calls.items[calls.first - 1].visit == original; calls.count++)
+        calls.first--;
+    Outcomes groups = regroup(frame, call, outcomes);
+    bool repeats = frame->repeats || groups.count > 1;
+    for (uint32_t i = 0; i < groups.count; i++) {
+        Outcome outcome = groups.items[i];
+        frame->state = outcome.state;
+        if (i)
+            copy_visit(frame, original, call, calls);
+        vec_last(&activation->calls).origins = outcome.origins;
+        activation->log.items[frame->visit + log_offset(frame, call)] = outcome.result;
+        frame->block = ir_inst(frame->flow->program, call)->block;
         frame->repeats = repeats;
-        define(frame, call,
-               log->items[visit + log_offset(frame, call)] =
-                   evaluate_as(frame->flow, outcomes[i].result, call));
-        run_rest(frame, visit, repeats);
+        define(frame, call, outcome.result);
+        run_from(frame, call + 1, room / groups.count);
     }
 }
 
-static void run_block(Frame *frame, IrBlockId id)
+static bool may_split(const Frame *frame, IrValue value, uint32_t room)
 {
-    uint32_t start = start_visit(frame, id);
-    IrValue call = plan_block(frame->plan, id)->status_call;
+    const IrInst *inst = ir_inst(frame->flow->program, value);
+    return inst->op == IR_CALL &&
+           (room > 1 || value == plan_block(frame->plan, inst->block)->status_call);
+}
+
+/* Goes on with the current visit, to its end or to an instruction that never completes. */
+static void run_from(Frame *frame, IrValue value, uint32_t room)
+{
+    IrRange insts = ir_block(frame->flow->program, frame->block)->insts;
+    Outcomes outcomes;
+    outcomes.count = 0;
+    for (; value < insts.first + insts.count; value++) {
+        frame->activation->log.items[frame->visit + LOG_REACHED] = value - insts.first + 1;
+        frame->flow->steps++;
+        frame->alternatives = may_split(frame, value, room) ? &outcomes : NULL;
+        ValueId result = run_instruction(frame, value, frame->visit + log_offset(frame, value));
+        frame->alternatives = NULL;
+        if (!result)
+            return;
+        if (outcomes.count) {
+            run_split(frame, value, &outcomes, room);
+            return;
+        }
+        if (value + 1 < insts.first + insts.count)
+            define(frame, value, result);
+    }
+    finish_block(frame, ir_inst(frame->flow->program, value - 1));
+}
+
+static void run_block(Frame *frame, IrBlockId id, const ValueId *phis, bool repeats)
+{
+    start_visit(frame, id);
     frame->block = id;
-    frame->repeats = false;
-    if (!call)
-        run_rest(frame, start, frame->came_from);
-    else if (run_until(frame, start, call))
-        run_split(frame, start, call);
+    frame->phis = phis;
+    frame->repeats = repeats;
+    run_from(frame, ir_block(frame->flow->program, id)->insts.first, budget_lanes(frame));
     budget_charge(frame);
 }
 
+/* The states are taken out first, since a block that leads back to itself refills its lanes. */
 void blocks_run_arrival(Frame *frame, IrBlockId block)
 {
-    State *arrival = &frame->arrivals[block - frame->plan->function->blocks.first];
-    frame->state = *arrival;
-    arrival->live = false;
-    if (frame->state.live)
-        run_block(frame, block);
+    Lane *first = frame->lanes;
+    State *only = &first->states[block - frame->plan->function->blocks.first];
+    if (lanes_waiting(frame, block) == 1) {
+        frame->state = *only;
+        only->live = false;
+        run_block(frame, block, frame_slot(frame, first->phis, first_inst(frame, block)), false);
+    } else if (only->live) {
+        Arrivals arrivals = {0};
+        lanes_take(frame, block, &arrivals);
+        VEC_EACH(arrival, &arrivals) {
+            frame->state = arrival->state;
+            run_block(frame, block, arrival->phis, true);
+        }
+        lanes_clear(&arrivals);
+    }
 }
 
 /* One pass over the blocks of a loop, or of the whole function. */

@@ -15,8 +15,11 @@ enum {
     COSTLY_WORK = 15000,
     COSTLY_SHARE = 25, /* Of the free work. */
     LEAST_SIZE = 100,
+    SMALL_PROGRAM = 8000, /* Instructions. */
+    FEW_LANES = 3,
     /* How many times its own size a function may have cost. */
     LAST_ALLOWANCE = 3,
+    LANES_ALLOWANCE = 8,
     EXACT_ALLOWANCE = 12,
     ONE_SITE_ALLOWANCE = 24,
     MERGED_ALLOWANCE = 40,
@@ -93,4 +96,17 @@ Widening budget_widening(uint32_t round, bool costly)
     static const int64_t signs[] = {-1, 1};
     return (Widening){signs, G_N_ELEMENTS(signs), round >= ROUNDS_BEFORE_GIVING_UP,
                       round >= (costly ? 1 : ROUNDS_BEFORE_COARSE)};
+}
+
+/* How many states may wait apart at a block. */
+uint32_t budget_lanes(const Frame *frame)
+{
+    const Flow *flow = frame->flow;
+    if (!flow->options.thorough || flow_work(flow) >= flow->most_work)
+        return 1;
+    if (flow_work(flow) < flow->free_work && flow->program->insts.count <= SMALL_PROGRAM)
+        return MOST_LANES;
+    uint64_t size = frame->plan->function->insts.count + LEAST_SIZE;
+    return flow->functions[frame->activation->function].spent < size * LANES_ALLOWANCE ? FEW_LANES
+                                                                                       : 1;
 }

@@ -5,17 +5,18 @@ enum {
     MOST_CALLEES = 16 /* A call that may enter more is left to the base analysis. */
 };
 
-void calls_record(Frame *frame, CallRecord record)
+void calls_record(Frame *frame, IrValue site, ObjectId callee, ContextId context)
 {
-    vec_push(&frame->activation->calls, record);
-    if (!record.context)
-        frame->flow->functions[flow_body(frame->flow, record.callee)].needs_open = true;
+    vec_push(&frame->activation->calls,
+             (CallRecord){site, callee, context, frame->visit, UINT32_MAX});
+    if (!context)
+        frame->flow->functions[flow_body(frame->flow, callee)].needs_open = true;
 }
 
 /* Leaves the call to the base analysis. The callee is analysed later, for any input. */
 ValueId calls_cut(Frame *frame, IrValue site, ObjectId callee)
 {
-    calls_record(frame, (CallRecord){site, callee, 0});
+    calls_record(frame, site, callee, 0);
     memory_forget(frame, points_effects(frame->flow->points, flow_body(frame->flow, callee), true));
     return VALUE_ANY;
 }
@@ -32,7 +33,7 @@ void calls_forget_own_effects(Frame *frame)
 
 static ValueId call_unknown(Frame *frame, IrValue site, ObjectId callee)
 {
-    calls_record(frame, (CallRecord){site, callee, 0});
+    calls_record(frame, site, callee, 0);
     memory_forget(frame, points_unknown_effects(frame->flow->points));
     return VALUE_ANY;
 }
@@ -66,7 +67,7 @@ static ValueId call_one(Frame *frame, IrValue site, ObjectId callee, const Value
     const Model *model = callee ? points_model(flow->points, callee) : NULL;
     if (!model)
         return call_unknown(frame, site, callee);
-    calls_record(frame, (CallRecord){site, callee, 0});
+    calls_record(frame, site, callee, 0);
     return modelled_call(frame, site, model, operands + 1);
 }
 
@@ -99,7 +100,7 @@ void calls_find_callees(Flow *flow, IrValue site, ValueId pointer, IdVec *callee
 static ValueId call_all_at_once(Frame *frame, IrValue site, const IdVec *callees)
 {
     VEC_EACH(callee, callees)
-        calls_record(frame, (CallRecord){site, *callee, 0});
+        calls_record(frame, site, *callee, 0);
     memory_forget(frame, points_call_effects(frame->flow->points, site, CALL_EFFECTS_ALL));
     frame->flow->steps += callees->count / 8;
     return VALUE_ANY;
@@ -129,7 +130,7 @@ ValueId calls_run(Frame *frame, IrValue site, const ValueId *operands)
     Flow *flow = frame->flow;
     IdVec callees = {0};
     calls_find_callees(flow, site, operands[0], &callees);
-    if (callees.count != 1)
+    if (callees.count != 1 || (ir_inst(flow->program, site)->flags & IR_RETURNS_TWICE))
         frame->alternatives = NULL;
     ValueId result = callees.count > MOST_CALLEES
                          ? evaluate_as(flow, call_all_at_once(frame, site, &callees), site)

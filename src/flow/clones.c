@@ -63,14 +63,6 @@ static bool is_fresh(const Sweep *sweep, AreaId area)
     return area_is_clone(sweep->flow, area) && !states_get(sweep->flow, sweep->before, area);
 }
 
-static ContentId content_of(const Flow *flow, Memory memory, AreaId area)
-{
-    if (!area_is_clone(flow, area))
-        return states_get(flow, memory, area);
-    const Allocation *allocation = states_allocation(flow, memory, area);
-    return allocation ? allocation->content : 0;
-}
-
 static AreaId find(void *context, AreaId area)
 {
     Sweep *sweep = context;
@@ -90,7 +82,7 @@ static AreaId new_name(void *context, AreaId area)
 
 static void search_area(Sweep *sweep, Memory memory, AreaId area)
 {
-    ContentId content = content_of(sweep->flow, memory, area);
+    ContentId content = states_content(sweep->flow, memory, area);
     if (content)
         content_renamed(sweep->flow->values, content, &(Renaming){find, sweep});
 }

@@ -26,7 +26,7 @@ static ValueId finish(const Call *call, ContextId context)
 {
     Frame *frame = call->frame;
     const Activation *callee = flow_activation(call->flow, context);
-    calls_record(frame, (CallRecord){call->entry.site, call->callee, context});
+    calls_record(frame, call->entry.site, call->callee, context);
     if (callee->depth != DEPTH_BASE) {
         Activation *own = frame->activation;
         own->touched = idset_union(call->flow->sets, own->touched, callee->touched);
@@ -36,18 +36,16 @@ static ValueId finish(const Call *call, ContextId context)
     bool costly = budget_is_costly(call->flow, MAX(call->function->dearest, caller->dearest));
     Naming naming = costly ? NAMING_FEW : NAMING_FULL;
     State before = frame->state;
-    Outcome first = {0};
-    for (unsigned i = 0; i < OUTCOME_COUNT; i++) {
+    Outcomes all;
+    all.count = 0;
+    for (uint32_t i = 0; i < callee->outcomes.count; i++) {
+        Outcome outcome = callee->outcomes.items[i];
         frame->state = before;
-        ValueId result =
-            clones_return(frame, call->entry.site, callee->input, callee->outcomes[i], naming);
-        if (result && first.result && frame->alternatives)
-            frame->alternatives[i] = (Outcome){frame->state, result};
-        else if (result)
-            first = activations_merge(call->flow, first, (Outcome){frame->state, result}, NULL);
+        ValueId result = clones_return(frame, call->entry.site, callee->input, outcome, naming);
+        if (result)
+            all.items[all.count++] = (Outcome){frame->state, result, .origins = 1U << i};
     }
-    frame->state = first.state;
-    return first.result;
+    return outcomes_resume(frame, &all);
 }
 
 /* Whether an activation holds for this call; with `exactly`, as well as a new one would. */
@@ -198,7 +196,7 @@ static Frame *find_frame(const Call *call, uint32_t merger)
 
 static ValueId fold(const Call *call, Frame *target)
 {
-    calls_record(call->frame, (CallRecord){call->entry.site, call->callee, target->context});
+    calls_record(call->frame, call->entry.site, call->callee, target->context);
     return activations_fold(call->frame, target, call->entry.site, call->entry.arguments);
 }
 

@@ -35,7 +35,8 @@ enum {
 
 enum {
     ALLOCATION_MANY = 1 << 0, /* Several instances, so no write is certain to hit a given one. */
-    ALLOCATION_MAY_BE_FREED = 1 << 1
+    ALLOCATION_MAY_BE_FREED = 1 << 1,
+    ALLOCATION_OWED = 1 << 2 /* It may be a block that the program has yet to free. */
 };
 
 /* The state of a clone. */
@@ -51,32 +52,50 @@ typedef struct {
     IdMap clones;  /* To the ID of an Allocation. */
 } Memory;
 
+/* The visits that a state comes from: none, a visit's start in the log, or a Fork of two trails. */
+typedef uint32_t Trail;
+
+typedef struct {
+    Trail first, second;
+} Fork;
+
 typedef struct {
     bool live;
     Memory memory;
     IdMap known;     /* SSA values of which more is known here than where they were defined. */
     IdSet written;   /* Areas, since the function was entered. */
     IdSet forgotten; /* Objects, likewise; see also areas_as_freed. */
+    Trail trail;
 } State;
+
+/* States with different keys are kept apart while there is room. Any choice of keys is sound. */
+typedef uint64_t LaneKey;
+
+enum {
+    MOST_LANES = 8,
+    MOST_OUTCOMES = MOST_LANES + 2
+};
 
 /* A state in which a function returns. */
 typedef struct {
     State state;
     ValueId result;
+    uint32_t origins; /* In the caller: a bit for each outcome or case of the callee that it is. */
+    LaneKey key;
 } Outcome;
 
-/* Outcomes are kept apart by their result, which often tells success from failure. */
-enum {
-    OUTCOME_OTHER,
-    OUTCOME_ZERO,
-    OUTCOME_NEGATIVE,
-    OUTCOME_COUNT
-};
+/* A zero, a negative and any other result always stay apart: they often tell failure. */
+typedef struct {
+    Outcome items[MOST_OUTCOMES];
+    uint32_t count;
+} Outcomes;
 
 typedef struct {
     IrValue site;
     ObjectId callee;   /* Zero for unknown code. */
     ContextId context; /* Zero if the call was not followed. */
+    uint32_t visit;    /* Its start in the log. */
+    uint32_t origins;  /* Of the outcome with which that visit goes on. */
 } CallRecord;
 
 typedef struct {
@@ -86,24 +105,40 @@ typedef struct {
     Memory input;
     IdSet touched; /* It depends on no other area of `input`. */
     IdSet missed;  /* The part of that which was pointed to but did not exist. */
-    Outcome outcomes[OUTCOME_COUNT];
+    VEC(Outcome) outcomes;
     IdVec log;
     VEC(CallRecord) calls;
     bool provisional; /* It rests on a guess about a recursive call. */
     bool kept;        /* The final results include it. */
     Callers callers;
+    IrRange visits;
 } Activation;
 
 /* A state at the start of a block, with the values of its phis. */
 typedef struct {
     State state;
     ValueId *phis;
+    LaneKey key;
 } Arrival;
+
+/* Those past `count` keep their `phis` for reuse. */
+typedef struct {
+    Arrival items[MOST_LANES];
+    uint32_t count;
+} Arrivals;
+
+/* One of the states that wait at each block. A block's lanes fill from the first. */
+typedef struct {
+    State *states; /* By block. */
+    LaneKey *keys; /* By block. */
+    ValueId *phis; /* By instruction. */
+} Lane;
 
 /* Where a loop last settled. */
 typedef struct {
-    Arrival arrival;
+    Arrivals arrivals;
     uint32_t widenings;
+    Trail trail; /* A fork that gathers the ways here. */
 } Head;
 
 /* The calls of a function that share a string of call sites, and so one growing input. */
@@ -135,13 +170,6 @@ typedef struct {
     uint32_t depth; /* Of the results. */
     IdVec contexts;
 } FlowFunction;
-
-typedef struct {
-    ContextId context;
-    uint32_t start; /* In its log. */
-} Logged;
-
-typedef VEC(Logged) Visits;
 
 typedef struct {
     IrBlockId from, to;
@@ -180,16 +208,19 @@ typedef struct Frame {
     bool folds; /* Calls of the same function below it come back here. */
     Recursion recursion;
     uint32_t returns;
+    Outcomes outcomes;
     Outcome late;
 
     State state;
-    ValueId *values, *arriving; /* By instruction. `arriving` is for phis. */
-    State *arrivals;            /* By block. */
-    Head *heads;                /* By loop. */
+    ValueId *values;        /* By instruction. */
+    Lane lanes[MOST_LANES]; /* Made when first needed. */
+    const ValueId *phis;    /* Of the block that is running. */
+    uint32_t visit;         /* The start of the current one in the log. */
+    Head *heads;            /* By loop. */
     LoopRun *loop;
     IrBlockId block, came_from; /* The second only in a threaded block. */
     bool repeats;               /* The rest of this block runs several times in one pass. */
-    Outcome *alternatives;      /* If set, a call may leave its further outcomes here. */
+    Outcomes *alternatives;     /* If set, a call may leave its outcomes apart here. */
     bool saw_null;              /* A branch has just shown that a pointer to some clone is null. */
 } Frame;
 
@@ -229,7 +260,13 @@ struct Flow {
     Map object_sets;    /* From TargetSet.id to an IdSet of objects, plus one. */
     Map forgettings;
 
-    Visits *visits; /* By block. */
+    VEC(Fork) forks;
+
+    VEC(Visit) visits;   /* Their edges are filled in by graph_link. */
+    IdVec *block_visits; /* By block. */
+    IdVec roots;
+    IdVec visit_outcomes; /* By visit: a bit for each outcome that it returns by. */
+    IdVec visit_calls;    /* By visit: its first CallRecord. */
     TargetSets *target_sets;
 };
 
@@ -311,6 +348,7 @@ Memory globals_at_start(Flow *flow);
 /* states.c. Null for a widening asks for a join. */
 const Allocation *states_allocation(const Flow *flow, Memory memory, AreaId clone);
 uint32_t states_get(const Flow *flow, Memory memory, AreaId area);
+ContentId states_content(const Flow *flow, Memory memory, AreaId area);
 Memory states_put(Flow *flow, Memory memory, AreaId area, uint32_t entry);
 uint32_t states_merge_entry(Flow *flow, AreaId area, uint32_t a, uint32_t b,
                             const Widening *widening);
@@ -373,6 +411,34 @@ void refine_set(Frame *frame, IrValue value, ValueId known);
 bool refine_sees_operands(const Frame *frame, const IrInst *inst);
 bool refine_to(Frame *frame, IrValue value, const Number *number);
 
+/* lanes.c */
+Lane *lanes_get(Frame *frame, uint32_t index);
+void lanes_free(Frame *frame);
+uint32_t lanes_waiting(const Frame *frame, IrBlockId block);
+Lane *lanes_for(Frame *frame, IrBlockId from, IrBlockId to);
+void lanes_copy(Arrival *to, Arrival from, uint32_t phi_count);
+void lanes_take(Frame *frame, IrBlockId block, Arrivals *to);
+void lanes_put(Frame *frame, IrBlockId block, const Arrivals *from);
+void lanes_clear(Arrivals *arrivals);
+LaneKey lanes_key(Frame *frame, IrBlockId from, IrBlockId to);
+uint32_t lanes_choose(const LaneKey *keys, uint32_t count, LaneKey key, uint32_t room);
+
+/* outcomes.c */
+LaneKey outcomes_key(const Flow *flow, ValueId result);
+Outcome outcomes_merge(Flow *flow, Outcome a, Outcome b, const Widening *widening);
+void outcomes_add(Flow *flow, Outcomes *outcomes, Outcome outcome, uint32_t room);
+ValueId outcomes_resume(Frame *frame, const Outcomes *outcomes);
+
+/* graph.c */
+static inline Trail trail_of_visit(uint32_t start)
+{
+    return start << 1 | 1;
+}
+
+Trail graph_fork(Flow *flow, Trail first, Trail second);
+void graph_gather(Flow *flow, Trail fork, Trail more);
+void graph_follow(Flow *flow, ContextId context, Trail trail, IdVec *visits);
+
 /* blocks.c */
 void blocks_run_arrival(Frame *frame, IrBlockId block);
 void blocks_run_range(Frame *frame, LoopId loop);
@@ -387,7 +453,7 @@ void budget_start(Flow *flow);
 void budget_charge(Frame *frame);
 uint32_t budget_depth(const Flow *flow, IrFunctionId function);
 bool budget_is_tight(const Frame *frame);
-
+uint32_t budget_lanes(const Frame *frame);
 bool budget_is_costly(const Flow *flow, uint64_t work);
 Widening budget_widening(uint32_t round, bool costly);
 
@@ -402,7 +468,6 @@ typedef struct {
     bool folds;
 } Entry;
 
-Outcome activations_merge(Flow *flow, Outcome a, Outcome b, const Widening *widening);
 void activations_free_heads(Head *heads, const Plan *plan);
 void activations_return(Frame *frame, ValueId result);
 ContextId activations_run(Frame *caller, const Entry *entry);
@@ -413,7 +478,7 @@ ValueId activations_fold(Frame *frame, Frame *target, IrValue site, const ValueI
 ValueId contexts_call(Frame *frame, IrValue site, ObjectId callee, const ValueId *arguments);
 
 /* calls.c */
-void calls_record(Frame *frame, CallRecord record);
+void calls_record(Frame *frame, IrValue site, ObjectId callee, ContextId context);
 ValueId calls_cut(Frame *frame, IrValue site, ObjectId callee);
 void calls_forget_own_effects(Frame *frame);
 void calls_find_callees(Flow *flow, IrValue site, ValueId pointer, IdVec *callees);
@@ -435,6 +500,7 @@ typedef struct {
     Point point;
     uint32_t next;
     ContextId context;
+    VisitId visit;
     const uint32_t *entry; /* The instruction's part of the log. */
 } VisitCursor;
 

@@ -51,6 +51,9 @@ static bool latest_is_current(const Flow *flow, IrValue value, IrValue point)
     const BlockPlan *block = plan_block(plan, defining);
     bool repeats = block->threaded || plan->loops.items[block->loop].flat ||
                    (block->status_call && value >= block->status_call);
+    /* A state carries its own result of a block that ran for several, but not into such a loop. */
+    VEC_EACH(loop, &plan->loops)
+        repeats |= flow->options.thorough && loop->side_entry;
     return defining == here || (!repeats && plan_contains(plan, block->loop, here));
 }
 

@@ -7,6 +7,26 @@ enum {
     MOST_ROUNDS = 12
 };
 
+/* Whether a branch on the result can tell something about the operands. */
+static bool is_transparent(IrOp op)
+{
+    return op >= IR_SELECT && op <= IR_TO_POINTER;
+}
+
+/* Where states are kept apart, any block may run several times in one pass. Each state must then
+ * carry all the values that a later branch can lead back to. */
+static void keep_operands(Flow *flow)
+{
+    for (IrValue value = flow->program->insts.count; value-- > 1;) {
+        const IrInst *inst = ir_inst(flow->program, value);
+        if (inst->op == IR_PARAM)
+            bitmap_add(&flow->lasting, value);
+        if (is_transparent(inst->op) && bitmap_has(&flow->lasting, value))
+            IR_EACH(at, inst->operands)
+                bitmap_add(&flow->lasting, flow->operands[at]);
+    }
+}
+
 /* A variable can be asked about anywhere. */
 static void find_uses(Flow *flow)
 {
@@ -45,8 +65,11 @@ static Flow *start(const IrProgram *program, Points *points, const FlowOptions *
         .target_sets = points_target_sets(points),
     };
     find_uses(flow);
+    if (options->thorough)
+        keep_operands(flow);
     g_ptr_array_add(flow->activations, arena_new(&flow->arena, Activation, 1));
     vec_push(&flow->mergers, (Merger){0});
+    vec_push(&flow->forks, (Fork){0});
     areas_start(flow);
     budget_start(flow);
     return flow;
@@ -78,7 +101,7 @@ static void run_constructors(Frame *root)
         if (symbol->function && (symbol->flags & (IR_SYMBOL_CONSTRUCTOR | IR_SYMBOL_RESOLVER)))
             vec_push(&early, object);
         if (symbol->function && (symbol->flags & IR_SYMBOL_DESTRUCTOR))
-            calls_record(root, (CallRecord){.callee = object});
+            calls_record(root, 0, object, 0);
     }
     VEC_EACH(object, &early) {
         const IrSymbol *symbol =
@@ -143,17 +166,33 @@ void flow_free(Flow *flow)
         vec_free(&flow->functions[id].contexts);
     }
     for (IrBlockId block = 0; block < flow->program->blocks.count; block++)
-        vec_free(&flow->visits[block]);
+        vec_free(&flow->block_visits[block]);
+    VEC_EACH(visit, &flow->visits) {
+        vec_free(&visit->predecessors);
+        vec_free(&visit->successors);
+    }
     Map *maps[] = {&flow->merger_ids, &flow->chain_objects, &flow->object_sets, &flow->forgettings};
     for (size_t i = 0; i < G_N_ELEMENTS(maps); i++)
         map_free(maps[i]);
     Interner *interners[] = {&flow->maps, &flow->clone_names, &flow->chains, &flow->allocations};
     for (size_t i = 0; i < G_N_ELEMENTS(interners); i++)
         interner_free(interners[i]);
-    void *arrays[] = {
-        flow->operands,        flow->fixed,         flow->functions,     flow->refined.items,
-        flow->initial,         flow->visits,        flow->mergers.items, flow->clone_objects.items,
-        flow->ever_many.items, flow->lasting.items, flow->computations};
+    void *arrays[] = {flow->operands,
+                      flow->fixed,
+                      flow->functions,
+                      flow->refined.items,
+                      flow->initial,
+                      flow->visits.items,
+                      flow->block_visits,
+                      flow->forks.items,
+                      flow->roots.items,
+                      flow->visit_outcomes.items,
+                      flow->visit_calls.items,
+                      flow->mergers.items,
+                      flow->clone_objects.items,
+                      flow->ever_many.items,
+                      flow->lasting.items,
+                      flow->computations};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_free(arrays[i]);
     g_ptr_array_unref(flow->activations);

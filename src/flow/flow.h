@@ -5,7 +5,7 @@
 #ifndef WHITHER_FLOW_FLOW_H
 #define WHITHER_FLOW_FLOW_H
 
-#include "flow/result.h"
+#include "flow/hazard.h"
 #include "points/points.h"
 
 typedef struct Flow Flow;
@@ -13,6 +13,7 @@ typedef struct Flow Flow;
 typedef struct {
     uint32_t depth;   /* Call sites that tell contexts apart, or DEPTH_FULL, or DEPTH_AUTO. */
     bool keep_states; /* For flow_evaluate. */
+    bool thorough;    /* Also symbolic bounds, strings, states kept apart, and hazards. */
 } FlowOptions;
 
 Flow *flow_new(const IrProgram *program, Points *points, const FlowOptions *options);
@@ -23,6 +24,19 @@ void flow_describe(const Flow *flow, Assumptions *assumptions, Counters *counter
 
 const IdVec *flow_contexts(const Flow *flow, IrFunctionId function);
 const Callers *flow_callers(const Flow *flow, ContextId context);
+
+uint32_t flow_context_count(const Flow *flow);
+IrFunctionId flow_context_function(const Flow *flow, ContextId context);
+const IdVec *flow_roots(const Flow *flow);
+ContextId flow_open_context(const Flow *flow, IrFunctionId function);
+
+/* See facts.h. */
+uint32_t flow_visit_count(const Flow *flow);
+IrRange flow_visits(const Flow *flow, ContextId context);
+const IdVec *flow_block_visits(const Flow *flow, IrBlockId block);
+const Visit *flow_visit(Flow *flow, VisitId visit);
+void flow_enterings(Flow *flow, Point call, Enterings *entered);
+bool flow_returns_by(Flow *flow, const Entering *entering, VisitId exit);
 
 bool flow_reachable(const Flow *flow, Point point);
 

@@ -21,6 +21,7 @@ typedef struct {
     const Loop *loop;
     IrBlockId head;
     uint32_t phi_count;
+    uint32_t entries;
     IdMap known; /* At the entry. It holds throughout, since SSA values never change. */
     LoopRun run;
     bool costly; /* Some trip was, with its calls. */
@@ -30,70 +31,110 @@ typedef struct {
     uint32_t log, calls, exits;
 } Mark;
 
-static ValueId *head_phis(const Looper *looper)
+static uint32_t keep_second(G_GNUC_UNUSED void *context, G_GNUC_UNUSED uint32_t a, uint32_t b)
 {
-    Frame *frame = looper->frame;
-    return frame_slot(frame, frame->arriving,
-                      ir_block(frame->flow->program, looper->head)->insts.first);
+    return b;
 }
 
-static State *head_state(const Looper *looper)
+/* The next trip defines the loop's own values anew, so only what is known of others may stay. */
+static void take_arrivals(const Looper *looper, Arrivals *to)
 {
-    return &looper->frame->arrivals[looper->head - looper->frame->plan->function->blocks.first];
-}
-
-static void copy_arrival(const Looper *looper, Arrival *to, Arrival from)
-{
-    if (!to->phis)
-        to->phis = g_new0(ValueId, looper->phi_count + 1);
-    to->state = from.state;
-    memcpy(to->phis, from.phis, looper->phi_count * sizeof(ValueId));
-}
-
-static void take_arrival(const Looper *looper, Arrival *to)
-{
-    copy_arrival(looper, to, (Arrival){*head_state(looper), head_phis(looper)});
-    to->state.known = looper->known;
-    head_state(looper)->live = false;
-}
-
-static void put_arrival(const Looper *looper, Arrival from)
-{
-    *head_state(looper) = from.state;
-    head_state(looper)->known = looper->known;
-    memcpy(head_phis(looper), from.phis, looper->phi_count * sizeof(ValueId));
+    Flow *flow = looper->frame->flow;
+    lanes_take(looper->frame, looper->head, to);
+    VEC_EACH(arrival, to)
+        arrival->state.known = looper->entries == 1
+                                   ? looper->known
+                                   : idmap_merge(&flow->maps, looper->known, arrival->state.known,
+                                                 &(IdMerge){keep_second, NULL, false});
 }
 
 /* One trip from `from`; `back` gets what comes round again. */
-static void make_trip(Looper *looper, Arrival from, Arrival *back)
+static void make_trip(Looper *looper, const Arrivals *from, Arrivals *back)
 {
-    put_arrival(looper, from);
+    lanes_put(looper->frame, looper->head, from);
     looper->run.tests = looper->run.distance = 0;
     Flow *flow = looper->frame->flow;
     uint64_t start = flow_work(flow);
     blocks_run_range(looper->frame, looper->id);
     looper->costly |= budget_is_costly(flow, flow_work(flow) - start);
-    take_arrival(looper, back);
+    take_arrivals(looper, back);
 }
 
-/* Returns whether values or memory grew. */
-static bool absorb(const Looper *looper, Arrival *into, Arrival from, const Widening *widening)
+static bool are_alike(const Looper *looper, const Arrival *a, const Arrival *b)
+{
+    return memcmp(&a->state.memory, &b->state.memory, sizeof(Memory)) == 0 &&
+           a->state.known == b->state.known &&
+           memcmp(a->phis, b->phis, looper->phi_count * sizeof(ValueId)) == 0;
+}
+
+static bool absorb_one(const Looper *looper, Arrival *into, const Arrival *from,
+                       const Widening *widening)
 {
     Flow *flow = looper->frame->flow;
-    if (!from.state.live || !into->state.live) {
-        if (from.state.live)
-            copy_arrival(looper, into, from);
-        return from.state.live;
+    State before = into->state;
+    into->state = states_merge(flow, into->state, from->state, widening);
+    bool grew = memcmp(&before.memory, &into->state.memory, sizeof(Memory)) != 0;
+    if (into->state.known != before.known) {
+        grew = true;
+        /* Joins alone need not end. */
+        if (widening && widening->coarse)
+            into->state.known = 0;
     }
-    Memory before = into->state.memory;
-    into->state = states_merge(flow, into->state, from.state, widening);
-    bool grew = memcmp(&before, &into->state.memory, sizeof before) != 0;
     for (uint32_t i = 0; i < looper->phi_count; i++) {
         ValueId old = into->phis[i];
-        into->phis[i] = value_merge(flow->values, old, from.phis[i], widening);
+        into->phis[i] = value_merge(flow->values, old, from->phis[i], widening);
         grew |= into->phis[i] != old;
     }
     return grew;
+}
+
+/* Returns whether values or memory grew. */
+static bool absorb(const Looper *looper, Arrivals *into, const Arrivals *from,
+                   const Widening *widening)
+{
+    bool grew = false;
+    uint32_t room = looper->loop->flat ? 1 : budget_lanes(looper->frame);
+    VEC_EACH(arrival, from) {
+        LaneKey keys[MOST_LANES];
+        for (uint32_t i = 0; i < into->count; i++)
+            keys[i] = into->items[i].key;
+        uint32_t lane = lanes_choose(keys, into->count, arrival->key, room);
+        if (lane < into->count) {
+            grew |= absorb_one(looper, &into->items[lane], arrival, widening);
+        } else {
+            lanes_copy(&into->items[into->count++], *arrival, looper->phi_count);
+            grew = true;
+        }
+    }
+    return grew;
+}
+
+static void age(const Looper *looper, Arrivals *arrivals, Memory before)
+{
+    VEC_EACH(arrival, arrivals)
+        clones_age(looper->frame, before, arrival, looper->phi_count);
+}
+
+/* A clone that exists here is not the loop's. */
+static Memory memory_of(const Looper *looper, const Arrivals *arrivals)
+{
+    Memory all = arrivals->items[0].state.memory;
+    VEC_EACH(arrival, arrivals)
+        all = states_merge_memory(looper->frame->flow, all, arrival->state.memory, NULL);
+    return all;
+}
+
+/* The visits of the head that start from these come after all that `fork` gathers. */
+static void lead_from(Arrivals *arrivals, Trail fork)
+{
+    VEC_EACH(arrival, arrivals)
+        arrival->state.trail = fork;
+}
+
+static void lead_to(const Looper *looper, const Arrivals *arrivals, Trail fork)
+{
+    VEC_EACH(arrival, arrivals)
+        graph_gather(looper->frame->flow, fork, arrival->state.trail);
 }
 
 static Widening widening_for(const Looper *looper, uint32_t count)
@@ -144,18 +185,18 @@ static bool is_worth_another(const Looper *looper, LoopRun before, uint32_t trip
            work + work / trips * remaining <= MOST_UNROLL_WORK;
 }
 
-/* Makes at least one trip. `entry` becomes the state for those that remain. */
-static void unroll(Looper *looper, Arrival *entry)
+/* Makes at least one trip. `entry` becomes the states for those that remain. */
+static void unroll(Looper *looper, Arrivals *entry)
 {
     uint64_t start = flow_work(looper->frame->flow);
-    Memory memory = entry->state.memory;
+    Memory memory = memory_of(looper, entry);
     for (uint32_t trips = 1;; trips++) {
         LoopRun before = looper->run;
-        make_trip(looper, *entry, entry);
+        make_trip(looper, entry, entry);
         /* Once the names run out, the newest block is the one worth keeping apart. */
-        if (entry->state.live && trips % CLONE_VARIANTS == 0)
-            clones_age(looper->frame, memory, entry, looper->phi_count);
-        if (!entry->state.live ||
+        if (trips % CLONE_VARIANTS == 0)
+            age(looper, entry, memory);
+        if (!entry->count ||
             !is_worth_another(looper, before, trips, flow_work(looper->frame->flow) - start))
             return;
     }
@@ -177,87 +218,107 @@ static void roll_back(Looper *looper, Mark to)
 }
 
 /* Earlier trips wrote what the last pass wrote, whichever way the loop is left. */
-static void share_effects(Looper *looper, uint32_t first_exit, State head)
+static void share_effects(Looper *looper, uint32_t first_exit, const Arrivals *heads)
 {
     IdSets *sets = looper->frame->flow->sets;
     for (uint32_t i = first_exit; i < looper->run.exits.count; i++) {
         State *state = &looper->run.exits.items[i].state;
-        state->written = idset_union(sets, state->written, head.written);
-        state->forgotten = idset_union(sets, state->forgotten, head.forgotten);
+        VEC_EACH(head, heads) {
+            state->written = idset_union(sets, state->written, head->state.written);
+            state->forgotten = idset_union(sets, state->forgotten, head->state.forgotten);
+        }
     }
 }
 
 /* When the budget is tight, a loop goes on from where it last settled, so that the passes of
  * nested loops add up and do not multiply. */
-static Head *resume(Frame *frame, uint32_t index)
+static Head *resume(const Looper *looper, uint32_t index)
 {
-    Head *head = &frame->heads[index];
-    if (!budget_is_tight(frame)) {
-        head->arrival.state.live = false;
-        head->widenings = 0;
-    }
+    Head *head = &looper->frame->heads[index];
+    if (!budget_is_tight(looper->frame))
+        head->arrivals.count = head->widenings = 0;
+    VEC_EACH(arrival, &head->arrivals)
+        arrival->state.known = looper->entries == 1 ? looper->known : 0;
+    head->trail = graph_fork(looper->frame->flow, 0, 0);
     return head;
 }
 
-static void settle(Looper *looper, Arrival entry)
+static bool is_narrower(const Looper *looper, const Arrivals *next, const Arrivals *head)
+{
+    uint32_t alike = 0;
+    VEC_EACH(a, next)
+        VEC_EACH(b, head)
+            alike += a->key == b->key && are_alike(looper, a, b);
+    return alike < head->count;
+}
+
+static void settle(Looper *looper, const Arrivals *entry)
 {
     Frame *frame = looper->frame;
-    Arrival *head = &resume(frame, looper->id)->arrival;
-    uint32_t *widenings = &frame->heads[looper->id].widenings;
-    Widening widening = widening_for(looper, *widenings);
-    *widenings += absorb(looper, head, entry, &widening) && budget_is_tight(frame);
+    Head *head = resume(looper, looper->id);
+    Widening widening = widening_for(looper, head->widenings);
+    head->widenings += absorb(looper, &head->arrivals, entry, &widening) && budget_is_tight(frame);
+    Memory before = memory_of(looper, entry);
     Mark start = mark(looper);
-    Arrival next = {0};
-    for (;; ++*widenings) {
-        make_trip(looper, *head, &next);
-        if (next.state.live)
-            clones_age(frame, entry.state.memory, &next, looper->phi_count);
-        widening = widening_for(looper, *widenings);
-        if (!absorb(looper, head, next, &widening))
+    Arrivals next = {0};
+    for (;; head->widenings++) {
+        lead_from(&head->arrivals, head->trail);
+        make_trip(looper, &head->arrivals, &next);
+        age(looper, &next, before);
+        widening = widening_for(looper, head->widenings);
+        if (!absorb(looper, &head->arrivals, &next, &widening))
             break;
         roll_back(looper, start);
     }
     absorb(looper, &next, entry, NULL);
-    bool narrower = memcmp(&next.state.memory, &head->state.memory, sizeof(Memory)) != 0 ||
-                    memcmp(next.phis, head->phis, looper->phi_count * sizeof(ValueId)) != 0;
-    if (narrower && !looper->costly && !budget_is_tight(frame)) {
+    if (is_narrower(looper, &next, &head->arrivals) && !looper->costly && !budget_is_tight(frame)) {
         roll_back(looper, start);
-        make_trip(looper, next, &next);
+        lead_from(&next, head->trail);
+        make_trip(looper, &next, &next);
+        lead_to(looper, entry, head->trail);
     }
-    share_effects(looper, start.exits, head->state);
-    g_free(next.phis);
+    lead_to(looper, &next, head->trail);
+    share_effects(looper, start.exits, &head->arrivals);
+    lanes_clear(&next);
+}
+
+/* Adds to what a head has had. Returns whether that grew. */
+static bool gather(const Looper *looper, Head *head, const Arrivals *arrivals, uint32_t round)
+{
+    Widening widening = widening_for(looper, round);
+    lead_to(looper, arrivals, head->trail);
+    bool grew = absorb(looper, &head->arrivals, arrivals, &widening);
+    lead_from(&head->arrivals, head->trail);
+    return grew;
 }
 
 /* States that entered past the head are used up by the first pass, so every pass is kept. */
-static void accumulate(Looper *looper, Arrival *entry)
+static void accumulate(Looper *looper, Arrivals *entry)
 {
-    Arrival *head = &resume(looper->frame, looper->id)->arrival;
-    uint32_t *widenings = &looper->frame->heads[looper->id].widenings;
+    Head *head = resume(looper, looper->id);
     for (bool first = true;; first = false) {
-        Widening widening = widening_for(looper, *widenings);
-        bool was_live = head->state.live;
-        bool grew = absorb(looper, head, *entry, &widening);
+        bool was_live = head->arrivals.count;
+        bool grew = gather(looper, head, entry, head->widenings);
         if (!grew && !first)
             break;
-        *widenings += grew && was_live;
-        make_trip(looper, head->state.live ? *head : *entry, entry);
+        head->widenings += grew && was_live;
+        make_trip(looper, &head->arrivals, entry);
     }
-    if (head->state.live)
-        share_effects(looper, 0, head->state);
+    share_effects(looper, 0, &head->arrivals);
 }
 
-/* Adds what has arrived at a head of a flat loop to what it has had, and makes that the arrival. */
-static bool gather(const Looper *flat, IrBlockId block, uint32_t pass)
+/* Gathers what waits at a block of a flat loop, if that is one of its heads. */
+static bool gather_flat(const Looper *flat, IrBlockId block, uint32_t pass, Arrivals *scratch)
 {
     const BlockPlan *plan = plan_block(flat->frame->plan, block);
-    Arrival *head = &flat->frame->heads[plan->head].arrival;
-    Looper looper = {flat->frame, flat->id, flat->loop, block, .phi_count = plan->phi_count};
-    Widening widening = widening_for(&looper, pass);
-    head_state(&looper)->known = 0;
-    bool grew =
-        absorb(&looper, head, (Arrival){*head_state(&looper), head_phis(&looper)}, &widening);
-    if (head->state.live)
-        put_arrival(&looper, *head);
+    if (!plan->head)
+        return false;
+    Looper looper = *flat;
+    looper.head = block;
+    looper.phi_count = plan->phi_count;
+    take_arrivals(&looper, scratch);
+    bool grew = gather(&looper, &flat->frame->heads[plan->head], scratch, pass);
+    lanes_clear(scratch);
     return grew;
 }
 
@@ -269,28 +330,24 @@ static void iterate_flat(Looper *looper)
                     looper->loop->end - looper->loop->start, 0};
     VEC_EACH(block, &blocks)
         if (plan_block(frame->plan, *block)->head)
-            resume(frame, plan_block(frame->plan, *block)->head);
+            resume(looper, plan_block(frame->plan, *block)->head);
+    Arrivals scratch = {0};
     bool grew = true;
     for (uint32_t pass = 0; grew; pass++) {
         VEC_EACH(block, &blocks) {
-            if (plan_block(frame->plan, *block)->head)
-                gather(looper, *block, pass);
+            uint32_t head = plan_block(frame->plan, *block)->head;
+            gather_flat(looper, *block, pass, &scratch);
+            if (head)
+                lanes_put(frame, *block, &frame->heads[head].arrivals);
             blocks_run_arrival(frame, *block);
         }
         grew = false;
         VEC_EACH(block, &blocks)
-            grew |= plan_block(frame->plan, *block)->head && gather(looper, *block, pass);
+            grew |= gather_flat(looper, *block, pass, &scratch);
     }
-    State effects = {0};
-    VEC_EACH(block, &blocks) {
-        State *state = &frame->arrivals[*block - frame->plan->function->blocks.first];
-        if (state->live) {
-            effects.written = idset_union(frame->flow->sets, effects.written, state->written);
-            effects.forgotten = idset_union(frame->flow->sets, effects.forgotten, state->forgotten);
-        }
-        state->live = false;
-    }
-    share_effects(looper, 0, effects);
+    VEC_EACH(block, &blocks)
+        if (plan_block(frame->plan, *block)->head)
+            share_effects(looper, 0, &frame->heads[plan_block(frame->plan, *block)->head].arrivals);
 }
 
 /* A later state may know nothing about a value of the loop, so that must cover every exit. */
@@ -312,18 +369,30 @@ static void deliver_exits(Looper *looper)
     }
 }
 
+/* With several states at the entry, `known` only says which values are from outside. */
+static void note_entry(Looper *looper)
+{
+    Frame *frame = looper->frame;
+    looper->entries = looper->loop->side_entry ? 1 : lanes_waiting(frame, looper->head);
+    for (uint32_t lane = 0; !looper->loop->side_entry && lane < looper->entries; lane++) {
+        State state = frame->lanes[lane].states[looper->head - frame->plan->function->blocks.first];
+        looper->known = idmap_merge(&frame->flow->maps, looper->known, state.known,
+                                    &(IdMerge){keep_second, NULL, true});
+    }
+}
+
 void loops_run(Frame *frame, LoopId id)
 {
     const Loop *loop = &frame->plan->loops.items[id];
     Looper looper = {frame, id, loop, frame->plan->order.items[loop->start],
                      .run = {id, .parent = frame->loop}};
     looper.phi_count = plan_block(frame->plan, looper.head)->phi_count;
-    if (!loop->side_entry && !head_state(&looper)->live)
+    note_entry(&looper);
+    if (!looper.entries)
         return;
-    looper.known = loop->side_entry ? 0 : head_state(&looper)->known;
-    Arrival entry = {0};
+    Arrivals entry = {0};
     if (!loop->flat)
-        take_arrival(&looper, &entry);
+        take_arrivals(&looper, &entry);
     frame->loop = &looper.run;
     if (loop->flat) {
         iterate_flat(&looper);
@@ -332,11 +401,11 @@ void loops_run(Frame *frame, LoopId id)
     } else {
         if (!budget_is_tight(frame))
             unroll(&looper, &entry);
-        if (entry.state.live)
-            settle(&looper, entry);
+        if (entry.count)
+            settle(&looper, &entry);
     }
     frame->loop = looper.run.parent;
     deliver_exits(&looper);
     vec_free(&looper.run.exits);
-    g_free(entry.phis);
+    lanes_clear(&entry);
 }

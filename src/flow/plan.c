@@ -58,7 +58,7 @@ static bool is_own_successor(const IrProgram *program, IrBlockId block)
 
 static void place(Plan *plan, IrBlockId block, LoopId loop)
 {
-    *plan_block(plan, block) = (BlockPlan){plan->order.count, .loop = loop};
+    *plan_block(plan, block) = (BlockPlan){.position = plan->order.count, .loop = loop};
     vec_push(&plan->order, block);
 }
 
@@ -329,6 +329,8 @@ void plan_free(Plan *plan)
         vec_free(&loop->outliving);
         vec_free(&loop->thresholds);
     }
+    IR_EACH(block, plan->function->blocks)
+        vec_free(&plan_block(plan, block)->questions);
     vec_free(&plan->loops);
     vec_free(&plan->order);
     g_free(plan->blocks);

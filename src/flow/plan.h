@@ -17,7 +17,22 @@ typedef struct {
     VEC(int64_t) thresholds;
 } Loop;
 
+/* A test that some later code makes of a value, or of the `size` bytes at `offset` from it. States
+ * in which it comes out differently are worth keeping apart. */
 typedef struct {
+    IrValue value;
+    uint32_t relation; /* IrRelation */
+    int64_t constant;
+    int32_t offset;
+    uint32_t size;
+} Question;
+
+enum {
+    MOST_QUESTIONS = 18
+};
+
+typedef struct {
+    VEC(Question) questions;
     uint32_t position;
     LoopId loop;       /* The innermost. */
     IrRange dominated; /* In a preorder of the dominator tree, with itself first. */
@@ -34,10 +49,13 @@ typedef struct {
     bool tests_exit;
 } BlockPlan;
 
-/* A visit of a block is logged as the block, the number of instructions reached, and for each
- * instruction its result, perhaps the state before it, and its operands. */
+/* A visit of a block is logged as the block, the number of instructions reached, its trail, and for
+ * each instruction its result, perhaps the state before it, and its operands. */
 enum {
-    LOG_HEADER = 2,
+    LOG_BLOCK,
+    LOG_REACHED,
+    LOG_TRAIL,
+    LOG_HEADER,
     LOG_STATE = 3
 };
 
@@ -53,6 +71,9 @@ typedef struct {
 
 Plan *plan_new(const IrProgram *program, IrFunctionId id, bool keep_states);
 void plan_free(Plan *plan);
+
+/* Fills in the blocks' questions. */
+void questions_plan(const IrProgram *program, Plan *plan);
 
 static inline BlockPlan *plan_block(const Plan *plan, IrBlockId block)
 {

@@ -20,8 +20,9 @@ bool refine_sees_operands(const Frame *frame, const IrInst *inst)
 {
     const BlockPlan *block = plan_block(frame->plan, inst->block);
     bool split = block->status_call && inst > ir_inst(frame->flow->program, block->status_call);
-    bool overwritten = (block->threaded || split || frame->plan->loops.items[block->loop].flat) &&
-                       inst->block != frame->came_from;
+    bool repeats = (block->threaded || split) && !frame->flow->options.thorough;
+    bool overwritten =
+        (repeats || frame->plan->loops.items[block->loop].flat) && inst->block != frame->came_from;
     return inst->block == frame->block ||
            (!overwritten && plan_contains(frame->plan, block->loop, frame->block));
 }

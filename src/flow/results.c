@@ -46,18 +46,25 @@ static void follow(Collector *collector, ContextId context, CallRecord call)
 static void index_activation(Collector *collector, ContextId context)
 {
     Flow *flow = collector->flow;
-    const Activation *activation = flow_activation(flow, context);
+    Activation *activation = flow_activation(flow, context);
     FlowFunction *function = &flow->functions[activation->function];
     uint32_t depth = activation->depth == DEPTH_BASE ? DEPTH_FULL : activation->depth;
     function->depth = function->contexts.count ? MIN(function->depth, depth) : depth;
     if (bitmap_has(&collector->cut, activation->function))
         function->depth = DEPTH_BASE;
     vec_push(&function->contexts, context);
-    for (uint32_t at = 0; at < activation->log.count;) {
-        IrBlockId block = activation->log.items[at];
-        vec_push(&flow->visits[block], (Logged){context, at});
+    activation->visits.first = flow->visits.count;
+    for (uint32_t at = 0; at < activation->log.count; activation->visits.count++) {
+        const uint32_t *header = activation->log.items + at;
+        IrBlockId block = header[LOG_BLOCK];
+        IrValue last = ir_block(flow->program, block)->insts.first + header[LOG_REACHED] - 1;
+        vec_push(&flow->block_visits[block], flow->visits.count);
+        vec_push(&flow->visits, (Visit){context, block, at, .last = last});
         at += plan_block(function->plan, block)->log_size;
     }
+    VEC_EACH(caller, &activation->callers)
+        if (!caller->site && (!flow->roots.count || vec_last(&flow->roots) != context))
+            vec_push(&flow->roots, context);
 }
 
 void results_collect(Frame *root)
@@ -74,7 +81,8 @@ void results_collect(Frame *root)
         VEC_EACH(call, &flow_activation(flow, context)->calls)
             follow(&collector, context, *call);
     }
-    flow->visits = g_new0(Visits, flow->program->blocks.count);
+    flow->block_visits = g_new0(IdVec, flow->program->blocks.count);
+    vec_push(&flow->visits, (Visit){0});
     for (ContextId context = 1; context < flow->activations->len; context++) {
         Activation *activation = flow_activation(flow, context);
         if (activation->kept)

@@ -24,6 +24,14 @@ uint32_t states_get(const Flow *flow, Memory memory, AreaId area)
     return idmap_get(&flow->maps, area_is_clone(flow, area) ? memory.clones : memory.globals, area);
 }
 
+ContentId states_content(const Flow *flow, Memory memory, AreaId area)
+{
+    if (!area_is_clone(flow, area))
+        return states_get(flow, memory, area);
+    const Allocation *allocation = states_allocation(flow, memory, area);
+    return allocation ? allocation->content : 0;
+}
+
 static uint32_t global_entry(ContentId content)
 {
     return content <= CONTENT_ANY_OR_UNSET ? 0 : content;
@@ -122,6 +130,7 @@ State states_merge(Flow *flow, State a, State b, const Widening *widening)
         .known = idmap_merge(&flow->maps, a.known, b.known, &(IdMerge){merge_known, &job, false}),
         .written = idset_union(flow->sets, a.written, b.written),
         .forgotten = idset_union(flow->sets, a.forgotten, b.forgotten),
+        .trail = a.trail == b.trail ? a.trail : graph_fork(flow, a.trail, b.trail),
     };
 }
 

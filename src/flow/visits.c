@@ -20,12 +20,12 @@ static bool is_asked(Point point, ContextId context)
 }
 
 /* Visits ascend by context, so a question about one context need not pass those of all others. */
-static uint32_t first_visit(const Visits *visits, ContextId context)
+static uint32_t first_visit(const IdVec *visits, VisitId least)
 {
     uint32_t low = 0;
     for (uint32_t high = visits->count; low < high;) {
         uint32_t middle = low + ((high - low) / 2);
-        if (visits->items[middle].context < context)
+        if (visits->items[middle] < least)
             low = middle + 1;
         else
             high = middle;
@@ -33,26 +33,35 @@ static uint32_t first_visit(const Visits *visits, ContextId context)
     return low;
 }
 
+/* False if the visit does not get to the cursor's instruction. */
+static bool move_to(VisitCursor *cursor, VisitId id)
+{
+    const Flow *flow = cursor->flow;
+    const Visit *visit = &flow->visits.items[id];
+    const Activation *activation = flow_activation(flow, visit->context);
+    const Plan *plan = flow->functions[activation->function].plan;
+    cursor->context = visit->context;
+    cursor->visit = id;
+    cursor->entry = activation->log.items + visit->start +
+                    plan->log_offsets[cursor->point.inst - plan->function->insts.first];
+    return cursor->point.inst <= visit->last;
+}
+
 bool visits_next(VisitCursor *cursor)
 {
     const Flow *flow = cursor->flow;
-    IrValue inst = cursor->point.inst;
-    IrBlockId id = ir_inst(flow->program, inst)->block;
-    const IrBlock *block = ir_block(flow->program, id);
+    if (cursor->point.visit)
+        return !cursor->next++ && move_to(cursor, cursor->point.visit);
+    const IdVec *visits = &flow->block_visits[ir_inst(flow->program, cursor->point.inst)->block];
     const IdVec *asked = cursor->point.contexts;
     if (asked && asked->count && !cursor->next)
-        cursor->next = first_visit(&flow->visits[id], asked->items[0]);
-    while (cursor->next < flow->visits[id].count) {
-        Logged visit = flow->visits[id].items[cursor->next++];
-        if (asked && (!asked->count || visit.context > vec_last(asked)))
+        cursor->next = first_visit(visits, flow_activation(flow, asked->items[0])->visits.first);
+    while (cursor->next < visits->count) {
+        VisitId id = visits->items[cursor->next++];
+        ContextId context = flow->visits.items[id].context;
+        if (asked && (!asked->count || context > vec_last(asked)))
             return false;
-        if (!is_asked(cursor->point, visit.context))
-            continue;
-        const uint32_t *log = flow_activation(flow, visit.context)->log.items + visit.start;
-        const Plan *plan = flow->functions[block->function].plan;
-        cursor->context = visit.context;
-        cursor->entry = log + plan->log_offsets[inst - plan->function->insts.first];
-        if (inst - block->insts.first < log[1])
+        if (is_asked(cursor->point, context) && move_to(cursor, id))
             return true;
     }
     return false;

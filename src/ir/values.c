@@ -136,3 +136,17 @@ Bitmap ir_mentioned_symbols(const IrProgram *program, bool taken)
     }
     return mentioned;
 }
+
+uint32_t ir_predecessor_index(const IrProgram *program, const IrBlock *block, IrBlockId from)
+{
+    const IrBlockId *edges = program->edges.items + block->predecessors.first;
+    uint32_t low = 0;
+    for (uint32_t high = block->predecessors.count - 1; low < high;) {
+        uint32_t middle = (low + high) / 2;
+        if (edges[middle] < from)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}

@@ -25,6 +25,9 @@ IrValue ir_address_difference(const IrProgram *program, IrValue value, bool *neg
 /* The same, or else the difference of two integers that are wide enough to be addresses. */
 IrValue ir_word_difference(const IrProgram *program, IrValue value, bool *negated);
 
+/* Which operand of the block's phis comes from this predecessor. */
+uint32_t ir_predecessor_index(const IrProgram *program, const IrBlock *block, IrBlockId from);
+
 bool ir_is_null(const IrProgram *program, IrValue value);
 
 /* Whether the value is written as -x, as the index of `p - x` is. */
