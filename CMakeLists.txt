@@ -60,7 +60,7 @@ whither_layer(profile ir)
 target_include_directories(profile PUBLIC .)
 whither_layer(clients check output profile resolve)
 whither_layer(cli clients front instrument)
-target_compile_definitions(cli PRIVATE WHITHER_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(clients PUBLIC WHITHER_VERSION="${PROJECT_VERSION}")
 
 add_executable(whither src/cli/main.c)
 target_link_libraries(whither PRIVATE cli)

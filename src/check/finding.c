@@ -59,7 +59,7 @@ void finding_add_step(Steps *steps, IrPosition position, const char *format, ...
     va_end(arguments);
 }
 
-static void clear_steps(Steps *steps)
+void steps_clear(Steps *steps)
 {
     VEC_EACH(step, steps)
         g_free(step->text);
@@ -70,8 +70,8 @@ void finding_clear(Finding *finding)
 {
     g_free(finding->message);
     vec_free(&finding->context);
-    clear_steps(&finding->steps);
-    clear_steps(&finding->notes);
+    steps_clear(&finding->steps);
+    steps_clear(&finding->notes);
 }
 
 void findings_clear(Findings *findings)

@@ -76,6 +76,7 @@ const char *finding_kind_purpose(CheckKind kind);
 void finding_add_step(Steps *steps, IrPosition position, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
 
+void steps_clear(Steps *steps);
 void finding_clear(Finding *finding);
 void findings_clear(Findings *findings);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Findings, findings_clear)

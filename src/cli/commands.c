@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 
 #include "base/error.h"
+#include "clients/check_baseline.h"
 #include "clients/check_kinds.h"
 #include "clients/observe.h"
 #include "instrument/instrument.h"
@@ -111,6 +112,10 @@ static void add_check(GOptionGroup *group, Options *options)
          "Check only these kinds, with commas between; repeatable", "KINDS"},
         {"no-kind", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, (void *)&options->no_kinds,
          "Leave these kinds out; repeatable", "KINDS"},
+        {"baseline", 0, 0, G_OPTION_ARG_FILENAME, (void *)&options->baseline,
+         "Report only what is new or worse than in FILE", "FILE"},
+        {"write-baseline", 0, 0, G_OPTION_ARG_FILENAME, (void *)&options->check.new_baseline,
+         "Accept the findings as they are, and write them to FILE", "FILE"},
         {"function", 0, 0, G_OPTION_ARG_FILENAME, (void *)&options->filter.function,
          "Only the operations in function NAME", "NAME"},
         {"file", 0, 0, G_OPTION_ARG_FILENAME, (void *)&options->filter.file, "Only those in FILE",
@@ -120,13 +125,28 @@ static void add_check(GOptionGroup *group, Options *options)
     g_option_group_add_entries(group, entries);
 }
 
+static bool open_baseline(Options *options, GError **error)
+{
+    CheckOptions *check = &options->check;
+    if (options->baseline && check->new_baseline)
+        return fail(error,
+                    "--write-baseline accepts every finding; leave out either it or --baseline");
+    if (options->baseline)
+        return (check->baseline = baseline_read(options->baseline, error)) != NULL;
+    return !check->new_baseline || baseline_may_write(check->new_baseline, error);
+}
+
 static bool prepare_check(Options *options, G_GNUC_UNUSED const char *operand, GError **error)
 {
     if (options->facts.fast)
         return fail(error, "check has no --fast: without control flow and values, the base "
                            "analysis proves next to nothing");
     options->facts.thorough = true;
-    return check_kinds_choose(&options->check, options->kinds, options->no_kinds, error);
+    if (options->summary && options->format == FORMAT_SARIF)
+        return fail(error, "--summary prints totals, as text or json; SARIF without its results "
+                           "would pass for a clean run");
+    return check_kinds_choose(&options->check, options->kinds, options->no_kinds, error) &&
+           open_baseline(options, error);
 }
 
 static bool run_check(Report *report, const Filter *filter, const Options *options, GError **error)
@@ -310,10 +330,12 @@ const Command *commands_all(void)
         {
             .name = "check",
             .purpose = "Prove each operation safe, or show how it fails",
-            .examples = "Examples:\n"
-                        "  whither check build/\n"
-                        "  whither check *.c --kind out-of-bounds,use-after-free --all",
-            .formats = LISTS,
+            .examples =
+                "Examples:\n"
+                "  whither check build/\n"
+                "  whither check *.c --kind out-of-bounds,use-after-free --all\n"
+                "  whither check build/ --baseline known.json --format sarif -o check.sarif",
+            .formats = LISTS | 1 << FORMAT_SARIF,
             .add_options = add_check,
             .prepare = prepare_check,
             .run = run_check,
@@ -378,6 +400,9 @@ void commands_clear(Options *options)
     g_free(options->points_to.target);
     g_strfreev(options->ask.calls);
     g_strfreev(options->ask.expressions);
+    g_free(options->baseline);
+    g_free(options->check.new_baseline);
+    g_clear_pointer(&options->check.baseline, baseline_free);
     g_strfreev(options->kinds);
     g_strfreev(options->no_kinds);
     g_strfreev(options->link);

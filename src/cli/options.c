@@ -32,7 +32,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Typed, typed_clear)
 
 static const char *format_name(Format format)
 {
-    static const char *const names[FORMAT_COUNT] = {"text", "json", "dot", "mermaid"};
+    static const char *const names[FORMAT_COUNT] = {"text", "json", "dot", "mermaid", "sarif"};
     return names[format];
 }
 

@@ -32,7 +32,7 @@ typedef struct {
     gboolean invariants;
     AskOptions ask;
     CheckOptions check;
-    char **kinds, **no_kinds; /* As typed. */
+    char **kinds, **no_kinds, *baseline; /* As typed. */
     const View *view;
     char **link;
     ResolveOptions resolve;

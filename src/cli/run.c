@@ -81,6 +81,8 @@ static bool check_output(const Run *run, GError **error)
     struct stat file;
     if (!path || stat(path, &file) != 0 || !S_ISREG(file.st_mode))
         return true;
+    if (run->options->baseline && is_file(run->options->baseline, &file))
+        return fail(error, "-o %s would overwrite the baseline", path);
     bool is_input = g_str_has_suffix(path, ".c") || g_str_has_suffix(path, "compile_commands.json");
     for (char **input = run->options->front.inputs; *input; input++)
         is_input |= is_file(*input, &file);

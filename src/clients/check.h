@@ -6,10 +6,14 @@
 #include "clients/filter.h"
 #include "clients/report.h"
 
+typedef struct Baseline Baseline;
+
 typedef struct {
     CheckKinds kinds; /* Those to check. */
     CheckKinds named; /* Those that the user asked for by name. */
     gboolean all;
+    Baseline *baseline; /* Null for none. */
+    char *new_baseline; /* Where to write one, which accepts every finding. */
 } CheckOptions;
 
 bool check_run(Report *report, const Filter *filter, const CheckOptions *options, GError **error);

@@ -108,6 +108,25 @@ static void print_steps(Report *report, const Finding *finding)
     }
 }
 
+static void print_standing(Report *report, const CheckEntry *entry)
+{
+    Text *text = &report->text;
+    if (!entry->suppression && entry->standing == STANDING_NEW && !entry->repeats)
+        return;
+    indent(report);
+    if (entry->suppression) {
+        text_add(text, STYLE_FAINT, "suppressed by the comment on line %u%s",
+                 entry->suppression->position.line, *entry->suppression->reason ? ": " : "");
+        text_put(text, STYLE_FAINT, entry->suppression->reason);
+    } else if (entry->standing == STANDING_NEW) {
+        text_add(text, STYLE_FAINT, "another finding has the same cause");
+    } else {
+        text_add(text, STYLE_FAINT, "%s in the baseline",
+                 entry->standing == STANDING_KNOWN ? "known" : "worse than");
+    }
+    text_add(text, STYLE_PLAIN, "\n");
+}
+
 static void print_entry(Report *report, const CheckEntry *entry)
 {
     IrPosition position = entry->finding->position;
@@ -117,6 +136,7 @@ static void print_entry(Report *report, const CheckEntry *entry)
                   position.line, position.column);
     print_context(report, entry->finding);
     print_steps(report, entry->finding);
+    print_standing(report, entry);
     text_add(&report->text, STYLE_PLAIN, "\n");
 }
 
@@ -155,17 +175,52 @@ static void print_totals(Text *text, const CheckResult *result)
     text_add(text, STYLE_PLAIN, ".\n");
 }
 
+static void print_hidden(GString *list, uint32_t count, const char *what)
+{
+    if (count)
+        g_string_append_printf(list, "%s%u %s", list->len ? ", " : "", count, what);
+}
+
+static void print_outcome(Text *text, const CheckResult *result)
+{
+    const CheckOptions *options = result->options;
+    g_autoptr(GString) hidden = g_string_new(NULL);
+    print_hidden(hidden, result->repeats, "with the same cause");
+    print_hidden(hidden, result->suppressed, "suppressed");
+    print_hidden(hidden, result->known, "in the baseline");
+    if (result->failing)
+        text_add(text, STYLE_HEADING, "%u ", result->failing);
+    else
+        text_add(text, STYLE_HEADING, "No ");
+    text_add(text, STYLE_HEADING, "%sfinding%s",
+             options->baseline || options->new_baseline ? "new " : "",
+             result->failing == 1 ? "" : "s");
+    text_add(text, STYLE_PLAIN, "%s%s.", hidden->len ? "; " : "", hidden->str);
+    uint32_t unlisted = 0;
+    VEC_EACH(entry, &result->entries)
+        unlisted += entry->selected && !entry->listed;
+    if (unlisted)
+        text_add(text, STYLE_PLAIN, " --all lists %u more.", unlisted);
+    text_add(text, STYLE_PLAIN, "\n");
+    if (result->gone)
+        text_add(text, STYLE_PLAIN,
+                 "Gone from the baseline: %u. --write-baseline brings it up to date.\n",
+                 result->gone);
+}
+
 void check_write_text(Report *report, const CheckResult *result)
 {
-    uint32_t unlisted = 0;
-    VEC_EACH(entry, &result->entries) {
-        unlisted += !entry->listed;
+    VEC_EACH(entry, &result->entries)
         if (entry->listed && !report->summary_only)
             print_entry(report, entry);
+    VEC_EACH(problem, &result->problems) {
+        print_place(report, STYLE_HEADING, problem->position);
+        text_add(&report->text, STYLE_WARNING, ": warning: ");
+        text_put(&report->text, STYLE_PLAIN, problem->text);
+        text_add(&report->text, STYLE_PLAIN, "\n\n");
     }
+    assumptions_print(report);
     print_kinds(&report->text, result);
     print_totals(&report->text, result);
-    if (unlisted && !report->summary_only)
-        text_add(&report->text, STYLE_PLAIN, "--all lists %u more.\n", unlisted);
-    assumptions_print(report);
+    print_outcome(&report->text, result);
 }

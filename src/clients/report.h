@@ -13,6 +13,7 @@ typedef enum {
     FORMAT_JSON,
     FORMAT_DOT,
     FORMAT_MERMAID,
+    FORMAT_SARIF,
     FORMAT_COUNT
 } Format;
 

@@ -13,15 +13,20 @@ static int append(const char *bytes, size_t size, void *to)
     return 0;
 }
 
+void json_append(GString *to, const json_t *value, size_t flags)
+{
+    json_dump_callback(value, append, to, flags | JSON_ENCODE_ANY);
+}
+
 static void write_member(GString *to, json_t *value)
 {
     if (!json_array_size(value)) {
-        json_dump_callback(value, append, to, JSON_ENCODE_ANY);
+        json_append(to, value, 0);
         return;
     }
     for (size_t i = 0; i < json_array_size(value); i++) {
         g_string_append(to, i ? ",\n    " : "[\n    ");
-        json_dump_callback(json_array_get(value, i), append, to, JSON_ENCODE_ANY);
+        json_append(to, json_array_get(value, i), 0);
     }
     g_string_append(to, "\n  ]");
 }
