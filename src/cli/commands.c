@@ -141,7 +141,7 @@ static bool prepare_check(Options *options, G_GNUC_UNUSED const char *operand, G
     if (options->facts.fast)
         return fail(error, "check has no --fast: without control flow and values, the base "
                            "analysis proves next to nothing");
-    options->facts.thorough = true;
+    options->facts.thorough = options->front.marks = true;
     if (options->summary && options->format == FORMAT_SARIF)
         return fail(error, "--summary prints totals, as text or json; SARIF without its results "
                            "would pass for a clean run");
@@ -261,6 +261,7 @@ static bool prepare_observe(Options *options, G_GNUC_UNUSED const char *operand,
         return fail(error, "--link needs --run");
     if (options->filter.function && !options->invariants)
         return fail(error, "--function needs --invariants");
+    options->front.marks = true;
     return options->profiles || options->runs ||
            fail(error, "observe needs runs to look at: --profile DIR or --run ARGS");
 }
@@ -279,6 +280,8 @@ static void add_show(GOptionGroup *group, Options *options)
     const GOptionEntry entries[] = {
         {"function", 0, 0, G_OPTION_ARG_FILENAME, (void *)&options->filter.function,
          "Only what concerns function NAME", "NAME"},
+        {"marks", 0, 0, G_OPTION_ARG_NONE, &options->marks,
+         "Load the program as check does, with what clang folds away", NULL},
         {0},
     };
     g_option_group_add_entries(group, entries);
@@ -291,6 +294,7 @@ static bool prepare_show(Options *options, const char *operand, GError **error)
         return fail(error, "show needs a view before its inputs: %s", options->command->operand);
     if (options->summary && (GRAPHS >> options->format & 1))
         return fail(error, "--summary prints totals, as text or json, and draws no graph");
+    options->front.marks = options->marks;
     options->skip_analysis = !options->view->needs_facts;
     return true;
 }

@@ -34,6 +34,7 @@ typedef struct {
     CheckOptions check;
     char **kinds, **no_kinds, *baseline; /* As typed. */
     const View *view;
+    gboolean marks;
     char **link;
     ResolveOptions resolve;
     gboolean in_place, promote_locals, dispatch, keep_statics;

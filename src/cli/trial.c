@@ -60,6 +60,18 @@ static void remove_folder(const char *path)
     g_rmdir(path);
 }
 
+/* The hooks go where the origins of a program without marks point. */
+static bool build(const GPtrArray *sources, const Options *options, const char *executable,
+                  GError **error)
+{
+    FrontOptions front = options->front;
+    front.marks = false;
+    g_autoptr(GPtrArray) repeated_notes = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(IrProgram) plain = front_link(sources, &front, repeated_notes, error);
+    InstrumentOptions wanted = {.output = executable, .link = options->link, .jobs = front.jobs};
+    return plain && instrument_build(plain, sources, &wanted, error);
+}
+
 Profile *trial_record(const IrProgram *program, const GPtrArray *sources, const Options *options,
                       GError **error)
 {
@@ -67,9 +79,7 @@ Profile *trial_record(const IrProgram *program, const GPtrArray *sources, const 
     if (!folder)
         return NULL;
     g_autofree char *executable = g_build_filename(folder, "program", NULL);
-    InstrumentOptions build = {
-        .output = executable, .link = options->link, .jobs = options->front.jobs};
-    bool ok = instrument_build(program, sources, &build, error);
+    bool ok = build(sources, options, executable, error);
     for (char **arguments = options->runs; ok && *arguments; arguments++)
         ok = run_once(executable, folder, *arguments, options->quiet, error);
 

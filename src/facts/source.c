@@ -17,7 +17,8 @@ static bool is_argument(const IrProgram *program, IrValue value)
 bool source_is_code(const IrProgram *program, IrValue value)
 {
     const IrInst *inst = ir_inst(program, value);
-    if (!inst->position.line || inst->op <= IR_SLOT || inst->op == IR_PHI || inst->op == IR_DEAD)
+    if (!inst->position.line || inst->op <= IR_SLOT || inst->op == IR_PHI || inst->op == IR_DEAD ||
+        inst->op == IR_MARK)
         return false;
     if (inst->op == IR_ASSIGN)
         return !is_argument(program, ir_operand(program, inst, 0));

@@ -8,8 +8,8 @@
 
 typedef struct Cache Cache;
 
-/* Null if no cache can be used. */
-Cache *cache_open(void);
+/* Null if no cache can be used. Units with and without marks are kept apart. */
+Cache *cache_open(bool marks);
 void cache_free(Cache *cache);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Cache, cache_free)
 

@@ -15,6 +15,10 @@
 #include <unistd.h>
 
 #define DEPENDENCY_FD 3
+#define SANITIZERS                                                                               \
+    "implicit-unsigned-integer-truncation,implicit-signed-integer-truncation,"                   \
+    "implicit-integer-sign-change,implicit-bitfield-conversion,array-bounds,shift-base,"         \
+    "shift-exponent,integer-divide-by-zero,float-cast-overflow"
 
 /* These follow the project's flags, and so override them. */
 /* clang-format off */
@@ -33,13 +37,26 @@ static const char *const output_flags[] = {
     "-MD", "-MT", "unit", "-MF", ("/dev/fd/" G_STRINGIFY(DEPENDENCY_FD)), "-Xclang", "-v",
     "-c", "-emit-llvm", "-o", "-",
 };
+static const char *const check_flags[] = {
+    /* Past the driver, which knows sanitizers only for targets that have their library. */
+    "-Xclang", "-fsanitize=" SANITIZERS, "-Xclang", "-fsanitize-recover=" SANITIZERS,
+    "-Xclang", "-fsanitize-undefined-strip-path-components=1",
+    "-Winteger-overflow", "-Wunreachable-code", "-fno-caret-diagnostics",
+};
 /* clang-format on */
+
+typedef enum {
+    PARSE,
+    COMPILE,
+    COMPILE_WITH_CHECKS,
+} Purpose;
 
 void compilation_clear(Compilation *compilation)
 {
     g_clear_pointer(&compilation->rejected, g_ptr_array_unref);
     g_clear_pointer(&compilation->files, g_ptr_array_unref);
     g_clear_pointer(&compilation->search, g_ptr_array_unref);
+    warnings_clear(&compilation->warnings);
 }
 
 const char *compile_clang(void)
@@ -72,22 +89,48 @@ static char *take_text(int file)
     return g_strndup(text ? text : "", size);
 }
 
+static void add_all(GStrvBuilder *command, const char *const *words, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        g_strv_builder_add(command, words[i]);
+}
+
+/* Checks name their file in a string, which a literal with the same text would share, losing its
+ * own position. Theirs lacks the first folder, so a bare name gets two that __FILE__ leaves out. */
+static void add_checked_file(GStrvBuilder *command, const char *spelling)
+{
+    if (strpbrk(spelling, "/=")) {
+        g_strv_builder_add(command, spelling);
+        return;
+    }
+    g_autofree char *longer = g_strconcat("././", spelling, NULL);
+    g_autofree char *map = g_strconcat("-fmacro-prefix-map=", longer, "=", spelling, NULL);
+    g_strv_builder_add_many(command, map, "-fmacro-prefix-map=././=./", "-fno-file-reproducible",
+                            longer, NULL);
+}
+
 static char **command_for(const char *clang, const Source *source, const GPtrArray *flags,
-                          bool compiles)
+                          Purpose purpose)
 {
     g_autoptr(GStrvBuilder) command = g_strv_builder_new();
     g_strv_builder_add_many(command, clang, "-fcommon", NULL);
-    for (guint i = 0; i < flags->len; i++)
-        g_strv_builder_add(command, flags->pdata[i]);
-    for (size_t i = 0; i < G_N_ELEMENTS(own_flags); i++)
-        g_strv_builder_add(command, own_flags[i]);
-    for (size_t i = 0; compiles && i < G_N_ELEMENTS(output_flags); i++)
-        g_strv_builder_add(command, output_flags[i]);
-    if (!compiles)
+    if (purpose == COMPILE_WITH_CHECKS) /* By default, no array that ends a struct is checked. */
+        g_strv_builder_add(command, "-fstrict-flex-arrays=1");
+    add_all(command, (const char *const *)flags->pdata, flags->len);
+    add_all(command, own_flags, G_N_ELEMENTS(own_flags));
+    if (purpose == PARSE)
         g_strv_builder_add_many(command, "-Xclang", "-working-directory", "-Xclang",
                                 source->directory, NULL);
+    else
+        add_all(command, output_flags, G_N_ELEMENTS(output_flags));
     g_strv_builder_add_many(command, "-fdebug-compilation-dir", source->directory, "-x",
-                            source->kind == SOURCE_C ? "c" : "cpp-output", source->spelling, NULL);
+                            source->kind == SOURCE_C ? "c" : "cpp-output", NULL);
+    if (purpose == COMPILE_WITH_CHECKS) {
+        add_all(command, check_flags, G_N_ELEMENTS(check_flags));
+        add_checked_file(command, source->spelling);
+    } else {
+        g_strv_builder_add(command, source->spelling);
+    }
     return g_strv_builder_end(command);
 }
 
@@ -99,7 +142,7 @@ char **compile_parse_command(const Source *source, const GPtrArray *rejected)
                              (GPtrArray *)rejected, source->flags->pdata[i], g_str_equal, NULL))
             g_ptr_array_add(flags, source->flags->pdata[i]);
     /* The name only tells where the compiler's own headers are, which must match libclang. */
-    return command_for(WHITHER_CLANG, source, flags, false);
+    return command_for(WHITHER_CLANG, source, flags, PARSE);
 }
 
 static void close_file(void *file)
@@ -246,7 +289,7 @@ static bool report(const Source *source, Run *run, GError **error)
                 hint);
 }
 
-bool compile_to_bitcode(const Source *source, int output, Compilation *compilation, GError **error)
+static bool compile(const Source *source, Purpose purpose, int output, Compilation *compilation, GError **error)
 {
     compilation->rejected = g_ptr_array_new_with_free_func(g_free);
     compilation->files = g_ptr_array_new_with_free_func(g_free);
@@ -264,7 +307,7 @@ bool compile_to_bitcode(const Source *source, int output, Compilation *compilati
 
     /* Each further round has fewer flags. */
     for (;;) {
-        g_auto(GStrv) command = command_for(clang, source, flags, true);
+        g_auto(GStrv) command = command_for(clang, source, flags, purpose);
         g_auto(Run) run = {0};
         if (!run_clang(command, source->directory, output, &run, error)) {
             g_prefix_error(error, "%s: ", source->name);
@@ -274,6 +317,8 @@ bool compile_to_bitcode(const Source *source, int output, Compilation *compilati
         take_search_list(run.diagnostics, compilation->search);
         if (run.status == 0) {
             read_dependencies(run.dependencies, compilation->files);
+            if (purpose == COMPILE_WITH_CHECKS)
+ compilation->warnings = warnings_parse(run.diagnostics, source->directory);
             return true;
         }
         if (!flags_drop_rejected(flags, run.diagnostics, compilation->rejected))
@@ -281,4 +326,21 @@ bool compile_to_bitcode(const Source *source, int output, Compilation *compilati
         if (ftruncate(output, 0) != 0 || lseek(output, 0, SEEK_SET) != 0)
             return fail(error, "%s: cannot write its bitcode: %s", source->name, g_strerror(errno));
     }
+}
+
+bool compile_to_bitcode(const Source *source, int output, Compilation *compilation, GError **error)
+{
+    return compile(source, COMPILE, output, compilation, error);
+}
+
+bool compile_with_checks(const Source *source, int output, Compilation *compilation, GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    if (compile(source, COMPILE_WITH_CHECKS, output, compilation, &cause))
+        return true;
+    /* Without the warnings, and with the source lines, the message is every other command's. */
+    compilation_clear(compilation);
+    if (compile(source, COMPILE, output, compilation, error))
+        g_propagate_error(error, g_steal_pointer(&cause));
+    return false;
 }

@@ -9,6 +9,7 @@ typedef struct {
     char **flags;  /* For the compiler; may be null. */
     const char *main_file; /* Which program to take where several files define main. */
     unsigned jobs;
+    bool marks; /* Keep what clang folds away, as IR_MARK. It takes longer. */
     bool use_cache;
     bool show_progress;
 } FrontOptions;

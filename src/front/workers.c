@@ -31,6 +31,7 @@ enum {
 
 typedef struct {
     const Source *source;
+    bool marks;
     pid_t worker; /* Zero unless it is running. */
     int answer;
     IrProgram *unit;
@@ -67,6 +68,15 @@ static IrProgram *compile_and_lower(const Source *source, Compilation *compilati
     return lower_file(path, source->path, error);
 }
 
+static IrProgram *compile_and_mark(const Source *source, Compilation *compilation, GError **error)
+{
+    int bitcode = scratch_file(error);
+    if (bitcode < 0 || !compile_with_checks(source, bitcode, compilation, error))
+        return NULL;
+    g_autofree char *path = g_strdup_printf("/dev/fd/%d", bitcode);
+    return lower_marked_file(path, source->path, &compilation->warnings, error);
+}
+
 /* Damaged bitcode may send LLVM round in circles, or still parse. Our verifier is much quicker
  * than LLVM's, and checks just what the analyses rely on. */
 static IrProgram *lower_foreign(const Source *source, GError **error)
@@ -88,8 +98,11 @@ static bool work(const Job *job, Cache *cache, GError **error)
     const Source *source = job->source;
     struct timespec start = cache_now();
     Compilation compilation = {0};
-    IrProgram *unit = source->kind == SOURCE_LLVM ? lower_foreign(source, error)
-                                                  : compile_and_lower(source, &compilation, error);
+    IrProgram *unit = NULL;
+    if (source->kind == SOURCE_LLVM)
+        unit = lower_foreign(source, error);
+    else
+        unit = (job->marks ? compile_and_mark : compile_and_lower)(source, &compilation, error);
     if (!unit)
         return false;
     unit->source_digest = digest_unit(source, &compilation);
@@ -262,13 +275,13 @@ static void note_rejected(const Pool *pool, GPtrArray *notes)
 IrProgram **workers_load(const GPtrArray *sources, const FrontOptions *options, FrontStats *stats,
                          GPtrArray *notes, GError **error)
 {
-    g_autoptr(Cache) cache = options->use_cache ? cache_open() : NULL;
+    g_autoptr(Cache) cache = options->use_cache ? cache_open(options->marks) : NULL;
     g_autofree Job *jobs = g_new0(Job, sources->len);
     g_autoptr(GPtrArray) queue = g_ptr_array_new();
     Pool pool = {.jobs = jobs, .count = sources->len, .cache = cache};
     for (guint i = 0; i < pool.count; i++) {
         const Source *source = sources->pdata[i];
-        jobs[i] = (Job){.source = source, .rejected = g_ptr_array_new_with_free_func(g_free)};
+        jobs[i] = (Job){.source = source, .marks = options->marks, .rejected = g_ptr_array_new_with_free_func(g_free)};
         bool is_c = source->kind != SOURCE_LLVM;
         g_autoptr(GBytes) answer = cache && is_c ? cache_get(cache, source) : NULL;
         if (answer && read_answer(&jobs[i], answer)) {

@@ -140,6 +140,11 @@ static void keep_list(Layout *layout, IrValue first)
     }
 }
 
+static bool places_phis(const IrInst *inst)
+{
+    return inst->op != IR_NOP && inst->op != IR_MARK && inst->position.line;
+}
+
 /* Phis have no place of their own in the source. */
 static void position_phis(Draft *draft, const DraftBlock *block)
 {
@@ -147,7 +152,7 @@ static void position_phis(Draft *draft, const DraftBlock *block)
         return;
     IrValue first = block->body.first;
     while (first &&
-           (draft_inst(draft, first)->op == IR_NOP || !draft_inst(draft, first)->position.line))
+           !places_phis(draft_inst(draft, first)))
         first = draft_next(draft, first);
     const IrInst *model = draft_inst(draft, first ? first : block->terminator);
     for (IrValue phi = block->phis.first; phi; phi = draft_next(draft, phi)) {

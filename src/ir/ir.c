@@ -19,6 +19,7 @@ IrProgram *ir_program_new(void)
     vec_push(&program->cases, (IrCase){0});
     vec_push(&program->operands, 0);
     vec_push(&program->edges, 0);
+    vec_push(&program->dropped, (IrPosition){0});
     return program;
 }
 
@@ -41,5 +42,6 @@ void ir_program_free(IrProgram *program)
     vec_free(&program->cases);
     vec_free(&program->operands);
     vec_free(&program->edges);
+    vec_free(&program->dropped);
     g_free(program);
 }

@@ -214,7 +214,8 @@ typedef enum {
                            negative. With IR_SIGNED, the integer is signed. */
     IR_MARK_INDEX,      /* (integer) It indexes an array type, and must be below `number`. With
                            IR_SIGNED, it is signed. */
-    /* The compiler folded an operation on constants, which fails whenever a run gets here. */
+    /* The compiler folded an operation on constants, which fails whenever a run gets here.
+     * The operands are the two constants where they are known, and otherwise none. */
     IR_MARK_DIVISION,
     IR_MARK_SHIFT,
     IR_MARK_OVERFLOW,
@@ -359,6 +360,7 @@ typedef struct {
     VEC(IrCase) cases;
     IdVec operands; /* IrValue */
     IdVec edges;    /* IrBlockId */
+    VEC(IrPosition) dropped; /* With marks: where code starts that the compiler found unreachable. */
 } IrProgram;
 
 IrProgram *ir_program_new(void);

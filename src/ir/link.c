@@ -59,6 +59,8 @@ static void shift_source(IrProgram *unit, const Shift *by)
         shift_id(&variable->slot, by->insts);
         variable->position.file = by->files[variable->position.file];
     }
+    VEC_EACH(start, &unit->dropped)
+        start->file = by->files[start->file];
 }
 
 static void shift_symbols(IrProgram *unit, const Shift *by)
@@ -166,6 +168,7 @@ static void append_unit(IrProgram *program, IrProgram *unit, uint32_t index, GHa
     shift_code(unit, &by);
 #define COPY(array) APPEND(&program->array, &unit->array)
     EACH_SHIFTED_ARRAY(COPY);
+    COPY(dropped);
     g_free(by.files);
 }
 

@@ -180,6 +180,22 @@ static void print_successors(const Printer *printer, const IrInst *inst)
     }
 }
 
+static void print_mark(const Printer *printer, const IrInst *inst)
+{
+    static const char *const marks[] = {
+        [IR_MARK_CONVERSION] = "conversion", [IR_MARK_INDEX] = "index",
+        [IR_MARK_DIVISION] = "division",     [IR_MARK_SHIFT] = "shift",
+        [IR_MARK_OVERFLOW] = "overflow",     [IR_MARK_NARROWING] = "narrowing",
+    };
+    g_string_append_printf(printer->to, "%s %s", inst->operands.count ? "," : "",
+                           marks[inst->detail]);
+    if (inst->detail == IR_MARK_CONVERSION)
+        g_string_append_printf(printer->to, " to %c%" PRId64, inst->number < 0 ? 'i' : 'u',
+                               ABS(inst->number));
+    else if (inst->detail == IR_MARK_INDEX)
+        g_string_append_printf(printer->to, " below %" PRId64, inst->number);
+}
+
 static void print_details(const Printer *printer, const IrInst *inst)
 {
     const char *comma = inst->operands.count ? "," : "";
@@ -195,6 +211,9 @@ static void print_details(const Printer *printer, const IrInst *inst)
     case IR_INDEX:
     case IR_VA_START:
         g_string_append_printf(printer->to, "%s size %" PRId64, comma, inst->number);
+        break;
+    case IR_MARK:
+        print_mark(printer, inst);
         break;
     case IR_JUMP:
     case IR_BRANCH:

@@ -4,7 +4,7 @@
 #define EACH_ARRAY(DO)                                                                          \
     (DO(text) && DO(files) && DO(types) && DO(members) && DO(scopes) && DO(variables) &&        \
      DO(symbols) && DO(bytes) && DO(relocations) && DO(functions) && DO(blocks) && DO(insts) && \
-     DO(cases) && DO(operands) && DO(edges))
+     DO(cases) && DO(operands) && DO(edges) && DO(dropped))
 
 typedef struct {
     uint32_t pointer_size, big_endian;

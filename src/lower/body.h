@@ -2,7 +2,8 @@
  * Private to this folder.
  *
  * Blocks are lowered in reverse postorder, so every operand but a phi's is known before its use.
- * A draft block's ID is its LLVM block's place in the layout, which is also its origin. */
+ * A draft block's ID is its LLVM block's place in the layout, which is also its origin. Blocks that
+ * a sanitizer's checks split or add count as the one that they came from. */
 #ifndef WHITHER_LOWER_BODY_H
 #define WHITHER_LOWER_BODY_H
 
@@ -56,6 +57,8 @@ typedef struct {
     Map second_results;    /* Of pairs that are never used whole. */
     IrValue cleanup_slot;
     bool returns_twice;
+    bool checks_shifted_bits;  /* The sanitizer's check at hand is of a signed left shift. */
+    LLVMValueRef signed_shift; /* The last such shift. */
     unsigned depth; /* Of the constant at hand. */
     struct {
         LLVMMetadataRef node;
@@ -169,6 +172,27 @@ bool is_trap(Body *body, LLVMValueRef inst);
 Lowered lower_intrinsic(Body *body, LLVMValueRef call, LLVMValueRef callee);
 void emit_va_start(Body *body, IrValue list);
 uint32_t va_list_size(const Body *body);
+
+/* ---- markers.c ---- */
+
+/* Whether the instruction belongs to a sanitizer's check. */
+bool markers_own(const Body *body, LLVMValueRef inst);
+
+/* What follows `inst` in its block, which goes on behind a check's branch. Null at the end. */
+LLVMValueRef markers_next(const Body *body, LLVMValueRef inst);
+
+/* Emits what the check that ends in `branch` tells. */
+void markers_lower(Body *body, LLVMValueRef branch);
+
+/* The result of `truncation`; zero unless only a check makes clang emit it. */
+IrValue markers_narrow_step(Body *body, LLVMValueRef truncation);
+
+void emit_mark(Body *body, IrMark mark, const IrValue *operands, uint32_t count);
+
+/* ---- warnings.c ---- */
+
+/* Marks the overflows whose results `inst` uses. */
+void warnings_mark(Body *body, LLVMValueRef inst);
 
 /* ---- variables.c ---- */
 

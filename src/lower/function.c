@@ -12,30 +12,36 @@ static IrBlockId block_id(const Body *body, LLVMBasicBlockRef block)
 
 /* ---- The graph ---- */
 
+static void survey_block(Body *body, LLVMBasicBlockRef block, uint32_t *origin)
+{
+    IrBlockId id = draft_add_block(&body->draft, body->blocks.count);
+    map_put(&body->block_ids, address_key(block), id);
+    SourceBlock source = {.block = block, .first_origin = *origin, .first_note = body->notes.count};
+    for (LLVMValueRef inst = LLVMGetFirstInstruction(block); inst; inst = markers_next(body, inst)) {
+        if (compat_read_notes(inst, *origin, &body->notes))
+            continue;
+        if (markers_own(body, inst)) {
+            for (unsigned i = 0; LLVMIsABranchInst(inst) && i < LLVMGetNumSuccessors(inst); i++)
+                map_put(&body->block_ids, address_key(LLVMGetSuccessor(inst, i)), id);
+            continue;
+        }
+        ++*origin;
+        if (!source.end && (is_trap(body, inst) || LLVMIsATerminatorInst(inst)))
+            source.end = inst;
+    }
+    if (!source.end)
+        unit_refuse(body->unit, "a block has no terminator");
+    vec_push(&body->blocks, source);
+}
+
 /* Numbers the blocks and instructions, and collects the debug notes. */
 static void survey(Body *body)
 {
     uint32_t origin = 1;
     LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(body->function);
-    for (; block; block = LLVMGetNextBasicBlock(block)) {
-        SourceBlock source = {
-            .block = block, .first_origin = origin, .first_note = body->notes.count};
-        LLVMValueRef inst = LLVMGetFirstInstruction(block);
-        for (; inst; inst = LLVMGetNextInstruction(inst)) {
-            if (compat_read_notes(inst, origin, &body->notes))
-                continue;
-            origin++;
-            if (!source.end && is_trap(body, inst))
-                source.end = inst;
-        }
-        if (!source.end)
-            source.end = LLVMGetBasicBlockTerminator(block);
-        if (!source.end)
-            unit_refuse(body->unit, "a block has no terminator");
-        IrBlockId id = draft_add_block(&body->draft, body->blocks.count);
-        map_put(&body->block_ids, address_key(block), id);
-        vec_push(&body->blocks, source);
-    }
+    for (; block; block = LLVMGetNextBasicBlock(block))
+        if (!block_id(body, block))
+            survey_block(body, block, &origin);
 }
 
 /* The place of LLVM's successor among ours, where it is appended if it is new. */
@@ -216,6 +222,7 @@ static void lower_inst(Body *body, LLVMValueRef inst, bool ends_block)
 {
     LLVMOpcode opcode = LLVMGetInstructionOpcode(inst);
     move_to(body, LLVMInstructionGetDebugLoc(inst));
+    warnings_mark(body, inst);
     if (!ends_block || opcode == LLVMInvoke || opcode == LLVMCallBr) {
         Lowered result =
             opcode == LLVMPHI ? open_phi(body, inst) : lower_operation(body, inst, opcode);
@@ -226,6 +233,14 @@ static void lower_inst(Body *body, LLVMValueRef inst, bool ends_block)
         lower_terminator(body, inst, opcode);
 }
 
+static void lower_check(Body *body, LLVMValueRef inst)
+{
+    if (!LLVMIsABranchInst(inst))
+        return;
+    move_to(body, LLVMInstructionGetDebugLoc(inst));
+    markers_lower(body, inst);
+}
+
 static void lower_block(Body *body, IrBlockId id)
 {
     SourceBlock source = body->blocks.items[id];
@@ -233,9 +248,13 @@ static void lower_block(Body *body, IrBlockId id)
     uint32_t origin = source.first_origin;
     body->here.block = id;
     LLVMValueRef inst = LLVMGetFirstInstruction(source.block);
-    for (;; inst = LLVMGetNextInstruction(inst)) {
+    for (;; inst = markers_next(body, inst)) {
         if (LLVMIsADbgInfoIntrinsic(inst))
             continue;
+        if (markers_own(body, inst)) {
+            lower_check(body, inst);
+            continue;
+        }
         body->here.origin = 0;
         for (; note < body->notes.count && body->notes.items[note].origin == origin; note++) {
             move_to(body, body->notes.items[note].location);

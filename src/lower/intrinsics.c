@@ -265,12 +265,38 @@ static IrValue lower_expect(Body *body, LLVMValueRef call)
     return result;
 }
 
-static IrValue lower_checked(Body *body, LLVMValueRef call, IrOp op)
+/* Each test names the result, so that a branch on it narrows the result. */
+static IrValue emit_overflow(Body *body, IrValue wrapped, bool is_signed)
+{
+    IrOp op = inst_at(body, wrapped)->op;
+    IrValue left = draft_operands(&body->draft, wrapped)[0];
+    IrValue right = draft_operands(&body->draft, wrapped)[1];
+    Shape shape = shape_at(body, left);
+    if (op == IR_MUL || shape.bits <= 32) {
+        Shape wide = {IR_INT, 2 * shape.bits};
+        left = emit_resize(body, left, wide.bits, is_signed);
+        right = emit_resize(body, right, wide.bits, is_signed);
+        IrValue exact = emit(body, op, wide, left, right);
+        return emit_compare(body, IR_NE, emit_resize(body, wrapped, wide.bits, is_signed), exact);
+    }
+    if (!is_signed)
+        return emit_compare(body, op == IR_ADD ? IR_ULT : IR_UGT, wrapped, left);
+    /* The result moves against the sign of `right` exactly if it wraps. */
+    const IrInst *amount = inst_at(body, right);
+    if (amount->op == IR_CONST)
+        return emit_compare(body, (op == IR_ADD) == (amount->number >= 0) ? IR_SLT : IR_SGT,
+                            wrapped, left);
+    IrValue moved = emit_compare(body, op == IR_ADD ? IR_SLT : IR_SGT, wrapped, left);
+    IrValue negative = emit_compare(body, IR_SLT, right, emit_leaf(body, IR_CONST, shape, 0));
+    return emit(body, IR_XOR, TRUTH, moved, negative);
+}
+
+static IrValue lower_checked(Body *body, LLVMValueRef call, IrOp op, bool is_signed)
 {
     IrValue left = operand_of(body, call, 0);
     IrValue right = operand_of(body, call, 1);
     IrValue wrapped = emit(body, op, shape_at(body, left), left, right);
-    return emit_pair(body, call, wrapped, emit(body, IR_OPAQUE, TRUTH, left, right));
+    return emit_pair(body, call, wrapped, emit_overflow(body, wrapped, is_signed));
 }
 
 static IrValue lower_extreme(Body *body, LLVMValueRef call, IrRelation relation)
@@ -408,7 +434,7 @@ Lowered lower_intrinsic(Body *body, LLVMValueRef call, LLVMValueRef callee)
     case EXPECT:
         return plain(lower_expect(body, call));
     case CHECKED:
-        return plain(lower_checked(body, call, intrinsic->detail));
+        return plain(lower_checked(body, call, intrinsic->detail, intrinsic->name[0] == 's'));
     case EXTREME:
         return plain(lower_extreme(body, call, intrinsic->detail));
     case ABSOLUTE:

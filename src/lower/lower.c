@@ -113,11 +113,16 @@ LLVMModuleRef lower_read_module(LLVMContextRef context, const char *path, const 
     return module;
 }
 
-static IrProgram *lower_module(LLVMModuleRef module, const char *name, GError **error)
+static IrProgram *lower_module(LLVMModuleRef module, const char *name, const Warnings *warnings, GError **error)
 {
     compat_prepare(module);
     Unit unit;
     unit_init(&unit, module, name);
+    unit.warnings = warnings;
+    if (warnings) {
+        marker_symbols_hide(&unit);
+        warnings_read(&unit);
+    }
     symbols_lower(&unit);
     functions_lower(&unit);
     unit_clear(&unit);
@@ -128,14 +133,19 @@ static IrProgram *lower_module(LLVMModuleRef module, const char *name, GError **
     return NULL;
 }
 
-IrProgram *lower_file(const char *path, const char *name, GError **error)
+IrProgram *lower_marked_file(const char *path, const char *name, const Warnings *warnings, GError **error)
 {
     LLVMContextRef context = LLVMContextCreate();
     LLVMModuleRef module = lower_read_module(context, path, name, error);
-    IrProgram *program = module ? lower_module(module, name, error) : NULL;
+    IrProgram *program = module ? lower_module(module, name, warnings, error) : NULL;
     /* Taking a module apart costs as much as lowering it, and the process is about to end. */
 #ifdef __SANITIZE_ADDRESS__
     LLVMContextDispose(context);
 #endif
     return program;
+}
+
+IrProgram *lower_file(const char *path, const char *name, GError **error)
+{
+    return lower_marked_file(path, name, NULL, error);
 }

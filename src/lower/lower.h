@@ -11,4 +11,23 @@
  * `name`. Damaged bitcode can crash LLVM, so call this in a process of its own. */
 IrProgram *lower_file(const char *path, const char *name, GError **error);
 
+typedef enum {
+    WARNING_UNREACHABLE, /* Code that clang drops starts here. */
+    WARNING_OVERFLOW,    /* Signed arithmetic on constants wraps to `result`. */
+} WarningKind;
+
+typedef struct {
+    WarningKind kind;
+    char *path;
+    uint32_t line, column;
+    int64_t result;
+} Warning;
+
+typedef VEC(Warning) Warnings;
+
+/* The same for bitcode with the checks of clang's sanitizers. They and the compilation's warnings
+ * become marks; the rest is what lower_file makes of a compilation without checks. */
+IrProgram *lower_marked_file(const char *path, const char *name, const Warnings *warnings,
+                             GError **error);
+
 #endif

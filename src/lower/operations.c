@@ -72,14 +72,17 @@ static IrValue lower_arithmetic(Body *body, LLVMValueRef user, IrOp op)
 {
     if (is_vector(user))
         return lower_as(body, user, IR_OPAQUE);
-    IrValue result = lower_as(body, user, op);
+    IrValue result = op == IR_TRUNC ? markers_narrow_step(body, user) : 0;
+    if (result)
+        return result;
+    result = lower_as(body, user, op);
     IrInst *inst = inst_at(body, result);
     bool can_wrap = op == IR_ADD || op == IR_SUB || op == IR_MUL || op == IR_SHL;
     if (op == IR_COMPARE)
         inst->detail = relation_of(LLVMGetICmpPredicate(user));
     else if (op == IR_FCOMPARE)
         inst->detail = LLVMGetFCmpPredicate(user);
-    else if (can_wrap && LLVMIsAInstruction(user) && LLVMGetNSW(user))
+    else if (can_wrap && LLVMIsAInstruction(user) && (LLVMGetNSW(user) || user == body->signed_shift))
         inst->flags = IR_SIGNED;
     return result;
 }

@@ -38,7 +38,8 @@ static IrLinkage linkage_of(LLVMValueRef global)
 static IrSymbol *add_symbol(Unit *unit, LLVMValueRef global)
 {
     const char *name = value_name(global);
-    if (g_str_has_prefix(name, "llvm.") || g_str_equal(name, LOWER_PROBE))
+    if (g_str_has_prefix(name, "llvm.") || g_str_equal(name, LOWER_PROBE) ||
+        map_get(&unit->hidden, address_key(global)))
         return NULL;
     name += *name == '\1'; /* This only says that the target adds no prefix. */
     IrSymbol symbol = {.linkage = linkage_of(global), .position.file = unit->input};
@@ -133,7 +134,7 @@ static LLVMMetadataRef debug_variable(const Unit *unit, LLVMValueRef global)
 
 static bool is_string(LLVMValueRef global)
 {
-    static const char *const prefixes[] = {".str", "str", "__func__.", "__FUNCTION__.",
+    static const char *const prefixes[] = {".str", ".src", "str", "__func__.", "__FUNCTION__.",
                                            "__PRETTY_FUNCTION__."};
     if (LLVMGetLinkage(global) != LLVMPrivateLinkage)
         return false;

@@ -22,6 +22,7 @@ void unit_init(Unit *unit, LLVMModuleRef module, const char *name)
         .attributes.memory = attribute_kind("memory"),
         .attributes.naked = attribute_kind("naked"),
     };
+    unit->no_sanitize = LLVMGetMDKindIDInContext(unit->context, "nosanitize", strlen("nosanitize"));
     const char *triple = LLVMGetTarget(module);
     unit->program->triple = unit_text(unit, triple, strlen(triple));
     unit->program->pointer_size = LLVMPointerSize(unit->layout);
@@ -43,6 +44,8 @@ void unit_clear(Unit *unit)
     map_free(&unit->scopes);
     map_free(&unit->types);
     map_free(&unit->symbols);
+    map_free(&unit->hidden);
+    vec_free(&unit->overflows);
     vec_free(&unit->pending_types);
     vec_free(&unit->node_operands);
 }

@@ -4,7 +4,7 @@
 #define WHITHER_LOWER_UNIT_H
 
 #include "base/map.h"
-#include "ir/ir.h"
+#include "lower/lower.h"
 
 #include <llvm-c/Core.h>
 #include <llvm-c/DebugInfo.h>
@@ -23,6 +23,14 @@ typedef struct {
     unsigned by_value, struct_return, returns_twice, no_return, memory, naked;
 } AttributeKinds;
 
+/* Arithmetic on constants that wrapped, and the best guess so far at what uses its result. */
+typedef struct {
+    IrPosition position;
+    int64_t result;
+    LLVMValueRef user;
+    uint32_t distance;
+} Overflow;
+
 typedef struct {
     IrProgram *program;
     LLVMContextRef context;
@@ -39,6 +47,11 @@ typedef struct {
     VEC(PendingType) pending_types;
     LLVMMetadataRef read_node;
     VEC(LLVMValueRef) node_operands; /* Those of `read_node`. */
+
+    const Warnings *warnings; /* Null unless the module has checks that become marks. */
+    unsigned no_sanitize;     /* The kind of metadata on their instructions. */
+    Map hidden;               /* Their globals, by LLVM's address. */
+    VEC(Overflow) overflows;
 } Unit;
 
 /* The class and width of a value. */
@@ -111,6 +124,14 @@ static inline IrSymbolId symbols_find(const Unit *unit, LLVMValueRef global)
 
 /* Appends the symbols whose names are words of the assembly text. */
 void symbols_named_by(const Unit *unit, const char *text, size_t length, IdVec *found);
+
+/* ---- marker_symbols.c ---- */
+
+void marker_symbols_hide(Unit *unit);
+
+/* ---- warnings.c ---- */
+
+void warnings_read(Unit *unit);
 
 /* ---- image.c ---- */
 
