@@ -1,6 +1,8 @@
 /* Runs the checks that find the wanted kinds. A new check is one row here. */
 #include "check/checker.h"
 
+#include "check/dropped.h"
+
 #include <string.h>
 
 void checker_prove(Checker *checker, CheckKind kind, IrValue site)
@@ -35,7 +37,7 @@ Findings checker_run(Facts *facts, Names *names, CheckKinds kinds)
     Findings findings = {0};
     g_autoptr(Memssa) memssa = memssa_new(facts);
     Checker checker = {facts_program(facts), facts, names, memssa, kinds, &findings};
-    (void)checker;
+    dropped_check(&checker);
     vec_sort(&findings.findings, compare_findings, names);
     return findings;
 }

@@ -15,9 +15,9 @@
 #include <unistd.h>
 
 #define DEPENDENCY_FD 3
-#define SANITIZERS                                                                               \
-    "implicit-unsigned-integer-truncation,implicit-signed-integer-truncation,"                   \
-    "implicit-integer-sign-change,implicit-bitfield-conversion,array-bounds,shift-base,"         \
+#define SANITIZERS                                                                       \
+    "implicit-unsigned-integer-truncation,implicit-signed-integer-truncation,"           \
+    "implicit-integer-sign-change,implicit-bitfield-conversion,array-bounds,shift-base," \
     "shift-exponent,integer-divide-by-zero,float-cast-overflow"
 
 /* These follow the project's flags, and so override them. */
@@ -289,7 +289,8 @@ static bool report(const Source *source, Run *run, GError **error)
                 hint);
 }
 
-static bool compile(const Source *source, Purpose purpose, int output, Compilation *compilation, GError **error)
+static bool compile(const Source *source, Purpose purpose, int output, Compilation *compilation,
+                    GError **error)
 {
     compilation->rejected = g_ptr_array_new_with_free_func(g_free);
     compilation->files = g_ptr_array_new_with_free_func(g_free);
@@ -318,7 +319,7 @@ static bool compile(const Source *source, Purpose purpose, int output, Compilati
         if (run.status == 0) {
             read_dependencies(run.dependencies, compilation->files);
             if (purpose == COMPILE_WITH_CHECKS)
- compilation->warnings = warnings_parse(run.diagnostics, source->directory);
+                compilation->warnings = warnings_parse(run.diagnostics, source->directory);
             return true;
         }
         if (!flags_drop_rejected(flags, run.diagnostics, compilation->rejected))

@@ -24,7 +24,8 @@ const char *compile_clang(void);
 bool compile_to_bitcode(const Source *source, int output, Compilation *compilation, GError **error);
 
 /* The same, with the sanitizers' checks and the warnings that lower_marked_file reads. */
-bool compile_with_checks(const Source *source, int output, Compilation *compilation, GError **error);
+bool compile_with_checks(const Source *source, int output, Compilation *compilation,
+                         GError **error);
 
 /* The command for a parser that is to see the source as compile_to_bitcode does, from any current
  * folder. Leaves out the flags in `rejected`, which may be null. */

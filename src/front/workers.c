@@ -281,7 +281,9 @@ IrProgram **workers_load(const GPtrArray *sources, const FrontOptions *options, 
     Pool pool = {.jobs = jobs, .count = sources->len, .cache = cache};
     for (guint i = 0; i < pool.count; i++) {
         const Source *source = sources->pdata[i];
-        jobs[i] = (Job){.source = source, .marks = options->marks, .rejected = g_ptr_array_new_with_free_func(g_free)};
+        jobs[i] = (Job){.source = source,
+                        .marks = options->marks,
+                        .rejected = g_ptr_array_new_with_free_func(g_free)};
         bool is_c = source->kind != SOURCE_LLVM;
         g_autoptr(GBytes) answer = cache && is_c ? cache_get(cache, source) : NULL;
         if (answer && read_answer(&jobs[i], answer)) {

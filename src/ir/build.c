@@ -151,8 +151,7 @@ static void position_phis(Draft *draft, const DraftBlock *block)
     if (!block->phis.first)
         return;
     IrValue first = block->body.first;
-    while (first &&
-           !places_phis(draft_inst(draft, first)))
+    while (first && !places_phis(draft_inst(draft, first)))
         first = draft_next(draft, first);
     const IrInst *model = draft_inst(draft, first ? first : block->terminator);
     for (IrValue phi = block->phis.first; phi; phi = draft_next(draft, phi)) {

@@ -360,7 +360,8 @@ typedef struct {
     VEC(IrCase) cases;
     IdVec operands; /* IrValue */
     IdVec edges;    /* IrBlockId */
-    VEC(IrPosition) dropped; /* With marks: where code starts that the compiler found unreachable. */
+    VEC(IrPosition)
+        dropped; /* With marks: where code starts that the compiler found unreachable. */
 } IrProgram;
 
 IrProgram *ir_program_new(void);

@@ -55,11 +55,12 @@ typedef struct {
     Map block_ids, values; /* By LLVM's address; the latter into `lowered`. */
     Map homes;             /* The variable at an alloca or parameter. */
     Map second_results;    /* Of pairs that are never used whole. */
+    Map check_parts;       /* The instructions of the sanitizers' checks. */
     IrValue cleanup_slot;
     bool returns_twice;
     bool checks_shifted_bits;  /* The sanitizer's check at hand is of a signed left shift. */
     LLVMValueRef signed_shift; /* The last such shift. */
-    unsigned depth; /* Of the constant at hand. */
+    unsigned depth;            /* Of the constant at hand. */
     struct {
         LLVMMetadataRef node;
         IrFileId file;
@@ -174,6 +175,9 @@ void emit_va_start(Body *body, IrValue list);
 uint32_t va_list_size(const Body *body);
 
 /* ---- markers.c ---- */
+
+/* Fills `check_parts`. */
+void markers_find(Body *body);
 
 /* Whether the instruction belongs to a sanitizer's check. */
 bool markers_own(const Body *body, LLVMValueRef inst);

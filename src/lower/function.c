@@ -17,7 +17,8 @@ static void survey_block(Body *body, LLVMBasicBlockRef block, uint32_t *origin)
     IrBlockId id = draft_add_block(&body->draft, body->blocks.count);
     map_put(&body->block_ids, address_key(block), id);
     SourceBlock source = {.block = block, .first_origin = *origin, .first_note = body->notes.count};
-    for (LLVMValueRef inst = LLVMGetFirstInstruction(block); inst; inst = markers_next(body, inst)) {
+    for (LLVMValueRef inst = LLVMGetFirstInstruction(block); inst;
+         inst = markers_next(body, inst)) {
         if (compat_read_notes(inst, *origin, &body->notes))
             continue;
         if (markers_own(body, inst)) {
@@ -308,6 +309,7 @@ static void forget_function(Body *body)
     map_free(&body->values);
     map_free(&body->homes);
     map_free(&body->second_results);
+    map_free(&body->check_parts);
     body->cleanup_slot = 0;
     body->returns_twice = false;
 }
@@ -352,6 +354,7 @@ static void lower_function(Body *body, LLVMValueRef function)
 {
     Draft *draft = &body->draft;
     begin(body, function);
+    markers_find(body);
     survey(body);
     connect_blocks(body);
     if (body->unit->refusal)

@@ -113,7 +113,8 @@ LLVMModuleRef lower_read_module(LLVMContextRef context, const char *path, const 
     return module;
 }
 
-static IrProgram *lower_module(LLVMModuleRef module, const char *name, const Warnings *warnings, GError **error)
+static IrProgram *lower_module(LLVMModuleRef module, const char *name, const Warnings *warnings,
+                               GError **error)
 {
     compat_prepare(module);
     Unit unit;
@@ -133,7 +134,8 @@ static IrProgram *lower_module(LLVMModuleRef module, const char *name, const War
     return NULL;
 }
 
-IrProgram *lower_marked_file(const char *path, const char *name, const Warnings *warnings, GError **error)
+IrProgram *lower_marked_file(const char *path, const char *name, const Warnings *warnings,
+                             GError **error)
 {
     LLVMContextRef context = LLVMContextCreate();
     LLVMModuleRef module = lower_read_module(context, path, name, error);

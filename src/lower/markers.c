@@ -19,20 +19,62 @@ enum {
 
 bool markers_own(const Body *body, LLVMValueRef inst)
 {
-    const Unit *unit = body->unit;
-    if (!unit->warnings)
-        return false;
-    /* A value too wide for a handler's argument is passed in a slot. */
-    LLVMUseRef use = LLVMIsAAllocaInst(inst) ? LLVMGetFirstUse(inst) : NULL;
-    return LLVMGetMetadata(use ? LLVMGetUser(use) : inst, unit->no_sanitize) != NULL;
+    return map_get(&body->check_parts, address_key(inst));
 }
 
-/* The call of the handler; null if the branch only guards a part of the check. */
+static bool is_tagged(const Body *body, LLVMValueRef inst)
+{
+    return LLVMGetMetadata(inst, body->unit->no_sanitize) != NULL;
+}
+
+/* Null unless the block calls one of the handlers that we asked for. */
+static LLVMValueRef handler_in(const Body *body, LLVMBasicBlockRef block)
+{
+    LLVMValueRef call = LLVMGetPreviousInstruction(LLVMGetLastInstruction(block));
+    bool is_ours = LLVMIsACallInst(call) &&
+                   map_get(&body->unit->hidden, address_key(LLVMGetCalledValue(call)));
+    return is_ours ? call : NULL;
+}
+
+/* Null if the branch only guards a part of the check. */
 static LLVMValueRef handler_call(const Body *body, LLVMValueRef branch)
 {
-    LLVMValueRef end = LLVMGetBasicBlockTerminator(LLVMGetSuccessor(branch, 1));
-    bool returns = markers_own(body, end) && !LLVMIsConditional(end);
-    return returns ? LLVMGetPreviousInstruction(end) : NULL;
+    return handler_in(body, LLVMGetSuccessor(branch, 1));
+}
+
+static bool is_side_block(const Body *body, LLVMBasicBlockRef block)
+{
+    LLVMValueRef end = LLVMGetLastInstruction(block);
+    return LLVMIsABranchInst(end) && !LLVMIsConditional(end) && is_tagged(body, end) &&
+           (handler_in(body, block) || g_str_has_prefix(LLVMGetBasicBlockName(block), "check"));
+}
+
+/* -ftrapv tags its arithmetic too, so the tag alone does not tell. A slot has none; it passes a
+ * value that is too wide for a handler's argument. */
+static bool serves_check(const Body *body, LLVMValueRef inst)
+{
+    LLVMUseRef use = LLVMGetFirstUse(inst);
+    if (!is_tagged(body, inst) && !(use && LLVMIsAAllocaInst(inst)))
+        return false;
+    if (LLVMIsABranchInst(inst))
+        return LLVMIsConditional(inst) && (is_side_block(body, LLVMGetSuccessor(inst, 0)) ||
+                                           is_side_block(body, LLVMGetSuccessor(inst, 1)));
+    for (; use; use = LLVMGetNextUse(use))
+        if (!markers_own(body, LLVMGetUser(use)))
+            return false;
+    return !LLVMIsACallInst(inst) && !LLVMIsATerminatorInst(inst);
+}
+
+void markers_find(Body *body)
+{
+    LLVMBasicBlockRef block = body->unit->warnings ? LLVMGetLastBasicBlock(body->function) : NULL;
+    for (; block; block = LLVMGetPreviousBasicBlock(block)) {
+        bool aside = is_side_block(body, block);
+        LLVMValueRef inst = LLVMGetLastInstruction(block);
+        for (; inst; inst = LLVMGetPreviousInstruction(inst))
+            if (aside || serves_check(body, inst))
+                map_put(&body->check_parts, address_key(inst), true);
+    }
 }
 
 LLVMValueRef markers_next(const Body *body, LLVMValueRef inst)

@@ -82,7 +82,8 @@ static IrValue lower_arithmetic(Body *body, LLVMValueRef user, IrOp op)
         inst->detail = relation_of(LLVMGetICmpPredicate(user));
     else if (op == IR_FCOMPARE)
         inst->detail = LLVMGetFCmpPredicate(user);
-    else if (can_wrap && LLVMIsAInstruction(user) && (LLVMGetNSW(user) || user == body->signed_shift))
+    else if (can_wrap && LLVMIsAInstruction(user) &&
+             (LLVMGetNSW(user) || user == body->signed_shift))
         inst->flags = IR_SIGNED;
     return result;
 }

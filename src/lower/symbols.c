@@ -134,8 +134,8 @@ static LLVMMetadataRef debug_variable(const Unit *unit, LLVMValueRef global)
 
 static bool is_string(LLVMValueRef global)
 {
-    static const char *const prefixes[] = {".str", ".src", "str", "__func__.", "__FUNCTION__.",
-                                           "__PRETTY_FUNCTION__."};
+    static const char *const prefixes[] = {".str",      ".src",          "str",
+                                           "__func__.", "__FUNCTION__.", "__PRETTY_FUNCTION__."};
     if (LLVMGetLinkage(global) != LLVMPrivateLinkage)
         return false;
     for (size_t i = 0; i < G_N_ELEMENTS(prefixes); i++)

@@ -192,7 +192,8 @@ Lowered lower_value(Body *body, LLVMValueRef value)
     case LLVMConstantAggregateZeroValueKind:
         return plain(emit_leaf(body, IR_CONST, shape_of(body, value), 0));
     case LLVMPoisonValueValueKind: {
-        /* A scalar is what a failing operation was folded to; an aggregate is still to be filled. */
+        /* A scalar is what a failing operation was folded to; an aggregate is still to be filled.
+         */
         Shape shape = shape_of(body, value);
         return plain(emit_leaf(body, shape.class == IR_BYTES ? IR_UNDEF : IR_ANY, shape, 0));
     }

@@ -1,7 +1,8 @@
 /* Places what only clang's warnings tell: code that it drops, and constant arithmetic that wraps.
  *
  * An overflow leaves just its result, so its mark goes before the nearest instruction that uses a
- * constant. Where dropped code starts in between, the overflow may belong to that, and gets none. */
+ * constant. Where dropped code starts in between, the overflow may belong to that, and gets none.
+ */
 #include "lower/body.h"
 
 #include <stdlib.h>

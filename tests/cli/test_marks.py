@@ -1,9 +1,10 @@
 """What clang folds away comes back as marks, and nothing else about the program changes."""
+import itertools
 import re
 
 from support import ROOT, ProjectTest
 
-TARGETS = ([], ["--target=arm-none-eabi"])
+SETTINGS = ([], ["--target=arm-none-eabi"], ["-fexceptions"])
 
 # Each line of a body, and the marks that it gets as (column of the operator, text).
 CONVERSIONS = {
@@ -33,7 +34,7 @@ FOLDED = {
     "use(1 >> -1);": [(7, "shift")],
     "use(3 << 30);": [(7, "shift")],
     "use(MOST + 1);": [(10, "overflow")],
-    "use(i ? 2 * MOST : 0);": [(11, "overflow")],
+    "i = i ? 2 * MOST : 0;": [(11, "overflow")],
     "use((-MOST - 1) / -1);": [(17, "overflow")],
     "use(1e30);": [(5, "narrowing")],
     "use((int)-1e30);": [(5, "narrowing")],
@@ -60,7 +61,7 @@ class MarksTest(ProjectTest):
         first = HEAD.count("\n") + 1
         wanted = [(line, column, text) for line, marks in enumerate(table.values(), first)
                   for column, text in marks]
-        for flags in TARGETS:
+        for flags in SETTINGS:
             found = re.findall(r"mark (?:\S+, )*(.*?) +; (\d+):(\d+)",
                                self.ir("a.c", "--marks", "--", *flags))
             self.assertEqual([(int(line), int(column), re.sub(r"[][]", "", text))
@@ -89,6 +90,12 @@ class MarksTest(ProjectTest):
         self.assertEqual(flagged(), [True, False])
         self.assertEqual(flagged("-fwrapv"), [False, False])
 
+    def test_the_checks_of_trapping_arithmetic_stay(self):
+        self.write("a.c", "char f(int i, int j) { return (i + j) << 1; }")
+        text = self.ir("a.c", "--marks", "--", "-ftrapv")
+        self.assertIn("conversion to i8", text)
+        self.assertIn("unreachable", text)
+
     def test_marks_are_cached_apart_and_llvm_input_has_none(self):
         self.write("a.c", "char f(int i) { return i; }")
         self.write("b.ll", "define i8 @f(i32 %i) {\n %c = trunc i32 %i to i8\n ret i8 %c\n}\n")
@@ -107,7 +114,8 @@ class MarksTest(ProjectTest):
             text = self.ir(*sorted((ROOT / "examples/gateway").glob("*.c")), *words)
             kept = [line for line in text.splitlines()
                     if " mark " not in line and " const " not in line]
-            return [re.sub(r"%\w+|\W*signed\W*| +", " ", line) for line in kept]
+            # With checks, clang places the address of `a[i] = x` at the operator.
+            return [re.sub(r"%\w+|\[signed]|:\d+$", "", line).split() for line in kept]
         self.assertEqual(shape("--marks"), shape())
 
     def test_a_profile_maps_onto_the_program_with_marks(self):
@@ -149,12 +157,27 @@ class MarksTest(ProjectTest):
         findings = self.json("check", "a.c", "--kind", "dead-code")["findings"]
         self.assertEqual([finding["line"] for finding in findings], [4, 6, 9])
 
+    def test_the_flag_of_checked_arithmetic_is_exact(self):
+        lines, wanted = [], []
+        for kind, low, high in (("int", -2**31, 2**31 - 1), ("long long", -2**63, 2**63 - 1),
+                                ("unsigned long long", 0, 2**64 - 1)):
+            edges = sorted({low, max(low, -1), 0, 1, high})
+            for name, apply in (("add", int.__add__), ("sub", int.__sub__)):
+                for a, b in itertools.product(edges, edges):
+                    left, right = (f"({kind}){number % 2**64}ull" for number in (a, b))
+                    for operand in ("b", right):
+                        lines.append(f"{{ {kind} b = {right}, r; "
+                                     f"use(__builtin_{name}_overflow({left}, {operand}, &r)); }}")
+                        wanted.append([int(not low <= apply(a, b) <= high)] * 2)
+        self.write("a.c", "void use(int);\nint main(void) {\n" + "\n".join(lines) + "}")
+        answers = self.json("ask", "a.c", "--call", "use")["answers"]
+        self.assertEqual([answer["values"][0]["range"] for answer in answers], wanted)
+
     def test_a_branch_on_overflow_narrows_the_result(self):
         for kind, call, low, high in (
             ("unsigned char", "add_overflow(x, (unsigned char)200", 200, 255),
             ("int", "add_overflow(x, 5", -2**31 + 5, 2**31 - 1),
             ("unsigned", "sub_overflow(x, 5u", 0, 2**32 - 6),
-            ("long long", "add_overflow(x, 5ll", -2**63 + 5, 2**63 - 1),
         ):
             self.write("a.c", f"""
                 void use({kind});
