@@ -4,17 +4,19 @@
 #include "base/error.h"
 #include "front/flags.h"
 #include "lower/lower.h"
+#include "preload/server.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #define DEPENDENCY_FD 3
+G_STATIC_ASSERT(DEPENDENCY_FD == SERVER_DEPENDENCIES);
+
 #define SANITIZERS                                                                       \
     "implicit-unsigned-integer-truncation,implicit-signed-integer-truncation,"           \
     "implicit-integer-sign-change,implicit-bitfield-conversion,array-bounds,shift-base," \
@@ -65,25 +67,14 @@ const char *compile_clang(void)
     return chosen && *chosen ? chosen : WHITHER_CLANG;
 }
 
-int scratch_file(GError **error)
+Server *compile_start_server(void)
 {
-    int file = memfd_create("whither", MFD_CLOEXEC);
-    if (file < 0)
-        fail(error, "cannot make a file in memory: %s", g_strerror(errno));
-    return file;
+    return g_str_equal(compile_clang(), WHITHER_CLANG) ? server_start(WHITHER_CLANG) : NULL;
 }
 
-GBytes *file_bytes(int file)
-{
-    g_autoptr(GMappedFile) mapped = g_mapped_file_new_from_fd(file, false, NULL);
-    return mapped ? g_mapped_file_get_bytes(mapped) : NULL;
-}
-
-/* Closes the file. */
-static char *take_text(int file)
+static char *read_all(int file)
 {
     g_autoptr(GBytes) bytes = file_bytes(file);
-    close(file);
     gsize size = 0;
     const char *text = bytes ? g_bytes_get_data(bytes, &size) : NULL;
     return g_strndup(text ? text : "", size);
@@ -161,14 +152,10 @@ static char *lend(int file, GArray *held)
 static bool add_memory_file(GPtrArray *flags, const char *option, const char *prefix, GBytes *bytes,
                             GArray *held, GError **error)
 {
-    int file = scratch_file(error);
+    int file = scratch_copy(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), error);
     if (file < 0)
         return false;
     g_autofree char *name = lend(file, held);
-    gsize size = 0;
-    const void *data = g_bytes_get_data(bytes, &size);
-    if (write(file, data, size) != (ssize_t)size)
-        return fail(error, "cannot write a file in memory: %s", g_strerror(errno));
     g_ptr_array_add(flags, g_strdup("-Xclang"));
     g_ptr_array_add(flags, g_strdup(option));
     g_ptr_array_add(flags, g_strdup("-Xclang"));
@@ -215,26 +202,41 @@ static void run_clear(Run *run)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Run, run_clear)
 
-/* Fails only if clang cannot be started. */
-static bool run_clang(char **command, const char *directory, int output, Run *run, GError **error)
+static bool spawn_clang(char **command, const char *directory, ClangFiles files, int *status,
+                        GError **error)
 {
-    int diagnostics = scratch_file(error);
-    if (diagnostics < 0)
-        return false;
-    int dependencies = scratch_file(error);
     const int target = DEPENDENCY_FD;
     pid_t self = getpid();
     GPid child = 0;
-    bool started = dependencies >= 0 &&
-                   g_spawn_async_with_pipes_and_fds(directory, (const char *const *)command, NULL,
-                                                    G_SPAWN_DO_NOT_REAP_CHILD, die_with_parent,
-                                                    &self, -1, output, diagnostics, &dependencies,
-                                                    &target, 1, &child, NULL, NULL, NULL, error);
-    while (started && waitpid(child, &run->status, 0) < 0 && errno == EINTR)
+    if (!scratch_empty(files.output) || !scratch_empty(files.diagnostics) ||
+        !scratch_empty(files.dependencies))
+        return fail(error, "cannot write a file in memory: %s", g_strerror(errno));
+    if (!g_spawn_async_with_pipes_and_fds(directory, (const char *const *)command, NULL,
+                                          G_SPAWN_DO_NOT_REAP_CHILD, die_with_parent, &self, -1,
+                                          files.output, files.diagnostics, &files.dependencies,
+                                          &target, 1, &child, NULL, NULL, NULL, error))
+        return false;
+    while (waitpid(child, status, 0) < 0 && errno == EINTR)
         continue;
-    run->diagnostics = take_text(diagnostics);
-    run->dependencies = dependencies >= 0 ? take_text(dependencies) : NULL;
-    return started;
+    return true;
+}
+
+/* Fails only if clang cannot be started. */
+static bool run_clang(char **command, const char *directory, const Server *server, int output,
+                      Run *run, GError **error)
+{
+    g_auto(Descriptor) diagnostics = scratch_file(error);
+    g_auto(Descriptor) dependencies = diagnostics < 0 ? -1 : scratch_file(error);
+    if (dependencies < 0)
+        return false;
+    ClangFiles files = {output, diagnostics, dependencies};
+    bool served = server && scratch_empty(output) &&
+                  server_run(server, command + 1, directory, files, &run->status);
+    if (!served && !spawn_clang(command, directory, files, &run->status, error))
+        return false;
+    run->diagnostics = read_all(diagnostics);
+    run->dependencies = read_all(dependencies);
+    return true;
 }
 
 /* Moves what -v prints out of the diagnostics, and its folders into `search`. */
@@ -289,8 +291,8 @@ static bool report(const Source *source, Run *run, GError **error)
                 hint);
 }
 
-static bool compile(const Source *source, Purpose purpose, int output, Compilation *compilation,
-                    GError **error)
+static bool compile(const Source *source, CompileOptions options, int output,
+                    Compilation *compilation, GError **error)
 {
     compilation->rejected = g_ptr_array_new_with_free_func(g_free);
     compilation->files = g_ptr_array_new_with_free_func(g_free);
@@ -308,9 +310,10 @@ static bool compile(const Source *source, Purpose purpose, int output, Compilati
 
     /* Each further round has fewer flags. */
     for (;;) {
-        g_auto(GStrv) command = command_for(clang, source, flags, purpose);
+        g_auto(GStrv) command =
+            command_for(clang, source, flags, options.checks ? COMPILE_WITH_CHECKS : COMPILE);
         g_auto(Run) run = {0};
-        if (!run_clang(command, source->directory, output, &run, error)) {
+        if (!run_clang(command, source->directory, options.server, output, &run, error)) {
             g_prefix_error(error, "%s: ", source->name);
             return false;
         }
@@ -318,30 +321,29 @@ static bool compile(const Source *source, Purpose purpose, int output, Compilati
         take_search_list(run.diagnostics, compilation->search);
         if (run.status == 0) {
             read_dependencies(run.dependencies, compilation->files);
-            if (purpose == COMPILE_WITH_CHECKS)
+            if (options.checks)
                 compilation->warnings = warnings_parse(run.diagnostics, source->directory);
             return true;
         }
         if (!flags_drop_rejected(flags, run.diagnostics, compilation->rejected))
             return report(source, &run, error);
-        if (ftruncate(output, 0) != 0 || lseek(output, 0, SEEK_SET) != 0)
-            return fail(error, "%s: cannot write its bitcode: %s", source->name, g_strerror(errno));
     }
 }
 
 bool compile_to_bitcode(const Source *source, int output, Compilation *compilation, GError **error)
 {
-    return compile(source, COMPILE, output, compilation, error);
+    return compile(source, (CompileOptions){0}, output, compilation, error);
 }
 
-bool compile_with_checks(const Source *source, int output, Compilation *compilation, GError **error)
+bool compile_unit(const Source *source, CompileOptions options, int output,
+                  Compilation *compilation, GError **error)
 {
     g_autoptr(GError) cause = NULL;
-    if (compile(source, COMPILE_WITH_CHECKS, output, compilation, &cause))
+    if (compile(source, options, output, compilation, &cause))
         return true;
     /* Without the warnings, and with the source lines, the message is every other command's. */
-    compilation_clear(compilation);
-    if (compile(source, COMPILE, output, compilation, error))
+    g_auto(Compilation) plain = {0};
+    if (!options.checks || compile_to_bitcode(source, output, &plain, error))
         g_propagate_error(error, g_steal_pointer(&cause));
     return false;
 }

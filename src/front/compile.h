@@ -2,6 +2,8 @@
 #ifndef WHITHER_FRONT_COMPILE_H
 #define WHITHER_FRONT_COMPILE_H
 
+#include "front/scratch.h"
+#include "front/server.h"
 #include "front/source.h"
 #include "front/warnings.h"
 
@@ -10,7 +12,7 @@ typedef struct {
     GPtrArray *rejected; /* Flags that clang does not take. */
     GPtrArray *files;    /* All that it read. */
     GPtrArray *search;   /* The folders where it looks for headers, even missing ones. */
-    Warnings warnings;   /* Only from compile_with_checks. */
+    Warnings warnings;   /* Only with CompileOptions.checks. */
 } Compilation;
 
 void compilation_clear(Compilation *compilation);
@@ -23,18 +25,19 @@ const char *compile_clang(void);
  * IrInst.origin stays valid for a second compilation. */
 bool compile_to_bitcode(const Source *source, int output, Compilation *compilation, GError **error);
 
-/* The same, with the sanitizers' checks and the warnings that lower_marked_file reads. */
-bool compile_with_checks(const Source *source, int output, Compilation *compilation,
-                         GError **error);
+typedef struct {
+    bool checks;          /* Add those checks and warnings that lower_marked_file reads. */
+    const Server *server; /* May be null. */
+} CompileOptions;
+
+bool compile_unit(const Source *source, CompileOptions options, int output,
+                  Compilation *compilation, GError **error);
+
+/* Null where clang is not the one that we know. */
+Server *compile_start_server(void);
 
 /* The command for a parser that is to see the source as compile_to_bitcode does, from any current
  * folder. Leaves out the flags in `rejected`, which may be null. */
 char **compile_parse_command(const Source *source, const GPtrArray *rejected);
-
-/* A file in memory that has no name, so that nothing is left if we are interrupted. */
-int scratch_file(GError **error);
-
-/* All the bytes of an open file, or null. */
-GBytes *file_bytes(int file);
 
 #endif

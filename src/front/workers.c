@@ -31,7 +31,6 @@ enum {
 
 typedef struct {
     const Source *source;
-    bool marks;
     pid_t worker; /* Zero unless it is running. */
     int answer;
     IrProgram *unit;
@@ -42,6 +41,7 @@ typedef struct {
     Job *jobs; /* In input order. */
     unsigned count, running, finished;
     Cache *cache;
+    CompileOptions compile;
     GError *error;
     const Job *failed; /* The first that did. */
 } Pool;
@@ -57,24 +57,18 @@ static bool write_answer(int answer, const GPtrArray *rejected, const IrProgram 
     return ok && fputc('\0', to) != EOF && ir_write(unit, to);
 }
 
-static IrProgram *compile_and_lower(const Source *source, Compilation *compilation, GError **error)
+static IrProgram *compile_and_lower(const Source *source, CompileOptions options,
+                                    Compilation *compilation, GError **error)
 {
     int bitcode = scratch_file(error);
     if (bitcode < 0)
         return NULL;
-    if (!compile_to_bitcode(source, bitcode, compilation, source->fallback ? NULL : error))
-        return source->fallback ? compile_and_lower(source->fallback, compilation, error) : NULL;
+    if (!compile_unit(source, options, bitcode, compilation, source->fallback ? NULL : error))
+        return source->fallback ? compile_and_lower(source->fallback, options, compilation, error)
+                                : NULL;
     g_autofree char *path = g_strdup_printf("/dev/fd/%d", bitcode);
-    return lower_file(path, source->path, error);
-}
-
-static IrProgram *compile_and_mark(const Source *source, Compilation *compilation, GError **error)
-{
-    int bitcode = scratch_file(error);
-    if (bitcode < 0 || !compile_with_checks(source, bitcode, compilation, error))
-        return NULL;
-    g_autofree char *path = g_strdup_printf("/dev/fd/%d", bitcode);
-    return lower_marked_file(path, source->path, &compilation->warnings, error);
+    return lower_marked_file(path, source->path, options.checks ? &compilation->warnings : NULL,
+                             error);
 }
 
 /* Damaged bitcode may send LLVM round in circles, or still parse. Our verifier is much quicker
@@ -93,29 +87,27 @@ static IrProgram *lower_foreign(const Source *source, GError **error)
 }
 
 /* Frees nothing, as the process ends next. */
-static bool work(const Job *job, Cache *cache, GError **error)
+static bool work(const Pool *pool, const Job *job, GError **error)
 {
     const Source *source = job->source;
     struct timespec start = cache_now();
     Compilation compilation = {0};
-    IrProgram *unit = NULL;
-    if (source->kind == SOURCE_LLVM)
-        unit = lower_foreign(source, error);
-    else
-        unit = (job->marks ? compile_and_mark : compile_and_lower)(source, &compilation, error);
+    IrProgram *unit = source->kind == SOURCE_LLVM
+                          ? lower_foreign(source, error)
+                          : compile_and_lower(source, pool->compile, &compilation, error);
     if (!unit)
         return false;
     unit->source_digest = digest_unit(source, &compilation);
     if (!write_answer(job->answer, compilation.rejected, unit))
         return fail(error, "%s: cannot hand over its code: %s", source->name, g_strerror(errno));
     g_autoptr(GBytes) answer =
-        cache && source->kind != SOURCE_LLVM ? file_bytes(job->answer) : NULL;
+        pool->cache && source->kind != SOURCE_LLVM ? file_bytes(job->answer) : NULL;
     if (answer)
-        cache_put(cache, source, &compilation, start, answer);
+        cache_put(pool->cache, source, &compilation, start, answer);
     return true;
 }
 
-G_NORETURN static void become_worker(const Job *job, Cache *cache, pid_t parent)
+G_NORETURN static void become_worker(const Pool *pool, const Job *job, pid_t parent)
 {
     (void)signal(SIGTERM, SIG_DFL);
     prctl(PR_SET_PDEATHSIG, SIGTERM);
@@ -129,7 +121,7 @@ G_NORETURN static void become_worker(const Job *job, Cache *cache, pid_t parent)
         dup2(nowhere, STDERR_FILENO);
     }
     GError *error = NULL;
-    if (work(job, cache, &error))
+    if (work(pool, job, &error))
         _exit(EXIT_SUCCESS);
     bool told = ftruncate(job->answer, 0) == 0 &&
                 pwrite(job->answer, error->message, strlen(error->message), 0) > 0;
@@ -201,7 +193,7 @@ static bool start(Pool *pool, Job *job, GError **error)
     pid_t parent = getpid();
     pid_t worker = fork();
     if (worker == 0)
-        become_worker(job, pool->cache, parent);
+        become_worker(pool, job, parent);
     if (worker < 0) {
         fail(error, "%s: cannot start a process: %s", job->source->name, g_strerror(errno));
         close(job->answer);
@@ -238,9 +230,11 @@ static int largest_first(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-static void run_jobs(Pool *pool, GPtrArray *queue, const FrontOptions *options)
+static void run_jobs(Pool *pool, GPtrArray *queue, const FrontOptions *options, bool share_clang)
 {
     (void)signal(SIGCHLD, SIG_DFL); /* If it was inherited as ignored, wait would tell nothing. */
+    g_autoptr(Server) server = share_clang ? compile_start_server() : NULL;
+    pool->compile = (CompileOptions){options->marks, server};
     g_ptr_array_sort(queue, largest_first);
     unsigned width = CLAMP(options->jobs, 1, MAX_JOBS);
     for (guint next = 0; next < queue->len || pool->running;) {
@@ -281,9 +275,7 @@ IrProgram **workers_load(const GPtrArray *sources, const FrontOptions *options, 
     Pool pool = {.jobs = jobs, .count = sources->len, .cache = cache};
     for (guint i = 0; i < pool.count; i++) {
         const Source *source = sources->pdata[i];
-        jobs[i] = (Job){.source = source,
-                        .marks = options->marks,
-                        .rejected = g_ptr_array_new_with_free_func(g_free)};
+        jobs[i] = (Job){.source = source, .rejected = g_ptr_array_new_with_free_func(g_free)};
         bool is_c = source->kind != SOURCE_LLVM;
         g_autoptr(GBytes) answer = cache && is_c ? cache_get(cache, source) : NULL;
         if (answer && read_answer(&jobs[i], answer)) {
@@ -294,7 +286,7 @@ IrProgram **workers_load(const GPtrArray *sources, const FrontOptions *options, 
         }
     }
     if (queue->len)
-        run_jobs(&pool, queue, options);
+        run_jobs(&pool, queue, options, stats->compiled > 1);
     if (cache && stats->compiled)
         cache_trim(cache);
 
