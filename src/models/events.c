@@ -3,8 +3,25 @@
 
 static const EventShape EVENTS[] = {
     /* Name, address, size, value. */
+    {"start", PART_NEEDED, PART_NEVER, PART_NEEDED},
+    {"join", PART_NEVER, PART_NEVER, PART_NEEDED},
+    {"try_join", PART_NEVER, PART_NEVER, PART_NEEDED},
+    {"end_thread", PART_NEVER, PART_NEVER, PART_NEVER},
     {"lock", PART_NEEDED, PART_NEVER, PART_NEVER},
+    {"read_lock", PART_NEEDED, PART_NEVER, PART_NEVER},
+    {"try_lock", PART_NEEDED, PART_NEVER, PART_NEVER},
+    {"try_read_lock", PART_NEEDED, PART_NEVER, PART_NEVER},
     {"unlock", PART_NEEDED, PART_NEVER, PART_NEVER},
+    {"wait", PART_NEEDED, PART_NEVER, PART_NEVER},
+    {"make_lock", PART_NEEDED, PART_NEVER, PART_NEEDED},
+    {"lock_type", PART_NEEDED, PART_NEVER, PART_NEEDED},
+    {"lock_flags", PART_NEEDED, PART_NEVER, PART_NEEDED},
+    {"once", PART_NEEDED, PART_NEVER, PART_NEVER},
+    {"barrier", PART_NEEDED, PART_NEVER, PART_NEVER},
+    {"await", PART_NEEDED, PART_NEVER, PART_NEVER},
+    {"post", PART_NEEDED, PART_NEVER, PART_NEVER},
+    {"atomic", PART_NEEDED, PART_NEVER, PART_NEVER},
+    {"manage", PART_NEEDED, PART_NEVER, PART_NEVER},
 };
 
 const EventShape *events_find(const Token *name)

@@ -23,7 +23,7 @@ static const Form FORMS[] = {
     {"parsed", MODEL_PARSED, 2, 2, false},   {"input", MODEL_INPUT, 0, 0, false},
     {"unknown", MODEL_UNKNOWN, 0, 0, false}, {"length", MODEL_LENGTH, 1, 1, true},
     {"content", MODEL_CONTENT, 1, 2, false}, {"inside", MODEL_INSIDE, 1, 2, false},
-    {"new", MODEL_NEW, 0, 1, true},          {"zeroed", MODEL_ZEROED, 0, 1, true},
+    {"new", MODEL_NEW, 0, 2, true},          {"zeroed", MODEL_ZEROED, 0, 1, true},
     {"min", MODEL_MIN, 2, 2, false},         {"printed", MODEL_PRINTED, 2, 2, true},
 };
 

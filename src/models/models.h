@@ -48,7 +48,8 @@ typedef enum {
     MODEL_LOAD,     /* *left: the pointer-sized word there. */
     MODEL_CONTENT,  /* content(left[, right]): any of the `right` bytes from there on. */
     MODEL_INSIDE,   /* inside(left[, right]): in the same array, a multiple of `right` away. */
-    MODEL_NEW,      /* new([left]): a fresh heap block of that size, undefined. */
+    MODEL_NEW,      /* new([left[, right]]): a fresh heap block of that size, undefined. It may have
+                       the address of the block `right`, which the call frees. */
     MODEL_ZEROED,   /* zeroed([left]) */
     MODEL_CALL,     /* call|later|thread|signal left(arguments): its result. */
     MODEL_FUNCTION, /* function(name): the address of the library function `name`. */
@@ -66,7 +67,8 @@ struct ModelExpr {
     uint32_t argument_count;
 };
 
-/* Without a size, a range runs to the end of its array or object. */
+/* Without a size, a range runs to the end of its array or object; a sure copy takes as many bytes
+ * as both blocks have. */
 typedef enum {
     MODEL_RETURN, /* return value. Without one, the result is `number`. */
     MODEL_LET,    /* let name = value: sets local `local`. */
@@ -83,6 +85,8 @@ typedef enum {
     MODEL_SCAN,   /* scan address, value: the same for scanf; writes through each argument. */
     MODEL_NEEDS,  /* needs address[size]: must point to live memory, with that many bytes if a size
                      is given, however few the call touches. */
+    MODEL_WHEN,   /* when address = value: its case occurs only if the two may be equal. */
+    MODEL_UNLESS, /* unless address = value: its case occurs only if `address` is none of those. */
     MODEL_EVENT,  /* event name address[size] = value: only the checks read it. See events.c. */
 } ModelStatementKind;
 

@@ -21,7 +21,8 @@ static const struct {
     {"free", MODEL_FREE, true},      {"output", MODEL_OUTPUT, false},
     {"escape", MODEL_ESCAPE, false}, {"print", MODEL_PRINT, false},
     {"scan", MODEL_SCAN, true},      {"needs", MODEL_NEEDS, false},
-    {"event", MODEL_EVENT, false},
+    {"event", MODEL_EVENT, false},   {"when", MODEL_WHEN, false},
+    {"unless", MODEL_UNLESS, false},
 };
 
 static const struct {
@@ -136,6 +137,11 @@ static void parse_operands(Parser *parser, ModelStatement *statement)
         parse_range(parser, statement);
         statement->value = parse_assigned(parser);
         break;
+    case MODEL_WHEN:
+    case MODEL_UNLESS:
+        statement->address = parse_expression(parser);
+        statement->value = parse_assigned(parser);
+        break;
     case MODEL_FREE:
         statement->address = parse_expression(parser);
         break;
@@ -181,9 +187,10 @@ static bool parse_effect(Parser *parser, const Model *model)
             continue;
         ModelStatement statement = {.kind = STATEMENTS[i].kind, .sure = sure};
         parse_operands(parser, &statement);
-        if (sure && !statement.size &&
-            (statement.kind == MODEL_WRITE || statement.kind == MODEL_COPY))
+        if (sure && statement.kind == MODEL_WRITE && !statement.size)
             lexer_fail(lexer, &first, "a range that is surely written needs a size");
+        if ((statement.kind == MODEL_WHEN || statement.kind == MODEL_UNLESS) && !model->case_count)
+            lexer_fail(lexer, &first, "'%s' belongs in a case", STATEMENTS[i].word);
         add_statement(parser, model, statement);
         return true;
     }

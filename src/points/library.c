@@ -89,6 +89,10 @@ static bool bound(const Application *a, const ModelExpr *expr, bool exact, uint6
     }
     case MODEL_SUM:
     case MODEL_PRODUCT:
+        /* Taking a constant from a name cannot raise it. */
+        if (!exact && expr->kind == MODEL_SUM && expr->left->kind == MODEL_LOCAL &&
+            expr->right->kind == MODEL_CONSTANT && expr->right->number < 0)
+            return bound(a, expr->left, false, result);
         if (!bound(a, expr->left, exact, result) || !bound(a, expr->right, exact, &right))
             return false;
         *result = expr->kind == MODEL_SUM ? *result + right : *result * right;
@@ -300,6 +304,13 @@ static void give_result(const Application *a, Pointer value)
         solver_copy(a->points->solver, result.node + lane, value, a->origin);
 }
 
+/* The block whose address a new one may have. */
+static Pointer former_block(Application *a, const ModelExpr *expr)
+{
+    expr = model_definition(a->model, expr);
+    return expr->kind == MODEL_NEW ? evaluate(a, expr->right) : (Pointer){0};
+}
+
 static void run(Application *a, const ModelStatement *statement)
 {
     Points *points = a->points;
@@ -311,7 +322,7 @@ static void run(Application *a, const ModelStatement *statement)
     Pointer value = evaluate(a, statement->value);
     switch (statement->kind) {
     case MODEL_RETURN:
-        give_result(a, value);
+        give_result(a, either(a, value, former_block(a, statement->value)));
         break;
     case MODEL_LET:
         a->locals[statement->local] = value;
@@ -347,6 +358,12 @@ static void run(Application *a, const ModelStatement *statement)
     }
 }
 
+static bool moves_data(const ModelStatement *statement)
+{
+    return statement->kind != MODEL_NEEDS && statement->kind != MODEL_EVENT &&
+           statement->kind != MODEL_WHEN && statement->kind != MODEL_UNLESS;
+}
+
 void library_apply(Points *points, CallId call, const Model *model)
 {
     g_autofree Pointer *locals = g_new0(Pointer, model->local_count + 1);
@@ -355,7 +372,7 @@ void library_apply(Points *points, CallId call, const Model *model)
     bool only_computes = true;
     for (uint32_t i = 0; i < model->statement_count; i++) {
         const ModelStatement *statement = &model->statements[i];
-        if (statement->kind == MODEL_NEEDS || statement->kind == MODEL_EVENT)
+        if (!moves_data(statement))
             continue;
         only_computes = false;
         run(&a, statement);

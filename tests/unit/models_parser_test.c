@@ -124,6 +124,50 @@ static void the_way_a_file_was_saved_does_not_matter(void **state)
     }
 }
 
+static void cases_are_numbered_and_each_returns(void **state)
+{
+    (void)state;
+    g_autoptr(Models) models = models_new();
+    parse(models, "function f(a, b, size)\n"
+                  "    read string a | b[size]\n"
+                  "    case\n"
+                  "        let count = number(1, size)\n"
+                  "        surely write string a[count]\n"
+                  "        return count\n"
+                  "    case failure\n"
+                  "        unless size = 0\n"
+                  "        let count = min(size, 4)\n"
+                  "        event unlock b\n");
+    const Model *model = models_function(models, "f");
+    const ModelStatement *statements = model->statements;
+    const uint32_t alternatives[] = {0, 0, 1, 1, 1, 2, 2, 2, 2};
+    assert_int_equal(model->case_count, 2);
+    assert_int_equal(model->failures, 2);
+    assert_int_equal(model->statement_count, G_N_ELEMENTS(alternatives));
+    for (size_t i = 0; i < G_N_ELEMENTS(alternatives); i++)
+        assert_int_equal(statements[i].alternative, alternatives[i]);
+    assert_leaf(statements[1].address, MODEL_ARGUMENT, 1);
+    assert_leaf(statements[1].size, MODEL_ARGUMENT, 2);
+    assert_true(statements[1].text && !statements[1].sure);
+    assert_true(statements[3].text && statements[3].sure);
+    assert_int_equal(model_definition(model, statements[4].value)->kind, MODEL_NUMBER);
+    assert_string_equal(statements[7].name, "unlock");
+    assert_int_equal(statements[8].kind, MODEL_RETURN);
+}
+
+static void newer_words_stay_free_as_names(void **state)
+{
+    (void)state;
+    g_autoptr(Models) models = models_new();
+    parse(models, "version 1\nfunction f(string, min, case, surely)\n"
+                  "    read string[min]\n    write case | surely\n");
+    const Model *model = models_function(models, "f");
+    assert_int_equal(model->statement_count, 2);
+    assert_false(model->statements[0].text);
+    assert_leaf(model->statements[0].address, MODEL_ARGUMENT, 0);
+    assert_leaf(model->statements[0].size, MODEL_ARGUMENT, 1);
+}
+
 static void assert_refused(const char *text, size_t size, const char *pattern)
 {
     g_autoptr(Models) models = models_new();
@@ -145,6 +189,15 @@ static void mistakes_are_located(void **state)
         {"function f(p)\n  free p;", "my.model:2:9: expected the end of the line, found ';'"},
         {"function f(p)\n  copy p[4]", "my.model:2:12: expected '='*"},
         {"function f(p)\n  read ...", "my.model:2:8: the parameters do not end in '...'"},
+        {"function f(p)\n  surely read p", "my.model:2:10: expected write, copy, free, scan*"},
+        {"function f(p)\n  surely write p", "my.model:2:3: *needs a size"},
+        {"function f(p)\n  when p = 0", "my.model:2:3: 'when' belongs in a case"},
+        {"function f()\n  case\n  noreturn", "my.model:3:3: 'noreturn' holds for every case*"},
+        {"function f()\n case\n let x = 1\n case\n return x", "my.model:5:9: 'x' is not a*"},
+        {"function f()\n case\n case\n case\n case\n case\n case\n case", "*:8:2: *than 6 cases"},
+        {"function f(p)\n  event lok p", "my.model:2:9: there is no event 'lok'"},
+        {"function f(p)\n  event lock", "my.model:2:9: the event 'lock' needs an address"},
+        {"function f(p)\n  event lock p = 1", "my.model:2:9: *cannot have a value"},
         {"function f(p, p)", "my.model:1:15: the function already has a 'p'"},
         {"function f()\n  let x = x", "my.model:2:11: 'x' is not a parameter*"},
         {"function f()\n  return &pol", "my.model:2:11: there is no line 'memory pol'"},
@@ -206,6 +259,8 @@ int main(void)
         cmocka_unit_test(parameters_hide_the_words_of_the_language),
         cmocka_unit_test(a_later_file_replaces_models_and_keeps_memory),
         cmocka_unit_test(the_way_a_file_was_saved_does_not_matter),
+        cmocka_unit_test(cases_are_numbered_and_each_returns),
+        cmocka_unit_test(newer_words_stay_free_as_names),
         cmocka_unit_test(mistakes_are_located),
         cmocka_unit_test(depth_is_limited),
         cmocka_unit_test(a_file_cut_anywhere_is_read_or_refused),
