@@ -295,21 +295,27 @@ static IrTypeId block_type(Names *names, const Object *object)
     return outermost;
 }
 
+IrTypeId names_type(Names *names, ObjectId id)
+{
+    const IrProgram *program = names->program;
+    const Object *object = facts_object(names->facts, id);
+    if (object->kind == OBJECT_STACK)
+        return program->variables.items[ir_inst(program, object->site)->detail].type;
+    if (object->kind == OBJECT_HEAP)
+        return block_type(names, object);
+    return object->kind == OBJECT_GLOBAL ? ir_symbol(program, object->symbol)->type : 0;
+}
+
 static void append_members(Names *names, Target target, uint64_t size, GString *to)
 {
     const IrProgram *program = names->program;
     const Object *object = facts_object(names->facts, target.object);
-    const IrSymbol *symbol = ir_symbol(program, object->symbol);
-    if (object->kind == OBJECT_GLOBAL && !is_literal(symbol)) {
-        members_in_variable(program, symbol->type, target, size, to);
-    } else if (object->kind == OBJECT_STACK) {
-        IrVariableId variable = ir_inst(program, object->site)->detail;
-        members_in_variable(program, program->variables.items[variable].type, target, size, to);
-    } else if (object->kind == OBJECT_HEAP) {
-        members_in_block(program, block_type(names, object), target, size, to);
-    } else if (object->kind == OBJECT_DEVICE && object->fixed) {
-        members_in_variable(program, 0, target, size, to);
-    }
+    bool variable =
+        object->kind == OBJECT_GLOBAL && !is_literal(ir_symbol(program, object->symbol));
+    if (variable || object->kind == OBJECT_STACK || object->fixed)
+        members_in_variable(program, names_type(names, target.object), target, size, to);
+    else if (object->kind == OBJECT_HEAP)
+        members_in_block(program, names_type(names, target.object), target, size, to);
 }
 
 char *names_target(Names *names, Target target, uint64_t size)

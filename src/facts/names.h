@@ -27,6 +27,9 @@ const char *names_function(Names *names, IrFunctionId function);
 /* Also `main::buffer`, `malloc at pool.c:41 via parse.c:88`, `device 0x40021000`. */
 const char *names_object(Names *names, ObjectId object);
 
+/* The type of a variable, or of each element of a heap block; zero if none is known. */
+IrTypeId names_type(Names *names, ObjectId object);
+
 /* The `size` bytes at a target, such as `table[3].next`. Size zero names the largest part that
  * starts there. Targets in one object may share a name. The caller frees the result. */
 char *names_target(Names *names, Target target, uint64_t size);

@@ -25,7 +25,7 @@ static uint32_t vertex_of(const Control *control, IrBlockId block)
 
 static IrBlockId block_of(const Control *control, uint32_t vertex)
 {
-    return vertex ? vertex + control->blocks.first - 1 : 0;
+    return vertex + control->blocks.first - 1;
 }
 
 static void add_edges(Control *control, Facts *facts, ContextId context, ControlLeaves *leaves,
@@ -40,6 +40,10 @@ static void add_edges(Control *control, Facts *facts, ContextId context, Control
             (leaves && leaves(self, id)))
             vec_push(successors, 0);
     }
+}
+
+static void add_predecessors(Control *control)
+{
     for (uint32_t from = 1; from <= control->blocks.count; from++) {
         ids_sort_unique(&control->vertices[from].successors);
         VEC_EACH(to, &control->vertices[from].successors)
@@ -121,13 +125,16 @@ static void add_dependents(Control *control, uint32_t id)
     }
 }
 
-Control *control_new(Facts *facts, ContextId context, ControlLeaves *leaves, void *self)
+Control *control_new(Facts *facts, const IdVec *contexts, ControlLeaves *leaves, void *self)
 {
     Control *control = g_new(Control, 1);
     control->blocks =
-        ir_function(facts_program(facts), facts_context_function(facts, context))->blocks;
+        ir_function(facts_program(facts), facts_context_function(facts, contexts->items[0]))
+            ->blocks;
     control->vertices = g_new0(Vertex, control->blocks.count + 1);
-    add_edges(control, facts, context, leaves, self);
+    VEC_EACH(context, contexts)
+        add_edges(control, facts, *context, leaves, self);
+    add_predecessors(control);
     find_post_dominators(control);
     for (uint32_t id = 1; id <= control->blocks.count; id++)
         add_dependents(control, id);
@@ -155,7 +162,10 @@ bool control_decides(const Control *control, IrBlockId block)
     return control->vertices[vertex_of(control, block)].decides;
 }
 
-IrBlockId control_rejoins(const Control *control, IrBlockId block)
+bool control_takes(const Control *control, IrBlockId from, IrBlockId to)
 {
-    return block_of(control, control->vertices[vertex_of(control, block)].rejoins);
+    VEC_EACH(next, &control->vertices[vertex_of(control, from)].successors)
+        if (*next == vertex_of(control, to))
+            return true;
+    return false;
 }

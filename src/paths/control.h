@@ -1,6 +1,6 @@
-/* Control dependence within one context (Ferrante, Ottenstein and Warren).
+/* Control dependence within some contexts of one function (Ferrante, Ottenstein and Warren).
  *
- * It is taken over the edges that the context can take, so a branch that always goes one way
+ * It is taken over the edges that they can take, so a branch that always goes one way
  * decides nothing. Only executions that come back count: whether one traps, exits or loops for ever
  * is no decision about the rest. */
 #ifndef WHITHER_PATHS_CONTROL_H
@@ -13,8 +13,8 @@ typedef struct Control Control;
 /* Whether the visit may leave its function other than by a return, as by a longjmp. */
 typedef bool ControlLeaves(void *self, VisitId visit);
 
-/* `leaves` may be null. */
-Control *control_new(Facts *facts, ContextId context, ControlLeaves *leaves, void *self);
+/* There is at least one context. `leaves` may be null. */
+Control *control_new(Facts *facts, const IdVec *contexts, ControlLeaves *leaves, void *self);
 void control_free(Control *control);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Control, control_free)
 
@@ -24,7 +24,7 @@ const IdVec *control_deciders(const Control *control, IrBlockId block);
 /* Whether the end of `block` decides anything. */
 bool control_decides(const Control *control, IrBlockId block);
 
-/* The nearest block that every way back from `block` passes; zero for none. */
-IrBlockId control_rejoins(const Control *control, IrBlockId block);
+/* Whether a run can go straight from one block to the other. */
+bool control_takes(const Control *control, IrBlockId from, IrBlockId to);
 
 #endif
