@@ -5,6 +5,7 @@
 #include "clients/check_baseline.h"
 #include "clients/check_kinds.h"
 #include "clients/observe.h"
+#include "clients/pmem.h"
 #include "instrument/instrument.h"
 
 #include <string.h>
@@ -273,6 +274,31 @@ static bool run_observe(Report *report, const Filter *filter, const Options *opt
     return true;
 }
 
+/* ---- pmem ---- */
+
+static void add_pmem(GOptionGroup *group, Options *options)
+{
+    const GOptionEntry entries[] = {
+        {"profile", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, (void *)&options->profiles,
+         "Take probabilities and counts from the runs recorded in DIR; repeatable", "DIR"},
+        {"function", 0, 0, G_OPTION_ARG_FILENAME, (void *)&options->filter.function,
+         "Only the accesses in function NAME", "NAME"},
+        {"file", 0, 0, G_OPTION_ARG_FILENAME, (void *)&options->filter.file, "Only those in FILE",
+         "FILE"},
+        {"at", 0, 0, G_OPTION_ARG_FILENAME, (void *)&options->at, "Only those on this line",
+         "FILE:LINE"},
+        {"why", 0, 0, G_OPTION_ARG_NONE, &options->points_to.why,
+         "Show the lines by which each kind of memory gets there", NULL},
+        {0},
+    };
+    g_option_group_add_entries(group, entries);
+}
+
+static bool run_pmem(Report *report, const Filter *filter, const Options *options, GError **error)
+{
+    return pmem_run(report, filter, options->points_to.why, error);
+}
+
 /* ---- show ---- */
 
 static void add_show(GOptionGroup *group, Options *options)
@@ -376,6 +402,17 @@ const Command *commands_all(void)
             .add_options = add_observe,
             .prepare = prepare_observe,
             .run = run_observe,
+        },
+        {
+            .name = "pmem",
+            .purpose = "Tell which accesses touch persistent memory, and how often",
+            .examples = "Examples:\n"
+                        "  whither pmem build/ --profile runs\n"
+                        "  whither pmem *.c --at map.c:52 --why",
+            .formats = LISTS,
+            .add_options = add_pmem,
+            .prepare = prepare_points_to,
+            .run = run_pmem,
         },
         {
             .name = "show",

@@ -9,6 +9,7 @@
 #include "clients/precision.h"
 #include "front/inputs.h"
 #include "output/file.h"
+#include "points/overrides.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -108,6 +109,9 @@ static bool analyse(Run *run, GError **error)
 {
     if (run->options->skip_analysis)
         return true;
+    /* A rewrite must see all the code that it may change. */
+    if (!run->join)
+        overrides_apply(run->program, run->models);
     run->facts = facts_new(run->program, run->models, &run->options->facts, error);
     end_phase(run, "analyse");
     return run->facts != NULL;

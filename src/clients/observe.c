@@ -86,6 +86,8 @@ void observe_run(Report *report, const Filter *filter, bool invariants)
                                .wants_invariants = invariants};
     observation.comparison = observe_check(report->facts, &observation.matches);
     observation.measures = measures_take(report->facts, &observation.matches);
+    if (tiers_in_program(observation.matches.tiers) & TIERS_PM)
+        observation.pmem = pmem_new(report->facts, profile);
     if (invariants)
         observation.invariants = invariants_find(report->facts, profile, filter);
     observation.names = g_new0(char *, profile->objects.count);
@@ -102,6 +104,7 @@ void observe_run(Report *report, const Filter *filter, bool invariants)
     for (SeenObjectId id = 1; id < profile->objects.count; id++)
         g_free(observation.names[id]);
     g_free(observation.names);
+    g_clear_pointer(&observation.pmem, pmem_free);
     invariants_clear(&observation.invariants);
     measures_clear(&observation.measures);
     vec_free(&observation.comparison.contradictions);

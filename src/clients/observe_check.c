@@ -5,6 +5,7 @@
 #include "clients/observe_contexts.h"
 #include "clients/observe_values.h"
 #include "clients/report.h"
+#include "points/overrides.h"
 
 typedef struct {
     Facts *facts;
@@ -85,7 +86,7 @@ static const TargetSet *claimed_targets(Checker *checker, SeenKey key)
 
 static Fit best_fit(Checker *checker, SeenKey key, const SeenTarget *target)
 {
-    Fit best = FIT_OTHER_OBJECT;
+    Fit best = FIT_OTHER_TIER;
     IrValue first = key.id;
     do {
         Fit fit = matches_fit(checker->matches, claimed_targets(checker, key), target, NULL);
@@ -104,7 +105,9 @@ static void check_target(Checker *checker, SeenKey key, const SeenTarget *target
         return;
     }
     executions->contradicted += target->count;
-    ContradictionKind kind = fit == FIT_OTHER_OBJECT ? CONTRADICTED_OBJECT : CONTRADICTED_OFFSET;
+    static const ContradictionKind kinds[] = {CONTRADICTED_TIER, CONTRADICTED_OBJECT,
+                                              CONTRADICTED_OFFSET};
+    ContradictionKind kind = kinds[fit];
     contradict(checker,
                (Contradiction){key.kind == PROFILE_SITE_CALL ? CONTRADICTED_CALLEE : kind,
                                access_at(checker->profile->program, key.id, key.other),
@@ -198,7 +201,8 @@ Comparison observe_check(Facts *facts, const Matches *matches)
     Checker checker = {facts, matches->profile, matches, .known = INTERNER_OF(ContradictionKey)};
     checker.outside = observed_outside_sites(checker.profile->program);
     VEC_EACH(seen, &checker.profile->by_context.records)
-        check_record(&checker, seen);
+        if (!overrides_hide(checker.profile->program, seen->key.function))
+            check_record(&checker, seen);
     VEC_EACH(contexts, &checker.strings)
         vec_free(contexts);
     vec_free(&checker.strings);

@@ -38,7 +38,7 @@ static json_t *contradiction_json(const Observation *observation, const Contradi
         [CONTRADICTED_OBJECT] = "object",   [CONTRADICTED_OFFSET] = "offset",
         [CONTRADICTED_CALLEE] = "callee",   [CONTRADICTED_UNREACHABLE] = "unreachable",
         [CONTRADICTED_CONTEXT] = "context", [CONTRADICTED_RANGE] = "range",
-        [CONTRADICTED_NULL] = "null",
+        [CONTRADICTED_NULL] = "null",       [CONTRADICTED_TIER] = "tier",
     };
     Report *report = observation->report;
     json_t *item =
@@ -152,6 +152,8 @@ static json_t *body_json(const Observation *observation)
         json_array_append_new(list, heap_json(report, &observation->profile->objects.items[*site]));
     if (observation->wants_invariants)
         json_object_set_new(body, "invariants", invariants_json(report, &observation->invariants));
+    if (observation->pmem)
+        json_object_set_new(body, "pmem", observed_shares_json(report, observation->pmem));
     sets_add_json(report->sets, body);
     return body;
 }
@@ -186,6 +188,8 @@ static json_t *summary_json(const Observation *observation)
     put(summary, "unmapped", observation->profile->unmapped);
     if (observation->wants_invariants)
         put(summary, "invariants", observation->invariants.count);
+    if (observation->pmem)
+        json_object_set_new(summary, "pmem", observed_error_json(observation->pmem));
     return summary;
 }
 

@@ -119,7 +119,8 @@ static Match match_object(const Matches *matches, const Index *index, const Seen
 
 Matches matches_find(Facts *facts, const Profile *profile)
 {
-    Matches matches = {facts, profile, .by_object = g_new0(Match, profile->objects.count)};
+    Matches matches = {facts, profile, tiers_new(facts),
+                       .by_object = g_new0(Match, profile->objects.count)};
     Index index = {.next = g_new0(ObjectId, facts_object_count(facts)),
                    .results = g_new0(const TargetSet *, profile->program->insts.count)};
     for (ObjectId id = 1; id < facts_object_count(facts); id++) {
@@ -130,8 +131,10 @@ Matches matches_find(Facts *facts, const Profile *profile)
         if (is_foreign(profile->program, object))
             vec_push(&matches.foreign_objects, id);
     }
-    for (SeenObjectId id = 1; id < profile->objects.count; id++)
+    for (SeenObjectId id = 1; id < profile->objects.count; id++) {
         matches.by_object[id] = match_object(&matches, &index, &profile->objects.items[id]);
+        matches.by_object[id].tiers = pmem_seen_tiers(matches.tiers, profile, id);
+    }
     map_free(&index.first);
     g_free(index.next);
     g_free((void *)index.results);
@@ -143,6 +146,7 @@ void matches_clear(Matches *matches)
     for (SeenObjectId id = 1; id < matches->profile->objects.count; id++)
         vec_free(&matches->by_object[id].objects);
     g_free(matches->by_object);
+    tiers_free(matches->tiers);
     vec_free(&matches->foreign_objects);
 }
 
@@ -236,11 +240,36 @@ static Fit fit_foreign(const Object *object, const SeenObject *seen, const Match
     return allowed ? FIT_ALLOWED : possible ? FIT_UNDECIDED : FIT_OTHER_OBJECT;
 }
 
+/* A run sees only the mappings that such blocks are cut from. */
+static bool fits_carved(const Matches *matches, const TargetSet *claim, uint32_t tiers, IdVec *met)
+{
+    for (uint32_t i = 0; i < claim->count; i++) {
+        ObjectId object = target_set_at(claim, i).object;
+        if (!tiers_is_carved(matches->tiers, object) ||
+            !(tiers_of_object(matches->tiers, object) & tiers))
+            continue;
+        if (met)
+            vec_push(met, object);
+        return true;
+    }
+    return false;
+}
+
+static bool is_other_tier(uint32_t claimed, uint32_t seen)
+{
+    return claimed && pmem_class(claimed) != PMEM_WEAK && pmem_class(seen) != PMEM_WEAK &&
+           pmem_class(claimed) != pmem_class(seen);
+}
+
 Fit matches_fit(const Matches *matches, const TargetSet *claim, const SeenTarget *target,
                 IdVec *met)
 {
     const SeenObject *seen = &matches->profile->objects.items[target->object];
     const Match *match = &matches->by_object[target->object];
+    if (is_other_tier(tiers_of_set(matches->tiers, claim), match->tiers))
+        return FIT_OTHER_TIER;
+    if (seen->kind == PROFILE_MAPPING && fits_carved(matches, claim, match->tiers, met))
+        return FIT_ALLOWED;
     Fit fit = fit_own(match, claim, target, seen->kind != PROFILE_VARARGS, met);
     if (match->foreign || match->incidental || seen->kind == PROFILE_MAPPING)
         VEC_EACH(object, &matches->foreign_objects) {

@@ -3,7 +3,7 @@
 #define WHITHER_CLIENTS_OBSERVE_MATCH_H
 
 #include "facts/names.h"
-#include "profile/profile.h"
+#include "pmem/pmem.h"
 
 typedef struct {
     IdVec objects; /* Those that are this very memory, so that offsets can be compared. */
@@ -12,17 +12,20 @@ typedef struct {
     bool
         incidental; /* Its call makes a block besides its result, so it may be the library's own. */
     bool vague;     /* The run kept too few of the allocating calls to tell. */
+    uint32_t tiers;
 } Match;
 
 typedef struct {
     Facts *facts;
     const Profile *profile;
+    Tiers *tiers;
     Match *by_object;      /* By SeenObjectId. */
     IdVec foreign_objects; /* Those that the program does not make. */
 } Matches;
 
 /* From worst to best. */
 typedef enum {
+    FIT_OTHER_TIER, /* Persistent memory where only DRAM is claimed, or the reverse. */
     FIT_OTHER_OBJECT,
     FIT_OTHER_OFFSET,
     FIT_UNDECIDED, /* The record is too coarse to tell. */

@@ -5,6 +5,7 @@
 #include "clients/invariants.h"
 #include "clients/observe_check.h"
 #include "clients/observe_measure.h"
+#include "clients/observe_pmem.h"
 
 typedef struct {
     Report *report;
@@ -12,6 +13,7 @@ typedef struct {
     Matches matches;
     Comparison comparison;
     Measures measures;
+    Pmem *pmem; /* Null for a program without persistent memory. */
     bool wants_invariants;
     Invariants invariants;
     char **names; /* By SeenObjectId. */

@@ -195,6 +195,10 @@ static void print_happened(const Observation *observation, const Contradiction *
     g_autofree char *event = contradiction_event(observation->report->program, found);
     text_add(text, STYLE_PLAIN, "    seen     ");
     text_put(text, STYLE_WARNING, found->claim ? observation->names[seen->object] : event);
+    if (found->kind == CONTRADICTED_TIER)
+        text_add(text, STYLE_WARNING, " in %s",
+                 observation->matches.by_object[seen->object].tiers & TIERS_PM ? "persistent memory"
+                                                                               : "DRAM");
     if (found->kind == CONTRADICTED_OFFSET || seen->high)
         text_add(text, STYLE_WARNING, " at byte %" PRIu64, seen->low);
     if (seen->high > seen->low)
@@ -274,6 +278,8 @@ static void print_totals(const Observation *observation)
     print_part(text, executions->unattributed, executions->all, "unattributed");
     print_part(text, executions->lost, executions->all, "lost");
     text_add(text, STYLE_PLAIN, ".\n");
+    if (observation->pmem)
+        observed_error_print(text, observation->pmem);
     if (observation->profile->lost_calls)
         text_add(text, STYLE_WARNING, "Calls lost because a profile was full: %" PRIu64 ".\n",
                  observation->profile->lost_calls);
@@ -299,6 +305,8 @@ void observation_write_text(const Observation *observation)
             print_heap(observation);
             print_loose(observation);
             print_loose_ranges(observation);
+            if (observation->pmem)
+                observed_shares_print(report, observation->pmem);
         }
         print_unchecked(observation);
         print_contradictions(observation);

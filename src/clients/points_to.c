@@ -233,16 +233,6 @@ static void label_rows(Listing *listing)
     listing->rows.count = kept;
 }
 
-static void print_source_line(Report *report, IrPosition position)
-{
-    const char *line = report_line(report, position);
-    if (!position.line)
-        return;
-    text_add(&report->text, STYLE_FAINT, "%5u%s", position.line, *line ? "  " : "");
-    text_put(&report->text, STYLE_FAINT, line);
-    text_add(&report->text, STYLE_PLAIN, "\n");
-}
-
 static void print_row(Listing *listing, const Row *row, size_t width)
 {
     Report *report = listing->report;
@@ -278,7 +268,7 @@ static void print_section(Listing *listing, const Row *first, const Row *end)
     text_add(&report->text, STYLE_PLAIN, "\n");
     for (const Row *row = first; row < end; row++) {
         if (row == first || !same_line(listing, row, row - 1))
-            print_source_line(report, position_of(listing, row));
+            report_print_line(report, position_of(listing, row));
         print_row(listing, row, width);
     }
     text_add(&report->text, STYLE_PLAIN, "\n");

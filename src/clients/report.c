@@ -41,6 +41,16 @@ void report_print_position(Report *report, Style style, IrPosition position)
         text_add(&report->text, style, ":%u", position.line);
 }
 
+void report_print_line(Report *report, IrPosition position)
+{
+    const char *line = report_line(report, position);
+    if (!position.line)
+        return;
+    text_add(&report->text, STYLE_FAINT, "%5u%s", position.line, *line ? "  " : "");
+    text_put(&report->text, STYLE_FAINT, line);
+    text_add(&report->text, STYLE_PLAIN, "\n");
+}
+
 IrValue report_block_site(const IrProgram *program, IrBlockId block)
 {
     IrRange insts = ir_block(program, block)->insts;

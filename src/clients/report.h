@@ -46,6 +46,9 @@ json_t *report_site(Report *report, IrValue inst);
 /* Prints `file:line`, or the file alone where no line is known. */
 void report_print_position(Report *report, Style style, IrPosition position);
 
+/* Prints the line with its number, if it is known. */
+void report_print_line(Report *report, IrPosition position);
+
 /* The instruction that stands for a block in reports: its first with a line. */
 IrValue report_block_site(const IrProgram *program, IrBlockId block);
 

@@ -22,6 +22,24 @@ static const EventShape EVENTS[] = {
     {"post", PART_NEEDED, PART_NEVER, PART_NEVER},
     {"atomic", PART_NEEDED, PART_NEVER, PART_NEVER},
     {"manage", PART_NEEDED, PART_NEVER, PART_NEVER},
+    /* Persistent memory: see docs/pmem.md. */
+    {"flush", PART_NEEDED, PART_NEEDED, PART_NEVER},
+    {"drain", PART_NEVER, PART_NEVER, PART_NEVER},
+    {"unmap", PART_NEEDED, PART_NEVER, PART_NEVER},
+    {"fail_safe", PART_NEVER, PART_NEVER, PART_NEVER},
+    {"stands_for", PART_NEEDED, PART_NEVER, PART_NEVER},
+    {"new_object", PART_OPTIONAL, PART_NEVER, PART_NEVER},
+    {"size", PART_NEVER, PART_NEVER, PART_NEEDED},
+    {"size_at", PART_NEEDED, PART_NEVER, PART_NEVER},
+    {"size_of", PART_NEEDED, PART_NEVER, PART_NEVER},
+    {"tx_begin", PART_NEEDED, PART_NEVER, PART_NEVER},
+    {"tx_add", PART_OPTIONAL, PART_OPTIONAL, PART_NEVER},
+    {"tx_add_unflushed", PART_OPTIONAL, PART_OPTIONAL, PART_NEVER},
+    {"tx_commit", PART_NEVER, PART_NEVER, PART_NEVER},
+    {"tx_abort", PART_NEVER, PART_NEVER, PART_NEVER},
+    {"tx_process", PART_NEVER, PART_NEVER, PART_NEVER},
+    {"tx_stage", PART_NEVER, PART_NEVER, PART_NEVER},
+    {"tx_end", PART_NEVER, PART_NEVER, PART_NEVER},
 };
 
 const EventShape *events_find(const Token *name)

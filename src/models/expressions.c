@@ -57,7 +57,7 @@ ModelMemory *parser_memory(Parser *parser, const Token *name)
     if (memory)
         return memory;
     memory = arena_new(&models->arena, ModelMemory, 1);
-    *memory = (ModelMemory){text, g_hash_table_size(models->memories), NULL};
+    *memory = (ModelMemory){text, .index = g_hash_table_size(models->memories)};
     g_hash_table_insert(models->memories, (char *)text, memory);
     vec_push(&parser->memory_uses, *name);
     return memory;

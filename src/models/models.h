@@ -11,11 +11,19 @@
 
 typedef struct ModelExpr ModelExpr;
 
+/* What memory is made of. A set of these says that it may be any of them. */
+enum {
+    TIER_DRAM = 1 << 0,
+    TIER_FAR = 1 << 1, /* Persistent or CXL memory whose content is not meant to last. */
+    TIER_PERSISTENT = 1 << 2,
+};
+
 /* Memory that a library owns. It is one cell: offsets within it are not told apart. */
 typedef struct {
     const char *name;
     uint32_t index;         /* Dense, from zero. */
     const ModelExpr *holds; /* The pointers in it at the start; null for none. */
+    uint32_t tiers;         /* Zero if it has no `tier`. */
 } ModelMemory;
 
 /* When a function that the library was handed runs. */
@@ -88,7 +96,16 @@ typedef enum {
     MODEL_WHEN,   /* when address = value: its case occurs only if the two may be equal. */
     MODEL_UNLESS, /* unless address = value: its case occurs only if `address` is none of those. */
     MODEL_EVENT,  /* event name address[size] = value: only the checks read it. See events.c. */
+    MODEL_TIER, /* tier: what the call maps or allocates is in `tiers`, or where `value` points. */
 } ModelStatementKind;
+
+/* `if [not] ARGUMENT & MASK` after a statement, which then happens only if the argument has one of
+ * these bits, or none. Ignoring it is sound. Without one, `mask` is zero. */
+typedef struct {
+    uint32_t argument;
+    bool negated;
+    uint64_t mask;
+} ModelGuard;
 
 typedef struct {
     ModelStatementKind kind;
@@ -100,6 +117,8 @@ typedef struct {
      * size, the address is also needed. write string: `size` bytes, and only the last is zero. */
     bool text;
     const char *name; /* Of an event. */
+    uint32_t tiers;
+    ModelGuard guard;
 } ModelStatement;
 
 enum {
@@ -110,6 +129,8 @@ enum {
     MODEL_SYNCHRONIZES = 1 << 4,    /* synchronizes: other threads' writes show after the call. */
     MODEL_FAILS_ASSERTION = 1 << 5, /* fails_assertion; implies noreturn. */
     MODEL_EXITS = 1 << 6,           /* exits: a normal end of the process; implies noreturn. */
+    MODEL_OVERRIDES = 1 << 7, /* overrides: it also stands for a static function of its name. */
+    MODEL_CARVES = 1 << 8,    /* carves: its block is a part of some larger mapping. */
 };
 
 enum {

@@ -79,10 +79,12 @@ static void parse_variable(Parser *parser)
 static void parse_memory(Parser *parser)
 {
     parse_names(parser, "a name for the memory");
+    uint32_t tiers = lexer_accept(&parser->lexer, "tier") ? parse_tiers(parser) : 0;
     const ModelExpr *holds = parse_holds(parser);
     VEC_EACH(name, &parser->names) {
         ModelMemory *memory = parser_memory(parser, name);
         memory->holds = holds;
+        memory->tiers = tiers;
         define(parser, name, memory, memory);
     }
 }

@@ -56,6 +56,9 @@ const EventShape *events_find(const Token *name);
 /* The statements under the line whose parameters were just read. */
 Model parse_body(Parser *parser);
 
+/* As in `far | dram`. */
+uint32_t parse_tiers(Parser *parser);
+
 /* Adds a parameter or a local. */
 void parser_bind(Parser *parser, Tokens *names, const Token *name);
 

@@ -22,7 +22,7 @@ static const struct {
     {"escape", MODEL_ESCAPE, false}, {"print", MODEL_PRINT, false},
     {"scan", MODEL_SCAN, true},      {"needs", MODEL_NEEDS, false},
     {"event", MODEL_EVENT, false},   {"when", MODEL_WHEN, false},
-    {"unless", MODEL_UNLESS, false},
+    {"unless", MODEL_UNLESS, false}, {"tier", MODEL_TIER, false},
 };
 
 static const struct {
@@ -36,6 +36,8 @@ static const struct {
     {"synchronizes", MODEL_SYNCHRONIZES},
     {"fails_assertion", MODEL_FAILS_ASSERTION | MODEL_NORETURN},
     {"exits", MODEL_EXITS | MODEL_NORETURN},
+    {"overrides", MODEL_OVERRIDES},
+    {"carves", MODEL_CARVES},
 };
 
 static bool is_bound(const Parser *parser, const Token *name)
@@ -103,13 +105,49 @@ static void parse_event(Parser *parser, ModelStatement *statement)
     }
     statement->name = shape->name;
     if (lexer->token.kind != TOKEN_NEWLINE && lexer->token.kind != TOKEN_END &&
-        !token_is(&lexer->token, "="))
+        !token_is(&lexer->token, "=") && !token_is(&lexer->token, "if"))
         parse_range(parser, statement);
     if (token_is(&lexer->token, "="))
         statement->value = parse_assigned(parser);
     check_part(lexer, &name, shape->address, statement->address, "an address");
     check_part(lexer, &name, shape->size, statement->size, "a size");
     check_part(lexer, &name, shape->value, statement->value, "a value");
+}
+
+uint32_t parse_tiers(Parser *parser)
+{
+    static const char *const words[] = {"dram", "far", "persistent"};
+    uint32_t tiers = 0;
+    do {
+        uint32_t i = 0;
+        while (i < G_N_ELEMENTS(words) && !lexer_accept(&parser->lexer, words[i]))
+            i++;
+        if (i == G_N_ELEMENTS(words))
+            lexer_fail_expected(&parser->lexer, "dram, far or persistent");
+        tiers |= 1U << i;
+    } while (lexer_accept(&parser->lexer, "|"));
+    return tiers;
+}
+
+static void parse_guard(Parser *parser, ModelStatement *statement)
+{
+    Lexer *lexer = &parser->lexer;
+    Token word = lexer->token;
+    if (!lexer_accept(lexer, "if"))
+        return;
+    if (statement->sure || (statement->kind != MODEL_EVENT && statement->kind != MODEL_TIER &&
+                            statement->kind != MODEL_STORE))
+        lexer_fail(lexer, &word, "only an event, a tier or a store that is not sure can have 'if'");
+    bool negated = !is_bound(parser, &lexer->token) && lexer_accept(lexer, "not");
+    int argument = tokens_find(&parser->parameters, &lexer->token);
+    if (argument < 0)
+        lexer_fail_expected(lexer, "a parameter's name");
+    lexer_next(lexer);
+    lexer_expect(lexer, "&");
+    if (lexer->token.kind != TOKEN_INTEGER || !lexer->token.number)
+        lexer_fail_expected(lexer, "a mask that is not zero");
+    statement->guard =
+        (ModelGuard){(uint32_t)argument, negated, (uint64_t)lexer_next(lexer).number};
 }
 
 static void parse_operands(Parser *parser, ModelStatement *statement)
@@ -154,6 +192,12 @@ static void parse_operands(Parser *parser, ModelStatement *statement)
     case MODEL_EVENT:
         parse_event(parser, statement);
         break;
+    case MODEL_TIER:
+        if (lexer_accept(&parser->lexer, "of"))
+            statement->value = parse_expression(parser);
+        else
+            statement->tiers = parse_tiers(parser);
+        break;
     default:
         statement->value = parse_expression(parser);
         break;
@@ -187,6 +231,7 @@ static bool parse_effect(Parser *parser, const Model *model)
             continue;
         ModelStatement statement = {.kind = STATEMENTS[i].kind, .sure = sure};
         parse_operands(parser, &statement);
+        parse_guard(parser, &statement);
         if (sure && statement.kind == MODEL_WRITE && !statement.size)
             lexer_fail(lexer, &first, "a range that is surely written needs a size");
         if ((statement.kind == MODEL_WHEN || statement.kind == MODEL_UNLESS) && !model->case_count)

@@ -1,6 +1,8 @@
 /* One record a line keeps large documents small, and lets grep and diff work on them. */
 #include "output/json.h"
 
+#include <float.h>
+
 json_t *json_text(const char *raw)
 {
     g_autofree char *valid = g_utf8_make_valid(raw, -1);
@@ -15,7 +17,7 @@ static int append(const char *bytes, size_t size, void *to)
 
 void json_append(GString *to, const json_t *value, size_t flags)
 {
-    json_dump_callback(value, append, to, flags | JSON_ENCODE_ANY);
+    json_dump_callback(value, append, to, flags | JSON_ENCODE_ANY | JSON_REAL_PRECISION(DBL_DIG));
 }
 
 static void write_member(GString *to, json_t *value)

@@ -364,6 +364,14 @@ static bool moves_data(const ModelStatement *statement)
            statement->kind != MODEL_WHEN && statement->kind != MODEL_UNLESS;
 }
 
+static bool is_ruled_out(const Application *a, ModelGuard guard)
+{
+    IrValue value = guard.mask ? calls_argument(a->points, a->call, guard.argument).value : 0;
+    int64_t bits;
+    return value && ir_constant(a->points->program, value, &bits) &&
+           guard.negated == (((uint64_t)bits & guard.mask) != 0);
+}
+
 void library_apply(Points *points, CallId call, const Model *model)
 {
     g_autofree Pointer *locals = g_new0(Pointer, model->local_count + 1);
@@ -375,7 +383,8 @@ void library_apply(Points *points, CallId call, const Model *model)
         if (!moves_data(statement))
             continue;
         only_computes = false;
-        run(&a, statement);
+        if (!is_ruled_out(&a, statement->guard))
+            run(&a, statement);
     }
     /* A function that only computes, as lround does, may hand back an address as a number. */
     if (only_computes && model->parameter_count)

@@ -26,7 +26,8 @@ typedef struct {
     uint32_t via_count;
     const char *name;
     uint64_t address;
-    uint64_t size; /* Bytes; zero if unknown. */
+    uint64_t size;  /* Bytes; zero if unknown. */
+    uint32_t tiers; /* Of library memory: those that its model declares. */
     bool fixed, read_only;
     bool library_sets; /* The program defines it, as old code does optind, but a library uses it. */
     bool escaped;      /* Code without source can reach it. */

@@ -174,7 +174,7 @@ Node objects_memory_node(Points *points, const ModelMemory *memory)
 {
     Node node = GPOINTER_TO_UINT(g_hash_table_lookup(points->library_nodes, memory));
     if (!node) {
-        Object object = {OBJECT_LIBRARY, .name = memory->name};
+        Object object = {OBJECT_LIBRARY, .name = memory->name, .tiers = memory->tiers};
         node = library_node(points, memory, object, SOLVER_FLAT);
         store_model_value(points, node, memory->holds);
     }

@@ -1,0 +1,404 @@
+/* A test of a bounded number holds for its share of that number's values (Patterson's value range
+ * propagation). That counts the trips of loops, and conditions such as `i % 8 == 0`. Other tests
+ * get heuristics in the manner of Ball and Larus. */
+#include "pmem/branches.h"
+
+#include "base/map.h"
+#include "ir/values.h"
+
+#include <math.h>
+
+enum {
+    USUAL_TRIPS = 10,
+    MOST_STEPS_BACK = 12,
+    LEAST_UNBOUNDED = INT32_MAX - 1024 /* A bound this large is the type's, not the program's. */
+};
+
+static const double EXPECTED = 0.9;
+static const double NULL_POINTER = 0.2;
+static const Odds NO_ODDS = {-1, true};
+
+struct Branches {
+    Facts *facts;
+    const IrProgram *program;
+    IrBlockId *heads; /* By block: of its innermost loop. */
+    uint32_t *depths; /* By block: how many loops it is in. */
+    Bitmap looked_at; /* Functions whose loops are known. */
+    Bitmap returning; /* Visits from which a return can be reached. */
+    Bitmap marked;    /* Contexts whose such visits are known. */
+    Map trips;        /* (context, head) to what the loop's own test counts. */
+};
+
+/* ---- The shape of the code ---- */
+
+/* Heads come in reverse postorder, so an inner loop is marked after those around it. */
+static void mark_loop(Branches *b, IrBlockId head)
+{
+    IdVec waiting = {0};
+    IR_EACH(edge, ir_block(b->program, head)->predecessors)
+        if (b->program->edges.items[edge] >= head)
+            vec_push(&waiting, b->program->edges.items[edge]);
+    while (waiting.count) {
+        IrBlockId block = vec_pop(&waiting);
+        if (block < head || b->heads[block] == head)
+            continue;
+        b->heads[block] = head;
+        b->depths[block]++;
+        IR_EACH(edge, ir_block(b->program, block)->predecessors)
+            if (block != head)
+                vec_push(&waiting, b->program->edges.items[edge]);
+    }
+    vec_free(&waiting);
+}
+
+static void mark_returning(Branches *b, ContextId context)
+{
+    IdVec waiting = {0};
+    IrRange visits = facts_visits(b->facts, context);
+    IR_EACH(id, visits)
+        if (ir_inst(b->program, facts_visit(b->facts, id)->last)->op == IR_RETURN)
+            vec_push(&waiting, id);
+    while (waiting.count) {
+        VisitId id = vec_pop(&waiting);
+        if (bitmap_has(&b->returning, id))
+            continue;
+        bitmap_add(&b->returning, id);
+        VEC_EACH(before, &facts_visit(b->facts, id)->predecessors)
+            vec_push(&waiting, *before);
+    }
+    vec_free(&waiting);
+}
+
+static void look_at(Branches *b, ContextId context)
+{
+    IrFunctionId function = facts_context_function(b->facts, context);
+    if (!bitmap_has(&b->looked_at, function))
+        IR_EACH(block, ir_function(b->program, function)->blocks)
+            mark_loop(b, block);
+    if (!bitmap_has(&b->marked, context))
+        mark_returning(b, context);
+    bitmap_add(&b->looked_at, function);
+    bitmap_add(&b->marked, context);
+}
+
+/* Whether going to the block leads to `abort`, `exit` or the like, where the other ways do not. */
+static bool is_doomed(const Branches *b, VisitId from, IrBlockId to)
+{
+    VEC_EACH(next, &facts_visit(b->facts, from)->successors) {
+        const Visit *visit = facts_visit(b->facts, *next);
+        bool goes_on = bitmap_has(&b->returning, from) ? bitmap_has(&b->returning, *next)
+                                                       : visit->successors.count > 0;
+        if (visit->block == to && goes_on)
+            return false;
+    }
+    return true;
+}
+
+/* ---- Counting values ---- */
+
+static double members(const Number *number)
+{
+    double count = 0;
+    for (int half = 0; half < 2; half++) {
+        Range range = number->halves[half];
+        if (!range_is_empty(range))
+            count += range.stride
+                         ? ((double)range.high - (double)range.low) / (double)range.stride + 1
+                         : 1;
+    }
+    return count;
+}
+
+static bool is_bounded(const Number *number)
+{
+    if (number_is_empty(number))
+        return false;
+    Range all = number_signed(number);
+    bool is_type_end = all.high == INT32_MAX || all.high == UINT32_MAX || all.low == INT32_MIN ||
+                       all.high > INT64_MAX / 4 || all.low < INT64_MIN / 4;
+    return range_is_constant(all) ||
+           (!is_type_end && all.high < LEAST_UNBOUNDED && all.low > -LEAST_UNBOUNDED);
+}
+
+/* In the visit if the instruction is in its block, and otherwise in all of its context. */
+static Fact fact_near(const Branches *b, VisitId near, IrValue inst, uint32_t operand)
+{
+    const Visit *visit = facts_visit(b->facts, near);
+    ContextId context = visit->context;
+    IdVec contexts = {&context, 1, 0};
+    bool own = ir_inst(b->program, inst)->block == visit->block;
+    return facts_value(b->facts, (Point){inst, own ? NULL : &contexts, own ? near : 0}, operand);
+}
+
+static const IrInst *source_of(const IrProgram *program, IrValue value)
+{
+    const IrInst *inst = ir_inst(program, ir_strip(program, value));
+    while (inst->op == IR_ZEXT || inst->op == IR_SEXT || inst->op == IR_TRUNC)
+        inst = ir_inst(program, ir_strip(program, ir_operand(program, inst, 0)));
+    return inst;
+}
+
+/* What a number is taken to be evenly spread over. False if it has no bounds. */
+static bool spread(const Branches *b, VisitId near, IrValue user, uint32_t operand, Number *number)
+{
+    Fact fact = fact_near(b, near, user, operand);
+    if (!fact.has_number)
+        return false;
+    *number = fact.number;
+    /* Remainders are seldom taken of negative numbers. */
+    const IrInst *source =
+        source_of(b->program, ir_operand(b->program, ir_inst(b->program, user), operand));
+    if (source->op == IR_SREM && !range_is_empty(number->halves[1]))
+        number->halves[0] = RANGE_EMPTY;
+    return is_bounded(number);
+}
+
+static double share_that(const Number *a, Relation relation, const Number *constant)
+{
+    Number kept = number_assume(a, relation == NUMBER_NE ? NUMBER_EQ : relation, constant);
+    double share = members(&kept) / members(a);
+    return relation == NUMBER_NE ? 1 - share : share;
+}
+
+static Odds counted(const Branches *b, VisitId near, IrValue test)
+{
+    const IrInst *inst = ir_inst(b->program, test);
+    Relation relation = (Relation)inst->detail;
+    Number left;
+    Number right;
+    if (!spread(b, near, test, 0, &left) || !spread(b, near, test, 1, &right))
+        return NO_ODDS;
+    const IrInst *masked = source_of(b->program, ir_operand(b->program, inst, 0));
+    int64_t mask;
+    if (members(&right) == 1 && relation <= NUMBER_NE && masked->op == IR_AND &&
+        ir_constant(b->program, ir_operand(b->program, masked, 1), &mask)) {
+        double equal = ldexp(1, -__builtin_popcountll((uint64_t)mask));
+        return (Odds){relation == NUMBER_EQ ? equal : 1 - equal, false};
+    }
+    if (members(&right) == 1)
+        return (Odds){share_that(&left, relation, &right), false};
+    if (members(&left) == 1)
+        return (Odds){share_that(&right, relation_swapped(relation), &left), false};
+    return NO_ODDS;
+}
+
+/* ---- Conditions ---- */
+
+static Odds opposite(Odds odds)
+{
+    return odds.chance < 0 ? odds : (Odds){1 - odds.chance, odds.guessed};
+}
+
+static Odds is_true(const Branches *b, VisitId near, IrValue value, uint32_t steps);
+
+static Odds passed_in(const Branches *b, VisitId near, const IrInst *parameter, uint32_t steps)
+{
+    const Callers *callers = facts_callers(b->facts, facts_visit(b->facts, near)->context);
+    const IrInst *call = ir_inst(b->program, callers->count == 1 ? callers->items[0].site : 0);
+    if (parameter->number + 1 >= call->operands.count)
+        return NO_ODDS;
+    /* Unrolled trips would have passed a constant, so the last visit is the loop's. */
+    VisitId last = 0;
+    VEC_EACH(visit, facts_block_visits(b->facts, call->block))
+        if (facts_visit(b->facts, *visit)->context == callers->items[0].context)
+            last = *visit;
+    IrValue argument = ir_operand(b->program, call, (uint32_t)parameter->number + 1);
+    return last ? is_true(b, last, argument, steps) : NO_ODDS;
+}
+
+static Odds returned(const Branches *b, VisitId near, IrValue call, uint32_t steps)
+{
+    Enterings entered = {0};
+    if (ir_inst(b->program, call)->block == facts_visit(b->facts, near)->block)
+        facts_enterings(b->facts, (Point){call, .visit = near}, &entered);
+    ContextId context = entered.count == 1 ? entered.items[0].context : 0;
+    vec_free(&entered);
+    IrRange visits = context ? facts_visits(b->facts, context) : (IrRange){0};
+    const IrInst *last =
+        ir_inst(b->program, visits.count == 1 ? facts_visit(b->facts, visits.first)->last : 0);
+    return last->op == IR_RETURN && last->operands.count
+               ? is_true(b, visits.first, ir_operand(b->program, last, 0), steps)
+               : NO_ODDS;
+}
+
+static bool calls_library(const IrProgram *program, const IrInst *inst)
+{
+    IrSymbolId callee = inst->op == IR_CALL ? ir_direct_callee(program, inst) : 0;
+    return callee && !ir_symbol(program, callee)->function;
+}
+
+/* Null, a negative result, and setjmp's second return mean failure. */
+static Odds by_failure(const Branches *b, VisitId near, IrValue test)
+{
+    const IrInst *inst = ir_inst(b->program, test);
+    const IrInst *tested = source_of(b->program, ir_operand(b->program, inst, 0));
+    IrValue other = ir_operand(b->program, inst, 1);
+    int64_t constant = 0;
+    if (!ir_is_null(b->program, other) && !ir_constant(b->program, other, &constant))
+        return NO_ODDS;
+    Odds failure = {RARELY, true};
+    if (tested->class == IR_POINTER && inst->detail <= IR_NE) {
+        failure.chance = calls_library(b->program, tested) ? RARELY : NULL_POINTER;
+        return inst->detail == IR_EQ ? failure : opposite(failure);
+    }
+    Fact fact = fact_near(b, near, test, 0);
+    if (!calls_library(b->program, tested) || !fact.has_number || !fact.exists)
+        return NO_ODDS;
+    Range results = number_signed(&fact.number);
+    if (results.high > 0 && results.low != -1 && !(tested->flags & IR_RETURNS_TWICE))
+        return NO_ODDS;
+    if (constant != 0 && constant != -1)
+        return NO_ODDS;
+    bool can_be_more = results.high > 0 && !(tested->flags & IR_RETURNS_TWICE);
+    Number success = number_of((uint32_t)fact.number.bits, can_be_more);
+    Number bound = number_of((uint32_t)fact.number.bits, constant);
+    return share_that(&success, (Relation)inst->detail, &bound) > 0 ? opposite(failure) : failure;
+}
+
+static Odds compared(const Branches *b, VisitId near, IrValue test, uint32_t steps)
+{
+    const IrInst *inst = ir_inst(b->program, test);
+    int64_t constant;
+    Odds odds = NO_ODDS;
+    if (inst->detail <= IR_NE &&
+        ir_constant(b->program, ir_operand(b->program, inst, 1), &constant) && !constant) {
+        odds = is_true(b, near, ir_operand(b->program, inst, 0), steps);
+        odds = inst->detail == IR_NE ? odds : opposite(odds);
+    }
+    if (odds.chance < 0)
+        odds = by_failure(b, near, test);
+    return odds.chance < 0 ? counted(b, near, test) : odds;
+}
+
+/* Follows a truth value back to the test that made it, at most `steps` deep. */
+static Odds is_true(const Branches *b, VisitId near, IrValue value, uint32_t steps)
+{
+    const IrInst *inst = source_of(b->program, value);
+    value = (IrValue)(inst - b->program->insts.items);
+    if (!steps--)
+        return NO_ODDS;
+    switch (inst->op) {
+    case IR_COMPARE:
+        return compared(b, near, value, steps);
+    case IR_XOR:
+        return inst->bits == 1 ? opposite(is_true(b, near, ir_operand(b->program, inst, 0), steps))
+                               : NO_ODDS;
+    case IR_EXPECT: {
+        Odds odds = is_true(b, near, ir_operand(b->program, inst, 0), steps);
+        return odds.guessed ? (Odds){inst->number ? EXPECTED : 1 - EXPECTED, true} : odds;
+    }
+    case IR_PARAM:
+        return passed_in(b, near, inst, steps);
+    case IR_CALL:
+        return returned(b, near, value, steps);
+    default:
+        return NO_ODDS;
+    }
+}
+
+/* ---- Edges ---- */
+
+/* A search is taken to end half way, and so is a loop up to a bound that varies. */
+static Odds leaves_loop(Branches *b, VisitId from, IrValue condition, Odds known)
+{
+    const Visit *visit = facts_visit(b->facts, from);
+    IrBlockId head = b->heads[visit->block];
+    uint64_t key = map_key(visit->context, head);
+    if (!known.guessed) {
+        if (visit->block == head && known.chance > 0)
+            map_put(&b->trips, key, (uint32_t)MIN(1 / known.chance, INT32_MAX));
+        return known;
+    }
+    if (known.chance >= 0 && known.chance < 1.0 / (USUAL_TRIPS + 1) && visit->block != head)
+        return known;
+    condition = ir_strip(b->program, condition);
+    Number counter;
+    double trips = MAX(USUAL_TRIPS, map_get(&b->trips, key));
+    if (visit->block == head && ir_inst(b->program, condition)->op == IR_COMPARE &&
+        ir_inst(b->program, condition)->detail > IR_NE && spread(b, from, condition, 0, &counter))
+        trips = members(&counter) / 2;
+    return (Odds){1 / (trips + 1), true};
+}
+
+static Odds branch_odds(Branches *b, VisitId from, const IrInst *branch)
+{
+    const IrBlockId *next =
+        &b->program->edges.items[ir_block(b->program, branch->block)->successors.first];
+    bool doomed = is_doomed(b, from, next[0]);
+    bool leaves = b->depths[next[0]] < b->depths[branch->block];
+    bool other_leaves = b->depths[next[1]] < b->depths[branch->block];
+    /* A loop's own test is no failure, even if `exit` comes next. */
+    if (doomed != is_doomed(b, from, next[1]) && b->heads[branch->block] != branch->block)
+        return (Odds){doomed ? RARELY : 1 - RARELY, true};
+    IrValue condition = ir_operand(b->program, branch, 0);
+    Odds odds = is_true(b, from, condition, MOST_STEPS_BACK);
+    if (leaves != other_leaves)
+        return leaves ? leaves_loop(b, from, condition, odds)
+                      : opposite(leaves_loop(b, from, condition, opposite(odds)));
+    return odds.chance < 0 ? (Odds){0.5, true} : odds;
+}
+
+static Odds switch_odds(Branches *b, VisitId from, IrValue value, IrBlockId to)
+{
+    const IrInst *inst = ir_inst(b->program, value);
+    const IrBlockId *next =
+        &b->program->edges.items[ir_block(b->program, inst->block)->successors.first];
+    Number all;
+    bool bounded = spread(b, from, value, 0, &all);
+    double others = bounded ? members(&all) : (double)inst->number + 1;
+    double taken = 0;
+    for (int64_t i = 0; i < inst->number; i++) {
+        IrCase one = b->program->cases.items[inst->detail + i];
+        bool occurs = !bounded || number_has(&all, one.value);
+        others -= occurs;
+        taken += occurs && next[one.successor] == to;
+    }
+    return (Odds){is_doomed(b, from, to) ? RARELY : taken + (next[0] == to ? others : 0), !bounded};
+}
+
+Odds branches_edge(Branches *branches, VisitId from, IrBlockId to)
+{
+    const Visit *visit = facts_visit(branches->facts, from);
+    const IrInst *last = ir_inst(branches->program, visit->last);
+    look_at(branches, visit->context);
+    Odds odds = {1, true};
+    if (last->op == IR_SWITCH)
+        odds = switch_odds(branches, from, visit->last, to);
+    if (last->op == IR_BRANCH) {
+        uint32_t first = ir_block(branches->program, visit->block)->successors.first;
+        odds = branch_odds(branches, from, last);
+        odds = branches->program->edges.items[first] == to ? odds : opposite(odds);
+    }
+    return (Odds){MAX(odds.chance, RARELY), odds.guessed};
+}
+
+Odds branches_select(Branches *branches, Point select)
+{
+    Fact fact = facts_value(branches->facts, select, 0);
+    int64_t constant;
+    if (fact.has_number && number_constant(&fact.number, &constant))
+        return (Odds){constant != 0, false};
+    IrValue condition = ir_operand(branches->program, ir_inst(branches->program, select.inst), 0);
+    Odds odds = is_true(branches, select.visit, condition, MOST_STEPS_BACK);
+    return odds.chance < 0 ? (Odds){0.5, true} : odds;
+}
+
+Branches *branches_new(Facts *facts)
+{
+    const IrProgram *program = facts_program(facts);
+    Branches *branches = g_new(Branches, 1);
+    *branches = (Branches){facts, program, .heads = g_new0(IrBlockId, program->blocks.count),
+                           .depths = g_new0(uint32_t, program->blocks.count)};
+    return branches;
+}
+
+void branches_free(Branches *branches)
+{
+    g_free(branches->heads);
+    g_free(branches->depths);
+    vec_free(&branches->looked_at);
+    vec_free(&branches->returning);
+    vec_free(&branches->marked);
+    map_free(&branches->trips);
+    g_free(branches);
+}
