@@ -67,6 +67,8 @@ target_compile_definitions(clients PUBLIC WHITHER_VERSION="${PROJECT_VERSION}")
 add_executable(whither src/cli/main.c)
 target_link_libraries(whither PRIVATE cli)
 
+include(cmake/install.cmake)
+
 include(CTest)
 if(BUILD_TESTING)
   add_subdirectory(tests)

@@ -6,6 +6,7 @@
 #define WHITHER_BASE_BLOBS_H
 
 #include "base/arena.h"
+#include "base/slots.h"
 #include "base/vec.h"
 
 typedef struct {
@@ -16,8 +17,7 @@ typedef struct {
 typedef struct {
     Arena arena;
     VEC(Blob) records;
-    uint32_t *slots;
-    uint32_t slot_count;
+    Slots slots;
 } Blobs;
 
 uint32_t blobs_add(Blobs *blobs, const void *bytes, size_t size);

@@ -4,6 +4,7 @@
 
 #include "base/arena.h"
 #include "base/map.h"
+#include "base/slots.h"
 
 #include <string.h>
 
@@ -30,8 +31,7 @@ typedef struct {
 struct IdSets {
     Arena arena;
     VEC(Record) records;
-    IdSet *slots;
-    uint32_t slot_count;
+    Slots slots;
     VEC(uint64_t) scratch;
     uint64_t work;
     Cached cache[OPERATION_COUNT][CACHE_SIZE];
@@ -66,7 +66,7 @@ void idsets_free(IdSets *sets)
     arena_free(&sets->arena);
     vec_free(&sets->records);
     vec_free(&sets->scratch);
-    g_free(sets->slots);
+    g_free(sets->slots.ids);
     g_free(sets);
 }
 
@@ -80,43 +80,32 @@ uint64_t idsets_work(const IdSets *sets)
     return sets->work;
 }
 
-static void grow_table(IdSets *sets)
+static uint32_t hash_of(const void *sets, IdSet set)
 {
-    g_free(sets->slots);
-    sets->slot_count = MAX(sets->slot_count * 2, 1024);
-    sets->slots = g_new0(IdSet, sets->slot_count);
-    uint32_t mask = sets->slot_count - 1;
-    for (IdSet set = 1; set < sets->records.count; set++) {
-        uint32_t at = sets->records.items[set].hash & mask;
-        while (sets->slots[at])
-            at = (at + 1) & mask;
-        sets->slots[at] = set;
-    }
+    return ((const IdSets *)sets)->records.items[set].hash;
 }
 
 static IdSet intern(IdSets *sets, const uint64_t *chunks, uint32_t length)
 {
     if (!length)
         return 0;
-    if (sets->records.count * 2 >= sets->slot_count)
-        grow_table(sets);
+    slots_reserve(&sets->slots, sets->records.count - 1, hash_of, sets);
     uint64_t hash = 0;
     for (uint32_t i = 0; i < length; i++)
         hash = hash_mix(hash, chunks[i] ^ chunks[i] >> 32);
     size_t bytes = length * sizeof *chunks;
-    uint32_t mask = sets->slot_count - 1;
-    uint32_t at = (uint32_t)hash & mask;
-    for (; sets->slots[at]; at = (at + 1) & mask) {
-        const Record *old = &sets->records.items[sets->slots[at]];
+    uint32_t *slot = slots_at(&sets->slots, (uint32_t)hash);
+    for (; *slot; slot = slots_next(&sets->slots, slot)) {
+        const Record *old = &sets->records.items[*slot];
         if (old->hash == (uint32_t)hash && old->length == length &&
             memcmp(old->chunks, chunks, bytes) == 0)
-            return sets->slots[at];
+            return *slot;
     }
     Record record = {arena_copy(&sets->arena, chunks, bytes), length, 0, (uint32_t)hash};
     for (uint32_t i = 0; i < length; i++)
         record.size += (uint32_t)__builtin_popcount((uint32_t)chunks[i]);
     vec_push(&sets->records, record);
-    return sets->slots[at] = sets->records.count - 1;
+    return *slot = sets->records.count - 1;
 }
 
 static uint64_t *scratch(IdSets *sets, uint32_t length)

@@ -22,31 +22,30 @@ static bool is_record(const Interner *interner, uint32_t id, const void *record)
     return true;
 }
 
-static uint32_t *find_slot(const Interner *interner, const void *record)
+static uint32_t hash_record(const Interner *interner, const void *record)
 {
     uint64_t hash = 0;
     for (uint32_t i = 0; i < interner->words; i++)
         hash = hash_mix(hash, word_of(record, i));
-    uint32_t mask = interner->slot_count - 1;
-    uint32_t at = (uint32_t)hash & mask;
-    while (interner->slots[at] && !is_record(interner, interner->slots[at], record))
-        at = (at + 1) & mask;
-    return &interner->slots[at];
+    return (uint32_t)hash;
 }
 
-static void grow(Interner *interner)
+static uint32_t hash_of(const void *interner, uint32_t id)
 {
-    g_free(interner->slots);
-    interner->slot_count = MAX(interner->slot_count * 2, 64);
-    interner->slots = g_new0(uint32_t, interner->slot_count);
-    for (uint32_t id = 1; id <= interner->count; id++)
-        *find_slot(interner, interner_get(interner, id)) = id;
+    return hash_record(interner, interner_get(interner, id));
+}
+
+static uint32_t *find_slot(const Interner *interner, const void *record)
+{
+    uint32_t *slot = slots_at(&interner->slots, hash_record(interner, record));
+    while (*slot && !is_record(interner, *slot, record))
+        slot = slots_next(&interner->slots, slot);
+    return slot;
 }
 
 uint32_t interner_add(Interner *interner, const void *record)
 {
-    if (interner->count * 2 >= interner->slot_count)
-        grow(interner);
+    slots_reserve(&interner->slots, interner->count, hash_of, interner);
     uint32_t *slot = find_slot(interner, record);
     if (!*slot) {
         IdVec *records = &interner->records;
@@ -66,6 +65,6 @@ uint32_t interner_find(const Interner *interner, const void *record)
 void interner_free(Interner *interner)
 {
     vec_free(&interner->records);
-    g_free(interner->slots);
+    g_free(interner->slots.ids);
     *interner = (Interner){.words = interner->words};
 }

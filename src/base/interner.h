@@ -4,14 +4,14 @@
 #ifndef WHITHER_BASE_INTERNER_H
 #define WHITHER_BASE_INTERNER_H
 
+#include "base/slots.h"
 #include "base/vec.h"
 
 typedef struct {
     uint32_t words; /* Per record. */
     uint32_t count; /* The highest ID. */
     IdVec records;
-    uint32_t *slots;
-    uint32_t slot_count;
+    Slots slots;
 } Interner;
 
 #define INTERNER_OF(type) ((Interner){.words = sizeof(type) / sizeof(uint32_t)})

@@ -5,6 +5,9 @@
 
 #include "base/error.h"
 #include "cli/commands.h"
+#include "cli/complete.h"
+#include "cli/manual.h"
+#include "cli/synopsis.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -47,7 +50,7 @@ static char *list_formats(const Command *command)
 
 static char *overview(void)
 {
-    GString *text = g_string_new("whither finds where the pointers of a C program can point.\n\n"
+    GString *text = g_string_new("whither is a whole-program analyzer for C.\n\n"
                                  "Usage:\n  whither COMMAND [OPTION...] INPUT... "
                                  "[-- COMPILER-FLAG...]\n\nCommands:\n");
     for (const Command *command = commands_all(); command->name; command++)
@@ -129,6 +132,15 @@ static GOptionContext *new_context(Options *options, Typed *typed, const char *f
     add_shared(group, options, typed);
     g_option_context_set_main_group(context, group);
     return context;
+}
+
+char *options_help(const Command *command)
+{
+    Options unused = {.command = command};
+    Typed untyped = {0};
+    g_autofree char *formats = list_formats(command);
+    g_autoptr(GOptionContext) context = new_context(&unused, &untyped, formats);
+    return g_option_context_get_help(context, true, NULL);
 }
 
 static bool is_color_choice(const char *word)
@@ -216,14 +228,16 @@ static bool choose_inputs(Options *options, const Typed *typed, char **words, GE
            fail(error, "no input: name C files, or a folder with a compile_commands.json");
 }
 
-static void explain_unknown_option(GError **error)
+static void explain_unknown_option(const Command *command, GError **error)
 {
     const char *option = strrchr((*error)->message, ' ');
     if (!g_error_matches(*error, G_OPTION_ERROR, G_OPTION_ERROR_UNKNOWN_OPTION) || !option)
         return;
     g_autoptr(GError) original = g_steal_pointer(error);
-    fail(error, "unknown option%s%s", option,
-         g_str_has_prefix(option, " --") ? "" : "; flags for the compiler go after --");
+    g_autofree char *guess = synopsis_guess_option(command, option + 1);
+    const char *hint =
+        g_str_has_prefix(option, " --") ? "" : "; flags for the compiler go after --";
+    fail(error, "unknown option%s%s", option, guess ? guess : hint);
 }
 
 static bool parse_command(Options *options, char **arguments, GError **error)
@@ -234,11 +248,11 @@ static bool parse_command(Options *options, char **arguments, GError **error)
     g_autoptr(GOptionContext) context = new_context(options, &typed, formats);
     g_auto(GStrv) words = own_words(options, arguments);
     if (!g_option_context_parse_strv(context, &words, error)) {
-        explain_unknown_option(error);
+        explain_unknown_option(command, error);
         return false;
     }
     if (typed.help || typed.version) {
-        options->reply = typed.help ? g_option_context_get_help(context, true, NULL) : version();
+        options->reply = typed.help ? options_help(command) : version();
         return true;
     }
     if (options->limit < 0)
@@ -266,6 +280,9 @@ static bool refuse_command(const char *word, GError **error)
         g_string_append_printf(names, "%s%s", names->len ? ", " : "", command->name);
     if (!word)
         return fail(error, "a command is needed: %s", names->str);
+    g_autofree char *guess = synopsis_guess_command(word);
+    if (guess)
+        return fail(error, "'%s' is no command%s", word, guess);
     return fail(error, "'%s' is no command; begin with one of %s", word, names->str);
 }
 
@@ -284,6 +301,10 @@ bool options_parse(Options *options, char **arguments, GError **error)
         options->reply = overview();
     else if (g_str_equal(first, "--version"))
         options->reply = version();
+    else if (g_str_equal(first, "--complete"))
+        options->reply = complete_word(arguments + 1);
+    else if (g_str_equal(first, "--manual"))
+        options->reply = manual_sections();
     return options->reply || refuse_command(first, error);
 }
 

@@ -46,4 +46,7 @@ typedef struct {
 bool options_parse(Options *options, char **arguments, GError **error);
 void options_clear(Options *options);
 
+/* What `whither COMMAND --help` prints. */
+char *options_help(const Command *command);
+
 #endif

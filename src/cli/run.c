@@ -7,7 +7,7 @@
 #include "cli/deliver.h"
 #include "cli/trial.h"
 #include "clients/precision.h"
-#include "front/inputs.h"
+#include "front/source.h"
 #include "output/file.h"
 #include "points/overrides.h"
 
@@ -194,16 +194,6 @@ static bool probe(Run *run, GPtrArray *notes, GError **error)
     return run->join != NULL;
 }
 
-/* Only their code tells which units a main needs. The program with probes then takes its place. */
-static bool probe_chosen(Run *run, GError **error)
-{
-    if (!load(run, error))
-        return false;
-    g_clear_pointer(&run->program, ir_program_free);
-    g_autoptr(GPtrArray) repeated_notes = g_ptr_array_new_with_free_func(g_free);
-    return parse(run, error) && probe(run, repeated_notes, error);
-}
-
 /* Bad input gets the message that it gets from every other command, if there is one. */
 static void explain_failure(const Run *run, GError **error)
 {
@@ -219,15 +209,17 @@ static void explain_failure(const Run *run, GError **error)
     }
 }
 
-/* With no units to choose, good input need not be compiled without probes. */
-static bool probe_all(Run *run, GError **error)
+/* Only the program with probes is linked. */
+static bool load_with_probes(Run *run, GError **error)
 {
     g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
-    run->sources = inputs_collect(&run->options->front, &run->loaded, notes, error);
+    run->sources = front_sources(&run->options->front, &run->loaded, notes, error);
     if (!run->sources)
         return false;
     run->loaded.units = run->loaded.compiled = run->sources->len;
-    if (!parse(run, error) || !probe(run, notes, error)) {
+    g_autoptr(GPtrArray) repeated = g_ptr_array_new_with_free_func(g_free);
+    if (!parse(run, error) ||
+        !probe(run, run->options->front.main_file ? repeated : notes, error)) {
         explain_failure(run, error);
         return false;
     }
@@ -248,8 +240,8 @@ static bool work(Run *run, GError **error)
 {
     const Command *command = run->options->command;
     if (command->rewrites)
-        return (run->options->front.main_file ? probe_chosen(run, error) : probe_all(run, error)) &&
-               analyse(run, error) && rewrite(run, error) && answer(run, error);
+        return load_with_probes(run, error) && analyse(run, error) && rewrite(run, error) &&
+               answer(run, error);
     if (!load(run, error) || !check_output(run, error) || !open_profile(run, error))
         return false;
     return command->build ? build(run, error) : analyse(run, error) && answer(run, error);

@@ -3,9 +3,9 @@
 #include "cli/trial.h"
 
 #include "base/error.h"
+#include "base/interrupts.h"
 #include "instrument/instrument.h"
 
-#include <glib/gstdio.h>
 #include <stdio.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -21,8 +21,9 @@ static void note_status(const char *arguments, int status)
                 WEXITSTATUS(status));
 }
 
-static void print_to_stderr(G_GNUC_UNUSED gpointer data)
+static void prepare_child(void *parent)
 {
+    die_with_parent(parent);
     dup2(STDERR_FILENO, STDOUT_FILENO);
 }
 
@@ -42,22 +43,13 @@ static bool run_once(const char *executable, const char *folder, const char *arg
     g_auto(GStrv) words = command_line(executable, arguments, error);
     g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "WHITHER_PROFILE", folder, true);
     int status = 0;
+    pid_t self = getpid();
     if (!words || !g_spawn_sync(NULL, words, environment, G_SPAWN_CHILD_INHERITS_STDIN,
-                                print_to_stderr, NULL, NULL, NULL, &status, error))
+                                prepare_child, &self, NULL, NULL, &status, error))
         return false;
     if (!quiet)
         note_status(arguments, status);
     return true;
-}
-
-static void remove_folder(const char *path)
-{
-    g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
-    for (const char *name; folder && (name = g_dir_read_name(folder));) {
-        g_autofree char *file = g_build_filename(path, name, NULL);
-        g_remove(file);
-    }
-    g_rmdir(path);
 }
 
 /* The hooks go where the origins of a program without marks point. */
@@ -75,9 +67,10 @@ static bool build(const GPtrArray *sources, const Options *options, const char *
 Profile *trial_record(const IrProgram *program, const GPtrArray *sources, const Options *options,
                       GError **error)
 {
-    g_autofree char *folder = g_dir_make_tmp("whither-XXXXXX", error);
-    if (!folder)
+    g_autoptr(TemporaryFolder) temporary = temporary_folder_new(error);
+    if (!temporary)
         return NULL;
+    const char *folder = temporary->path;
     g_autofree char *executable = g_build_filename(folder, "program", NULL);
     bool ok = build(sources, options, executable, error);
     for (char **arguments = options->runs; ok && *arguments; arguments++)
@@ -88,7 +81,5 @@ Profile *trial_record(const IrProgram *program, const GPtrArray *sources, const 
     if (options->profiles)
         g_strv_builder_addv(builder, (const char **)options->profiles);
     g_auto(GStrv) paths = g_strv_builder_end(builder);
-    Profile *profile = ok ? profile_open(program, paths, error) : NULL;
-    remove_folder(folder);
-    return profile;
+    return ok ? profile_open(program, paths, error) : NULL;
 }

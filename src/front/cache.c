@@ -4,12 +4,12 @@
  * changed, so runs can share the folder without locks. */
 #include "front/cache.h"
 
+#include "base/interrupts.h"
 #include "base/map.h"
 #include "base/vec.h"
 #include "front/watch.h"
 
 #include <fcntl.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -156,17 +156,12 @@ void cache_put(Cache *cache, const Source *source, const Compilation *compilatio
     header.checksum = checksum(path, entry->str, entry->len);
     memcpy(entry->str, &header, sizeof header);
 
-    /* An interrupt waits until the temporary file has its final name. GLib would sync the disk to
-     * replace a file, which the checksum makes needless. */
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    sigprocmask(SIG_BLOCK, &all, &before);
+    /* GLib would sync the disk to replace a file, which the checksum makes needless. */
+    g_auto(HeldSignals) held = signals_hold();
     unlink(path);
     g_file_set_contents_full(path, entry->str, (gssize)entry->len,
                              G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING,
                              S_IRUSR | S_IWUSR, NULL);
-    sigprocmask(SIG_SETMASK, &before, NULL);
 }
 
 typedef struct {

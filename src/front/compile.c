@@ -2,15 +2,14 @@
 #include "front/compile.h"
 
 #include "base/error.h"
+#include "base/interrupts.h"
 #include "front/flags.h"
 #include "lower/lower.h"
 #include "preload/server.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -181,13 +180,6 @@ static bool add_overlay(GPtrArray *flags, GHashTable *overlay, GArray *held, GEr
         ok = add_memory_file(flags, "-remap-file", prefix, bytes, held, error);
     }
     return ok;
-}
-
-static void die_with_parent(void *parent)
-{
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    if (getppid() != *(pid_t *)parent)
-        _exit(1);
 }
 
 typedef struct {

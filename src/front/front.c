@@ -35,27 +35,44 @@ static IrProgram *link_units(const GPtrArray *sources, IrProgram **units, GError
     return program;
 }
 
-IrProgram *front_load_sources(const FrontOptions *options, FrontStats *stats, GPtrArray *notes,
-                              GPtrArray **linked, GError **error)
+/* Sets `*units` to those of the sources that it returns. */
+static GPtrArray *load_chosen(const FrontOptions *options, FrontStats *stats, GPtrArray *notes,
+                              IrProgram ***units, GError **error)
 {
     *stats = (FrontStats){0};
     g_autoptr(GPtrArray) sources = inputs_collect(options, stats, notes, error);
-    if (!sources)
-        return NULL;
-    g_autofree IrProgram **units = workers_load(sources, options, stats, notes, error);
-    if (!units)
+    *units = sources ? workers_load(sources, options, stats, notes, error) : NULL;
+    if (!*units)
         return NULL;
     g_autofree bool *chosen = g_new0(bool, sources->len);
-    bool ok = choose_units(sources, units, options->main_file, chosen, notes, error);
-    keep_chosen(sources, units, chosen);
-    if (!ok)
-        return NULL;
-
+    bool ok = choose_units(sources, *units, options->main_file, chosen, notes, error);
+    keep_chosen(sources, *units, chosen);
     stats->units = sources->len;
-    IrProgram *program = link_units(sources, units, error);
+    return ok ? g_steal_pointer(&sources) : NULL;
+}
+
+IrProgram *front_load_sources(const FrontOptions *options, FrontStats *stats, GPtrArray *notes,
+                              GPtrArray **linked, GError **error)
+{
+    g_autofree IrProgram **units = NULL;
+    g_autoptr(GPtrArray) sources = load_chosen(options, stats, notes, &units, error);
+    IrProgram *program = sources ? link_units(sources, units, error) : NULL;
     if (program && linked)
         *linked = g_steal_pointer(&sources);
     return program;
+}
+
+GPtrArray *front_sources(const FrontOptions *options, FrontStats *stats, GPtrArray *notes,
+                         GError **error)
+{
+    *stats = (FrontStats){0};
+    if (!options->main_file)
+        return inputs_collect(options, stats, notes, error);
+    g_autofree IrProgram **units = NULL;
+    GPtrArray *sources = load_chosen(options, stats, notes, &units, error);
+    for (guint i = 0; sources && i < sources->len; i++)
+        ir_program_free(units[i]);
+    return sources;
 }
 
 IrProgram *front_load(const FrontOptions *options, FrontStats *stats, GPtrArray *notes,

@@ -28,6 +28,11 @@ IrProgram *front_load(const FrontOptions *options, FrontStats *stats, GPtrArray 
 IrProgram *front_load_sources(const FrontOptions *options, FrontStats *stats, GPtrArray *notes,
                               GPtrArray **linked, GError **error);
 
+/* The sources that would be linked. Only their code tells which a `main_file` needs, so with one
+ * they are compiled, or taken from the cache. */
+GPtrArray *front_sources(const FrontOptions *options, FrontStats *stats, GPtrArray *notes,
+                         GError **error);
+
 /* Loads and links exactly these sources, whatever the inputs in `options` are. */
 IrProgram *front_link(const GPtrArray *sources, const FrontOptions *options, GPtrArray *notes,
                       GError **error);

@@ -5,6 +5,7 @@
 #include "instrument/instrument.h"
 
 #include "base/error.h"
+#include "base/interrupts.h"
 #include "front/compile.h"
 #include "instrument/runtime_files.h"
 #include "instrument/unit.h"
@@ -12,7 +13,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <glib/gstdio.h>
 #include <llvm-c/BitWriter.h>
 #include <string.h>
 #include <sys/utsname.h>
@@ -28,7 +28,7 @@ typedef struct {
 
 typedef struct {
     const IrProgram *program;
-    char *folder;
+    const char *folder;
     VEC(Job) jobs;
     int next_job;
 } Build;
@@ -65,8 +65,9 @@ static bool run_clang(GStrvBuilder *command, const char *problem, GError **error
     g_auto(GStrv) words = g_strv_builder_end(command);
     g_autofree char *said = NULL;
     int status = 0;
-    if (!g_spawn_sync(NULL, words, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL, NULL,
-                      NULL, NULL, &said, &status, error))
+    pid_t self = getpid();
+    if (!g_spawn_sync(NULL, words, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL,
+                      die_with_parent, &self, NULL, &said, &status, error))
         return false;
     const char *hint = strstr(said, "undefined reference")
                            ? "\nName the libraries that it needs, as in --link='-lm -lz'."
@@ -209,13 +210,6 @@ static void build_clear(Build *build)
         g_clear_error(&job->error);
     }
     vec_free(&build->jobs);
-    g_autoptr(GDir) folder = g_dir_open(build->folder, 0, NULL);
-    for (const char *name; folder && (name = g_dir_read_name(folder));) {
-        g_autofree char *path = g_build_filename(build->folder, name, NULL);
-        g_unlink(path);
-    }
-    g_rmdir(build->folder);
-    g_free(build->folder);
 }
 
 bool instrument_build(const IrProgram *program, const GPtrArray *sources,
@@ -225,9 +219,10 @@ bool instrument_build(const IrProgram *program, const GPtrArray *sources,
     if (!flags || !check_target(program, error) ||
         !check_main(program, *flags ? flags : NULL, error))
         return false;
-    Build build = {.program = program, .folder = g_dir_make_tmp("whither-XXXXXX", error)};
-    if (!build.folder)
+    g_autoptr(TemporaryFolder) folder = temporary_folder_new(error);
+    if (!folder)
         return false;
+    Build build = {.program = program, .folder = folder->path};
     bool ok = plan(&build, sources, error) && run_jobs(&build, options->jobs, error) &&
               link_objects(&build, options->output, flags, error);
     build_clear(&build);

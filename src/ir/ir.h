@@ -9,6 +9,10 @@
 
 #include "base/vec.h"
 
+/* Padding would put stray bytes into what is written, so it is spelt out as `spare` members. */
+#pragma GCC diagnostic push
+#pragma GCC diagnostic error "-Wpadded"
+
 typedef uint32_t IrText; /* Offset of a NUL-terminated string; zero is "". */
 typedef uint32_t IrFileId;
 typedef uint32_t IrTypeId;
@@ -31,6 +35,7 @@ typedef struct {
 typedef struct {
     IrText path; /* Absolute and canonical, or as recorded where it has no folder. */
     bool system; /* A header of the system or the compiler. */
+    uint8_t spare[3];
 } IrFile;
 
 /* Without debug information, `file` is the input file and `line` is zero. */
@@ -63,6 +68,7 @@ typedef struct {
     IrText name;
     IrTypeId base; /* Pointee, element, result, or what is qualified or renamed. */
     IrRange members;
+    uint32_t spare;
     uint64_t size; /* Bytes; zero if incomplete or set at run time. */
 } IrType;
 
@@ -71,6 +77,7 @@ typedef struct {
     IrTypeId type;
     uint64_t bit_offset;
     uint32_t bit_size; /* Zero unless a bit-field. */
+    uint32_t spare;
 } IrMember;
 
 /* A function body or a block inside it. */
@@ -258,11 +265,13 @@ typedef struct {
     /* Which LLVM instruction of the function this came from, counted from one in layout order
      * without debug intrinsics; zero for none. For an IR_BY_VALUE slot, the parameter's index. */
     uint32_t origin;
+    uint32_t spare;
 } IrInst;
 
 typedef struct {
     int64_t value; /* Sign-extended. */
     uint32_t successor;
+    uint32_t spare;
 } IrCase;
 
 typedef struct {
@@ -282,6 +291,7 @@ typedef struct {
     uint32_t result_bits;
     uint8_t result_class; /* IrClass */
     bool variadic;
+    uint8_t spare[2];
 } IrFunction;
 
 /* ---- Symbols ---- */
@@ -319,6 +329,7 @@ typedef struct {
     IrSymbolId target; /* Zero for a fixed address or a label's. */
     int64_t addend;
     bool exact; /* False if the bytes are some other function of the target's address. */
+    uint8_t spare[7];
 } IrRelocation;
 
 typedef struct {
@@ -338,6 +349,8 @@ typedef struct {
     IrRange bytes;         /* A variable's initial value; zeros follow. */
     IrRange relocations;   /* By ascending offset; inexact ones may share theirs. */
 } IrSymbol;
+
+#pragma GCC diagnostic pop
 
 /* A linked program holds only the definitions that won, and each external name once. */
 typedef struct {
@@ -361,7 +374,7 @@ typedef struct {
     IdVec operands; /* IrValue */
     IdVec edges;    /* IrBlockId */
     VEC(IrPosition)
-        dropped; /* With marks: where code starts that the compiler found unreachable. */
+    dropped; /* With marks: where code starts that the compiler found unreachable. */
 } IrProgram;
 
 IrProgram *ir_program_new(void);

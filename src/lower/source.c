@@ -82,7 +82,8 @@ IrFileId source_file_at(Unit *unit, const char *path)
     IrFileId id = map_get(&unit->files_by_path, text);
     if (!id) {
         id = unit->program->files.count;
-        vec_push(&unit->program->files, (IrFile){text, is_system_path(canonical)});
+        vec_push(&unit->program->files,
+                 (IrFile){.path = text, .system = is_system_path(canonical)});
         map_put(&unit->files_by_path, text, id);
     }
     return id;

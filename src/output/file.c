@@ -2,6 +2,7 @@
 #include "output/file.h"
 
 #include "base/error.h"
+#include "base/interrupts.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -37,6 +38,7 @@ bool file_write(const char *path, const GString *bytes, GError **error)
         return ok;
     }
     g_autofree char *resolved = realpath(path, NULL);
+    g_auto(HeldSignals) held = signals_hold();
     if (g_file_set_contents_full(resolved ? resolved : path, bytes->str, (gssize)bytes->len,
                                  G_FILE_SET_CONTENTS_CONSISTENT,
                                  exists ? (int)(status.st_mode & 0777) : 0666, error))

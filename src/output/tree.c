@@ -3,10 +3,10 @@
 #include "output/tree.h"
 
 #include "base/error.h"
+#include "base/interrupts.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -134,10 +134,7 @@ static bool stage_all(const TreeFile *files, Staged *staged, size_t count, GPtrA
 
 bool tree_write(const TreeFile *files, size_t count, GError **error)
 {
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_BLOCK, &all, &before);
+    g_auto(HeldSignals) held = signals_hold();
     g_autofree Staged *staged = g_new0(Staged, count + 1);
     g_autoptr(GPtrArray) made = g_ptr_array_new_with_free_func(g_free);
     bool ok =
@@ -150,7 +147,6 @@ bool tree_write(const TreeFile *files, size_t count, GError **error)
     }
     for (guint i = made->len; !ok && i--;)
         rmdir(made->pdata[i]);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
     return ok;
 }
 

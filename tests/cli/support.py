@@ -1,9 +1,11 @@
 """What every command-line test needs: a scratch project and a way to run whither in it."""
 import json
 import os
+import re
 import subprocess
 import tempfile
 import textwrap
+import time
 import unittest
 from pathlib import Path
 
@@ -42,3 +44,23 @@ class ProjectTest(unittest.TestCase):
 
     def json(self, command, *words, status=0):
         return json.loads(self.whither(command, "--format", "json", *words, status=status).stdout)
+
+
+def commands():
+    """The names that --help lists."""
+    overview = subprocess.run([WHITHER, "--help"], capture_output=True, text=True).stdout
+    return re.findall(r"^  ([a-z-]+)  ", overview, re.MULTILINE)
+
+
+def eventually(condition):
+    for _ in range(3000):
+        if condition():
+            return True
+        time.sleep(0.02)
+    return False
+
+
+def can_mount():
+    """Whether a process may have mounts of its own, which containers often forbid."""
+    attempt = ["unshare", "-rm", "mount", "-t", "tmpfs", "none", tempfile.gettempdir()]
+    return subprocess.run(attempt, capture_output=True).returncode == 0

@@ -10,7 +10,7 @@ import time
 import unittest
 from pathlib import Path
 
-from support import CLANG, WHITHER, ProjectTest
+from support import CLANG, WHITHER, ProjectTest, eventually
 
 # Each result is told by the names in the linked program; NAME comes from a flag or a header.
 NAMED = "int NAME(void) { return 0; }\nint main(void) { return NAME(); }\n"
@@ -121,14 +121,6 @@ class Files(InputTest):
             run.send_signal(signal.SIGTERM)
         compiler = (self.folder / "pid").read_text().strip()
         self.assertTrue(eventually(lambda: has_ended(compiler)))
-
-
-def eventually(condition):
-    for _ in range(3000):
-        if condition():
-            return True
-        time.sleep(0.02)
-    return False
 
 
 def has_ended(pid):
