@@ -1,7 +1,7 @@
 """The trials, one module each, by the name that --trial takes."""
-from . import modes, observe, overhead, resolve, speed
+from . import check, modes, observe, overhead, resolve, speed
 
 TRIALS = {
     "speed": speed.TRIAL, "modes": modes.TRIAL, "observe": observe.TRIAL,
-    "overhead": overhead.TRIAL, "resolve": resolve.TRIAL,
+    "overhead": overhead.TRIAL, "resolve": resolve.TRIAL, "check": check.TRIAL,
 }
