@@ -7,6 +7,7 @@
 #include "clients/observe.h"
 #include "clients/pmem.h"
 #include "instrument/instrument.h"
+#include "page/page.h"
 
 #include <string.h>
 
@@ -201,8 +202,7 @@ static bool prepare_resolve(Options *options, G_GNUC_UNUSED const char *operand,
     if (typed && !g_ascii_string_to_unsigned(typed, 10, 0, INT32_MAX, &most, NULL))
         return fail(error, "--max-duplicates needs a number from 0 up, not '%s'", typed);
     /* Callers that no entry reaches would be taken for dead. */
-    if (options->facts.entries &&
-        !g_strv_contains((const char *const *)options->facts.entries, "main"))
+    if (!commands_start_at_main(options))
         return fail(error, "a rewrite must hold for every caller, so --entry needs '--entry main' "
                            "too; --function limits the work");
     options->resolve.max_duplicates = (uint32_t)most;
@@ -297,6 +297,42 @@ static void add_pmem(GOptionGroup *group, Options *options)
 static bool run_pmem(Report *report, const Filter *filter, const Options *options, GError **error)
 {
     return pmem_run(report, filter, options->points_to.why, error);
+}
+
+/* ---- report ---- */
+
+static void add_report(GOptionGroup *group, Options *options)
+{
+    const GOptionEntry entries[] = {
+        {"profile", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, (void *)&options->profiles,
+         "Show what the runs recorded in DIR saw; repeatable", "DIR"},
+        {"function", 0, 0, G_OPTION_ARG_FILENAME, (void *)&options->filter.function,
+         "Findings, details and graphs only for function NAME", "NAME"},
+        {"file", 0, 0, G_OPTION_ARG_FILENAME, (void *)&options->filter.file, "Only for FILE",
+         "FILE"},
+        {"no-rewrite", 0, 0, G_OPTION_ARG_NONE, &options->no_rewrite,
+         "Leave out the diff of resolve, which takes an analysis of its own", NULL},
+        {0},
+    };
+    g_option_group_add_entries(group, entries);
+}
+
+static bool prepare_report(Options *options, G_GNUC_UNUSED const char *operand, GError **error)
+{
+    if (!options->output)
+        return fail(error, "report needs a place for the page: -o FOLDER, or -o FILE.html");
+    if (options->facts.fast)
+        return fail(error, "report has no --fast: its findings need control flow and values");
+    options->facts.thorough = options->facts.explain = options->front.marks = true;
+    options->page = g_steal_pointer(&options->output);
+    options->resolve =
+        (ResolveOptions){.export_statics = true, .max_duplicates = RESOLVE_DEFAULT_MAX_DUPLICATES};
+    return page_may_write(options->page, error);
+}
+
+static bool run_report(Report *report, const Filter *filter, const Options *options, GError **error)
+{
+    return page_write(report, filter, options->page, error);
 }
 
 /* ---- show ---- */
@@ -415,6 +451,17 @@ const Command *commands_all(void)
             .run = run_pmem,
         },
         {
+            .name = "report",
+            .purpose = "Write all of it as a page to browse",
+            .examples = "Examples:\n"
+                        "  whither report build/ -o report && xdg-open report/index.html\n"
+                        "  whither report *.c --profile runs -o report.html",
+            .formats = LISTS,
+            .add_options = add_report,
+            .prepare = prepare_report,
+            .run = run_report,
+        },
+        {
             .name = "show",
             .operand = "ir|cfg|calls|pointers|memssa",
             .purpose = "Show the IR, the control flow, the calls, the pointers or memory SSA",
@@ -428,6 +475,12 @@ const Command *commands_all(void)
         {0},
     };
     return commands;
+}
+
+bool commands_start_at_main(const Options *options)
+{
+    return !options->facts.entries ||
+           g_strv_contains((const char *const *)options->facts.entries, "main");
 }
 
 void commands_clear(Options *options)
@@ -450,4 +503,5 @@ void commands_clear(Options *options)
     g_strfreev(options->resolve.functions);
     g_free(options->max_duplicates);
     g_free(options->tree);
+    g_free(options->page);
 }

@@ -23,6 +23,9 @@ struct Command {
 /* Ends with a row that has no name. */
 const Command *commands_all(void);
 
+/* False if --entry leaves it out. */
+bool commands_start_at_main(const Options *options);
+
 /* Frees what the commands' own options hold. */
 void commands_clear(Options *options);
 

@@ -40,6 +40,8 @@ typedef struct {
     gboolean in_place, promote_locals, dispatch, keep_statics;
     char *max_duplicates; /* As typed. */
     char *tree;           /* The folder that -o names for resolve; `output` is then null. */
+    char *page;           /* The same for report. */
+    gboolean no_rewrite;
 } Options;
 
 /* Call options_clear afterwards, whether or not this fails. */

@@ -9,6 +9,7 @@
 #include "clients/precision.h"
 #include "front/source.h"
 #include "output/file.h"
+#include "page/page.h"
 #include "points/overrides.h"
 
 #include <inttypes.h>
@@ -32,8 +33,31 @@ typedef struct {
     SyntaxJoin *join; /* Once it is there, it owns `program`. */
     const Rewrite *rewrite;
     char *root;
+    json_t *diff; /* The rewrite, for a page. */
     bool found;
 } Run;
+
+static Run run_new(const Options *options)
+{
+    return (Run){.options = options, .timer = g_timer_new(), .times = g_string_new(NULL)};
+}
+
+static void run_clear(Run *run)
+{
+    g_clear_pointer(&run->profile, profile_free);
+    g_clear_pointer(&run->resolver, resolver_free);
+    g_clear_pointer(&run->facts, facts_free);
+    if (!run->join)
+        g_clear_pointer(&run->program, ir_program_free);
+    g_clear_pointer(&run->join, syntax_join_free);
+    g_clear_pointer(&run->syntax, syntax_free);
+    g_free(run->root);
+    g_clear_pointer(&run->sources, g_ptr_array_unref);
+    models_free(run->models);
+    g_string_free(run->times, true);
+    g_timer_destroy(run->timer);
+    json_decref(run->diff);
+}
 
 static void end_phase(Run *run, const char *name)
 {
@@ -143,6 +167,7 @@ static bool answer(Run *run, GError **error)
         .program = run->program,
         .facts = run->facts,
         .profile = run->profile,
+        .rewrite = run->diff,
         .names = names,
         .sets = sets,
         .lines = lines,
@@ -168,12 +193,11 @@ static bool build(Run *run, GError **error)
     return ok;
 }
 
-static bool check_inputs(const Options *options, GError **error)
+static bool check_sources(const Options *options, GError **error)
 {
-    for (char **input = options->front.inputs; options->command->rewrites && *input; input++)
+    for (char **input = options->front.inputs; *input; input++)
         if (source_kind(*input) == SOURCE_LLVM && !g_file_test(*input, G_FILE_TEST_IS_DIR))
-            return fail(error, "%s: %s needs C source, not LLVM code", *input,
-                        options->command->name);
+            return fail(error, "%s: resolve needs C source, not LLVM code", *input);
     return true;
 }
 
@@ -236,14 +260,43 @@ static bool rewrite(Run *run, GError **error)
     return ok;
 }
 
+static bool resolve(Run *run, GError **error)
+{
+    return check_sources(run->options, error) && load_with_probes(run, error) &&
+           analyse(run, error) && rewrite(run, error);
+}
+
+/* The rewrite has a program and facts of its own. If it fails, the page says why. */
+static json_t *diff_for_page(const Options *wanted)
+{
+    if (wanted->no_rewrite)
+        return page_describe_rewrite(NULL, "--no-rewrite left it out");
+    if (!commands_start_at_main(wanted))
+        return page_describe_rewrite(
+            NULL, "a rewrite must hold for every caller, and --entry leaves out main");
+    Options options = *wanted;
+    options.quiet = true;
+    options.facts.thorough = options.facts.explain = options.front.marks = false;
+    Run run = run_new(&options);
+    g_autoptr(GError) error = NULL;
+    json_t *diff = read_models(&run, &error) && resolve(&run, &error)
+                       ? page_describe_rewrite(&(Resolved){run.rewrite, .root = run.root}, NULL)
+                       : page_describe_rewrite(NULL, error->message);
+    run_clear(&run);
+    return diff;
+}
+
 static bool work(Run *run, GError **error)
 {
     const Command *command = run->options->command;
     if (command->rewrites)
-        return load_with_probes(run, error) && analyse(run, error) && rewrite(run, error) &&
-               answer(run, error);
+        return resolve(run, error) && answer(run, error);
     if (!load(run, error) || !check_output(run, error) || !open_profile(run, error))
         return false;
+    if (run->options->page) {
+        run->diff = diff_for_page(run->options);
+        end_phase(run, "rewrite");
+    }
     return command->build ? build(run, error) : analyse(run, error) && answer(run, error);
 }
 
@@ -272,22 +325,11 @@ static void print_stats(const Run *run)
 
 bool run_command(const Options *options, bool *found, GError **error)
 {
-    Run run = {.options = options, .timer = g_timer_new(), .times = g_string_new(NULL)};
-    bool ok = check_inputs(options, error) && read_models(&run, error) && work(&run, error);
+    Run run = run_new(options);
+    bool ok = read_models(&run, error) && work(&run, error);
     *found = run.found;
     if (ok && options->stats)
         print_stats(&run);
-    g_clear_pointer(&run.profile, profile_free);
-    g_clear_pointer(&run.resolver, resolver_free);
-    g_clear_pointer(&run.facts, facts_free);
-    if (!run.join)
-        g_clear_pointer(&run.program, ir_program_free);
-    g_clear_pointer(&run.join, syntax_join_free);
-    g_clear_pointer(&run.syntax, syntax_free);
-    g_free(run.root);
-    g_clear_pointer(&run.sources, g_ptr_array_unref);
-    models_free(run.models);
-    g_string_free(run.times, true);
-    g_timer_destroy(run.timer);
+    run_clear(&run);
     return ok;
 }

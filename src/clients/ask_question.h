@@ -82,6 +82,7 @@ json_t *ask_outcome_json(Report *report, const Question *question, const Outcome
 void ask_write_json(Inquiry *inquiry);
 
 /* ask_text.c */
+void ask_print_real(Text *text, Real real);
 void ask_write_text(Inquiry *inquiry);
 
 #endif

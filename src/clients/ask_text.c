@@ -30,7 +30,7 @@ static void print_bounds(Text *text, const Bounds *bounds)
         text_add(text, STYLE_PLAIN, ", not 0");
 }
 
-static void print_real(Text *text, Real real)
+void ask_print_real(Text *text, Real real)
 {
     int digits = real.bits == 32 ? FLT_DECIMAL_DIG : DBL_DECIMAL_DIG;
     if (real.low <= real.high)
@@ -67,7 +67,7 @@ static void print_value(Report *report, const Question *question, const Subject 
     else if (ask_bounds(subject, &bounds))
         print_bounds(text, &bounds);
     else if (fact->has_real && !real_is_any(fact->real))
-        print_real(text, fact->real);
+        ask_print_real(text, fact->real);
     else
         text_add(text, STYLE_PLAIN, "any value");
 }

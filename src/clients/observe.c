@@ -23,32 +23,10 @@ GPtrArray *observation_seen_names(const Observation *observation, const Seen *se
     return names;
 }
 
-/* The two halves are named apart if a gap lies between them. */
-static char *number_text(const Number *number, bool is_signed)
-{
-    if (number_is_empty(number))
-        return g_strdup("no value");
-    Range negative = number->halves[0];
-    Range rest = number->halves[1];
-    if (range_is_empty(negative) || range_is_empty(rest) ||
-        (is_signed && negative.high == -1 && !rest.low && negative.stride <= 1 && rest.stride <= 1))
-        return observed_range_text(observed_claim(number, is_signed));
-    char *texts[2];
-    for (int i = 0; i < 2; i++) {
-        Number half = *number;
-        half.halves[!i] = RANGE_EMPTY;
-        texts[i ^ !is_signed] = observed_range_text(observed_claim(&half, is_signed));
-    }
-    char *both = g_strconcat(texts[0], " or ", texts[1], NULL);
-    g_free(texts[0]);
-    g_free(texts[1]);
-    return both;
-}
-
 char *contradiction_claim(const IrProgram *program, const Contradiction *found)
 {
     if (found->kind == CONTRADICTED_RANGE)
-        return number_text(&found->fact.number, observed_spell(program, found->key, NULL));
+        return observed_number_text(&found->fact.number, observed_spell(program, found->key, NULL));
     if (found->kind == CONTRADICTED_NULL)
         return g_strdup(found->value ? "null" : "not null");
     return g_strdup(found->kind == CONTRADICTED_CONTEXT ? "no such calls lead to this function"
@@ -62,7 +40,7 @@ char *contradiction_event(const IrProgram *program, const Contradiction *found)
     if (found->kind != CONTRADICTED_RANGE)
         return g_strdup("it ran");
     Number value = number_of((uint32_t)found->fact.number.bits, found->value);
-    return number_text(&value, observed_spell(program, found->key, NULL));
+    return observed_number_text(&value, observed_spell(program, found->key, NULL));
 }
 
 static int compare_contradictions(gconstpointer left, gconstpointer right, gpointer data)

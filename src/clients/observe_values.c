@@ -124,3 +124,25 @@ char *observed_range_text(Progression range)
         append_wide(text, " in steps of ", range.stride);
     return g_string_free(text, false);
 }
+
+/* The two halves are named apart if a gap lies between them. */
+char *observed_number_text(const Number *number, bool is_signed)
+{
+    if (number_is_empty(number))
+        return g_strdup("no value");
+    Range negative = number->halves[0];
+    Range rest = number->halves[1];
+    if (range_is_empty(negative) || range_is_empty(rest) ||
+        (is_signed && negative.high == -1 && !rest.low && negative.stride <= 1 && rest.stride <= 1))
+        return observed_range_text(observed_claim(number, is_signed));
+    char *texts[2];
+    for (int i = 0; i < 2; i++) {
+        Number half = *number;
+        half.halves[!i] = RANGE_EMPTY;
+        texts[i ^ !is_signed] = observed_range_text(observed_claim(&half, is_signed));
+    }
+    char *both = g_strconcat(texts[0], " or ", texts[1], NULL);
+    g_free(texts[0]);
+    g_free(texts[1]);
+    return both;
+}

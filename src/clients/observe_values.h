@@ -21,7 +21,8 @@ uint32_t observed_ends(const ProfileRange *range, int64_t ends[static 4]);
 Progression observed_claim(const Number *claim, bool is_signed);
 Progression observed_hull(const ProfileRange *range, uint32_t bits, bool is_signed);
 
-/* As "5" or "0 to 9". The caller frees the result. */
+/* As "5" or "0 to 9". The caller frees the results. */
 char *observed_range_text(Progression range);
+char *observed_number_text(const Number *number, bool is_signed);
 
 #endif

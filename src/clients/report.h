@@ -21,6 +21,7 @@ typedef struct {
     const IrProgram *program;
     Facts *facts;           /* Null for a command that needs no analysis. */
     const Profile *profile; /* Null unless the user gave runs. */
+    json_t *rewrite;        /* What the page shows of one. */
     Names *names;
     Sets *sets;
     Lines *lines;

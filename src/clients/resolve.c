@@ -48,7 +48,7 @@ static const char *shown_path(const Account *account, const char *path)
     return below ? below : path;
 }
 
-static void write_patch(const Resolved *resolved, Text *text)
+void resolve_write_patch(const Resolved *resolved, Text *text)
 {
     VEC_EACH(file, &resolved->rewrite->files) {
         g_autoptr(GBytes) before = g_bytes_new_static(file->old_bytes, file->old_size);
@@ -84,7 +84,7 @@ static json_t *kept_json(const Account *account, const KeptAccess *kept)
 static void add_patch(json_t *body, const Resolved *resolved)
 {
     g_autoptr(GString) patch = g_string_new(NULL);
-    write_patch(resolved, &(Text){patch, false});
+    resolve_write_patch(resolved, &(Text){patch, false});
     if (g_utf8_validate_len(patch->str, patch->len, NULL)) {
         json_object_set_new(body, "patch", json_string(patch->str));
         return;
@@ -181,7 +181,7 @@ static void write_text(Report *report, const Account *account, Text *aside)
 {
     Report words = *report;
     if (!report->summary_only && !account->resolved->written) {
-        write_patch(account->resolved, &report->text);
+        resolve_write_patch(account->resolved, &report->text);
         words.text = *aside;
     }
     if (!report->summary_only)

@@ -12,6 +12,8 @@ typedef struct {
     const char *tree; /* Where it was written, unless in place. */
 } Resolved;
 
+void resolve_write_patch(const Resolved *resolved, Text *text);
+
 /* Where the result is a patch, what is meant for people goes to `aside`. */
 void resolve_report(Report *report, const Resolved *resolved, Text *aside);
 

@@ -21,6 +21,10 @@ void show_calls(Report *report, const Filter *filter);
 void show_memssa(Report *report, const Filter *filter);
 void show_pointers(Report *report, const Filter *filter);
 
+/* The graphs of `cfg` and `calls`. */
+void show_add_flow(Report *report, IrFunctionId function, Diagram *diagram);
+Diagram *show_call_graph(Report *report, const Filter *filter);
+
 /* Writes a graph in the report's format. */
 void show_diagram(Report *report, const Diagram *diagram);
 

@@ -86,9 +86,9 @@ static void add_function(CallGraph *calls, IrFunctionId function)
         diagram_add_line(calls->diagram, node, "(entry)");
 }
 
-void show_calls(Report *report, const Filter *filter)
+Diagram *show_call_graph(Report *report, const Filter *filter)
 {
-    g_autoptr(Diagram) diagram = diagram_new();
+    Diagram *diagram = diagram_new();
     g_autoptr(GHashTable) nodes = g_hash_table_new(g_str_hash, g_str_equal);
     CallGraph calls = {report, filter, diagram, .nodes = nodes};
     diagram->sideways = true;
@@ -96,7 +96,13 @@ void show_calls(Report *report, const Filter *filter)
         add_function(&calls, function);
     for (IrFunctionId function = 1; function < report->program->functions.count; function++)
         add_calls_of(&calls, function);
-    show_diagram(report, diagram);
     for (Way way = 0; way < WAY_COUNT; way++)
         map_free(&calls.edges[way]);
+    return diagram;
+}
+
+void show_calls(Report *report, const Filter *filter)
+{
+    g_autoptr(Diagram) diagram = show_call_graph(report, filter);
+    show_diagram(report, diagram);
 }

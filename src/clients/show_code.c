@@ -113,3 +113,8 @@ void show_cfg(Report *report, const Filter *filter)
 {
     show_functions(report, filter, add_source_lines, true);
 }
+
+void show_add_flow(Report *report, IrFunctionId function, Diagram *diagram)
+{
+    add_function(report, function, add_source_lines, true, diagram);
+}

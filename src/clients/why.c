@@ -3,8 +3,6 @@
 
 #include <string.h>
 
-typedef VEC(IrPosition) Positions;
-
 static void add_line(Positions *chain, IrPosition position)
 {
     if (!chain->count || vec_last(chain).file != position.file ||
@@ -19,8 +17,8 @@ static IrPosition position_of(const IrProgram *program, WhyStep step)
     return ir_inst(program, step.inst)->position;
 }
 
-/* Ends with the access itself. Steps that the compiler added have no line, and are left out. */
-static Positions chain_of(Report *report, Memssa *ssa, const Access *access, ObjectId object)
+/* Steps that the compiler added have no line, and are left out. */
+Positions why_chain(Report *report, Memssa *ssa, const Access *access, ObjectId object)
 {
     g_autoptr(GArray) steps = memssa_why(ssa, access->inst, access->operand, object);
     Positions chain = {0};
@@ -41,7 +39,7 @@ static const char *name_of(Report *report, ObjectId object)
 void why_print(Report *report, Memssa *ssa, const Access *access, ObjectId object)
 {
     Text *text = &report->text;
-    Positions chain = chain_of(report, ssa, access, object);
+    Positions chain = why_chain(report, ssa, access, object);
     size_t width = 0;
     VEC_EACH(position, &chain)
         width = MAX(width, strlen(names_position(report->names, *position)));
@@ -62,7 +60,7 @@ void why_print(Report *report, Memssa *ssa, const Access *access, ObjectId objec
 
 json_t *why_json(Report *report, Memssa *ssa, const Access *access, ObjectId object)
 {
-    Positions chain = chain_of(report, ssa, access, object);
+    Positions chain = why_chain(report, ssa, access, object);
     json_t *steps = json_array();
     VEC_EACH(position, &chain)
         json_array_append_new(steps, report_position(report, *position));

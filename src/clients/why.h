@@ -6,6 +6,11 @@
 #include "clients/report.h"
 #include "facts/memssa.h"
 
+typedef VEC(IrPosition) Positions;
+
+/* Ends with the access itself. The caller frees the result. */
+Positions why_chain(Report *report, Memssa *ssa, const Access *access, ObjectId object);
+
 void why_print(Report *report, Memssa *ssa, const Access *access, ObjectId object);
 json_t *why_json(Report *report, Memssa *ssa, const Access *access, ObjectId object);
 

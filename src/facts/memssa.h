@@ -75,4 +75,7 @@ Clobbers memssa_clobbers(Memssa *ssa, MemoryQuestion question);
 /* As facts_why for an instruction's operand, but only by steps that can carry the object. */
 GArray *memssa_why(Memssa *ssa, IrValue inst, uint32_t operand, ObjectId object);
 
+/* What all those searches have cost, in steps. */
+uint64_t memssa_why_work(const Memssa *ssa);
+
 #endif

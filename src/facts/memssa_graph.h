@@ -35,6 +35,7 @@ struct Memssa {
     Map meetings; /* By two of those. */
     const TargetSet **carried; /* By operand, for memssa_why. */
     GHashTable *writers;       /* Answers that memssa_why has had. */
+    uint64_t why_work;
 };
 
 static inline MemoryId memssa_block_start(const Memssa *ssa, IrBlockId block)

@@ -305,7 +305,15 @@ GArray *memssa_why(Memssa *ssa, IrValue inst, uint32_t operand, ObjectId object)
             g_array_append_val(steps, step);
         at = search.links.items[at].next;
     }
+    /* The base analysis's own search may cross the whole program. */
+    ssa->why_work +=
+        search.steps + search.links.count + (search.start ? 0 : ssa->program->insts.count / 16);
     vec_free(&search.links);
     map_free(&search.seen);
     return steps;
+}
+
+uint64_t memssa_why_work(const Memssa *ssa)
+{
+    return ssa->why_work;
 }

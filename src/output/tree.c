@@ -47,6 +47,8 @@ static bool fill(int descriptor, const TreeFile *file, GBytes *bytes)
         done += (gsize)written;
     }
     struct stat like;
+    if (!file->like)
+        return true;
     if (stat(file->like, &like) != 0)
         return false;
     /* Only root may give a file away; others keep its group if they are in it. */
@@ -61,7 +63,7 @@ static char *write_beside(const TreeFile *file, GBytes *bytes, GError **error)
 {
     g_autofree char *folder = g_path_get_dirname(file->path);
     g_autofree char *name = g_build_filename(folder, ".whither-XXXXXX", NULL);
-    int descriptor = g_mkstemp_full(name, O_WRONLY | O_CLOEXEC, 0600);
+    int descriptor = g_mkstemp_full(name, O_WRONLY | O_CLOEXEC, file->like ? 0600 : 0666);
     if (descriptor < 0) {
         fail_to_write(file->path, error);
         return NULL;

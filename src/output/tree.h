@@ -8,7 +8,7 @@
 typedef struct {
     const char *path; /* Absolute. Missing folders are made; a symbolic link is replaced. */
     GBytes *bytes;
-    const char *like; /* The file whose permissions it gets. */
+    const char *like; /* The file whose permissions it gets; null for the usual ones. */
     GBytes *expected; /* If not null, what the file must hold now. It keeps its owner. */
 } TreeFile;
 
