@@ -12,6 +12,7 @@ set(CMAKE_C_FLAGS_RELEASE "-O2 -g")
 
 option(WHITHER_WERROR "Treat warnings as errors" OFF)
 option(WHITHER_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
+option(WHITHER_FUZZ "Build the targets in tests/fuzz with libFuzzer, which needs clang" OFF)
 
 add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes)
 add_compile_definitions(_GNU_SOURCE)
@@ -21,6 +22,9 @@ endif()
 if(WHITHER_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
   add_link_options(-fsanitize=address,undefined)
+endif()
+if(WHITHER_FUZZ)
+  add_compile_options(-O1 -gline-tables-only -fsanitize=fuzzer-no-link)
 endif()
 
 find_package(PkgConfig REQUIRED)

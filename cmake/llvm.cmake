@@ -14,6 +14,12 @@ llvm_query(LLVM_BIN_DIR --bindir)
 if(LLVM_VERSION VERSION_LESS 19)
   message(FATAL_ERROR "whither needs LLVM 19 or later; ${LLVM_CONFIG} is ${LLVM_VERSION}")
 endif()
+# What was found beside another llvm-config does not fit this one.
+if(DEFINED LLVM_CONFIG_IN_USE AND NOT LLVM_CONFIG STREQUAL LLVM_CONFIG_IN_USE)
+  unset(WHITHER_CLANG CACHE)
+  unset(WHITHER_LIBCLANG CACHE)
+endif()
+set(LLVM_CONFIG_IN_USE ${LLVM_CONFIG} CACHE INTERNAL "")
 find_program(WHITHER_CLANG clang HINTS ${LLVM_BIN_DIR} NO_DEFAULT_PATH REQUIRED)
 
 # libclang is opened at run time, by the name that needs no development package.

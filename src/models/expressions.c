@@ -7,7 +7,8 @@
 #include <string.h>
 
 enum {
-    MOST_PARTS = 200
+    MOST_PARTS = 200,
+    MOST_BORROWED_PARTS = 2000, /* Each `let` could double what an expression stands for. */
 };
 
 /* A word of the language that stands for a value, and its operands in parentheses. */
@@ -99,8 +100,13 @@ static int find_timing(const Token *word)
 static const ModelExpr *find_name(Parser *parser, const Token *word)
 {
     int index = tokens_find(&parser->locals, word);
-    if (index >= 0)
+    if (index >= 0) {
+        parser->borrowed_parts += parser->local_parts.items[index];
+        if (parser->borrowed_parts > MOST_BORROWED_PARTS)
+            lexer_fail(&parser->lexer, word, "the statement's names stand for more than %d parts",
+                       MOST_BORROWED_PARTS);
         return make(parser, MODEL_LOCAL, index);
+    }
     index = tokens_find(&parser->parameters, word);
     return index >= 0 ? make(parser, MODEL_ARGUMENT, index) : NULL;
 }

@@ -117,7 +117,8 @@ static void parse_version(Lexer *lexer)
 static void parse_declaration(Parser *parser)
 {
     Lexer *lexer = &parser->lexer;
-    parser->parameters.count = parser->locals.count = parser->parts = 0;
+    parser->parameters.count = parser->locals.count = parser->local_parts.count = 0;
+    parser->parts = parser->borrowed_parts = 0;
     parser->in_function = parser->variadic = false;
     if (lexer->token.column > 1)
         lexer_fail(lexer, &lexer->token, "only the statements of a function are indented");
@@ -158,6 +159,7 @@ bool models_parse(Models *models, const ModelFile *file, GError **error)
     vec_free(&parser.names);
     vec_free(&parser.parameters);
     vec_free(&parser.locals);
+    vec_free(&parser.local_parts);
     vec_free(&parser.statements);
     vec_free(&parser.memory_uses);
     g_hash_table_unref(parser.defined);

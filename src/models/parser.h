@@ -32,7 +32,9 @@ typedef struct {
     Tokens names;              /* Those that the current declaration defines. */
     Tokens parameters, locals; /* Of the current function. */
     bool in_function, variadic;
-    uint32_t parts; /* Of the current line's expressions. */
+    uint32_t parts;          /* Of the current line's expressions. */
+    uint32_t borrowed_parts; /* Those that the locals in them stand for. */
+    IdVec local_parts;       /* Both together, by local. */
     VEC(ModelStatement) statements;
     Tokens memory_uses;  /* Of memory that was not yet declared. */
     GHashTable *defined; /* The functions, variables and memory that this file has defined. */

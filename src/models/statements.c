@@ -62,6 +62,7 @@ static void parse_let(Parser *parser, ModelStatement *statement)
     statement->value = parse_expression(parser);
     statement->local = parser->locals.count;
     parser_bind(parser, &parser->locals, &name);
+    vec_push(&parser->local_parts, parser->parts + parser->borrowed_parts);
 }
 
 static void parse_range(Parser *parser, ModelStatement *statement)
@@ -293,7 +294,7 @@ static bool parse_case(Parser *parser, Model *model)
 /* As a statement's first word, `call` is the keyword even if a parameter has that name. */
 static void parse_statement(Parser *parser, Model *model)
 {
-    parser->parts = 0;
+    parser->parts = parser->borrowed_parts = 0;
     if (parse_effect(parser, model) || parse_flag(&parser->lexer, model) ||
         parse_case(parser, model))
         return;

@@ -354,7 +354,8 @@ static unsigned treatment(Reader *reader, const char *name, uint32_t argument)
 {
     bool known = false;
     unsigned *answer = answer_for(reader, name, (int)argument, &known);
-    if (known)
+    g_auto(Level) level = reader_descend(reader);
+    if (known || !level)
         return *answer;
     DEFINITION_EACH(at, reader, name) {
         if (!at->takes_arguments && at->body.count)
@@ -412,7 +413,8 @@ static bool uses_position(Reader *reader, const char *name)
         return false;
     bool known = false;
     unsigned *answer = answer_for(reader, name, -1, &known);
-    if (known)
+    g_auto(Level) level = reader_descend(reader);
+    if (known || !level)
         return *answer;
     DEFINITION_EACH(at, reader, name)
         VEC_EACH(word, &at->body)
@@ -438,7 +440,8 @@ bool macros_reach(Reader *reader, const char *name, Builtin builtin)
         return false;
     bool known = false;
     unsigned *answer = answer_for(reader, name, -2 - (int)builtin, &known);
-    if (known)
+    g_auto(Level) level = reader_descend(reader);
+    if (known || !level)
         return *answer;
     for (Definition *at = g_hash_table_lookup(reader->tables->macros, name); at; at = at->next) {
         if (!at->inactive)
@@ -470,7 +473,8 @@ static bool stores_if_inactive(Reader *reader, const char *name)
         return false;
     bool known = false;
     unsigned *answer = answer_for(reader, name, -3 - BUILTIN_COUNTER, &known);
-    for (; at && !known; at = at->next)
+    g_auto(Level) level = reader_descend(reader);
+    for (; at && !known && level; at = at->next)
         for (uint32_t i = 0; i < at->body.count; i++)
             *answer = *answer || (at->inactive && at->parameters.count && stores_at(at, i)) ||
                       stores_if_inactive(reader, at->body.items[i]);

@@ -358,6 +358,9 @@ static SyntaxKind unexposed_kind(Reader *reader, const SyntaxNode *node, CXCurso
 void nodes_read(Reader *reader, CXCursor cursor, SyntaxNode *parent)
 {
     const Libclang *clang = reader->clang;
+    g_auto(Level) level = reader_descend(reader);
+    if (!level)
+        return;
     bool is_expression = clang->isExpression(cursor.kind);
     if (!is_expression && !clang->isStatement(cursor.kind)) {
         if (clang->isDeclaration(cursor.kind))
@@ -373,6 +376,8 @@ void nodes_read(Reader *reader, CXCursor cursor, SyntaxNode *parent)
     clang->visitChildren(cursor, visit_child, &visit);
     nodes_close(reader, node, first);
     reader->block = block;
+    if (reader->too_deep)
+        return;
 
     if (is_expression) {
         node->type = types_read(reader, clang->getCursorType(cursor));

@@ -58,7 +58,29 @@ typedef struct {
     SyntaxNode *block;    /* Likewise; null outside a body. */
     SyntaxDecl *previous; /* The latest declarator at file scope, and where it starts. */
     CXSourceLocation previous_start;
+    unsigned depth; /* Of the nodes, types and macros that are being read. */
+    bool too_deep;  /* Something was left out, so the unit must be refused. */
 } Reader;
+
+/* Bounds the recursion here, and in every later walk of a tree. */
+#define READER_DEPTH_LIMIT 5000
+
+/* With g_auto, one level of a recursion. It is null past the limit. */
+typedef Reader *Level;
+
+static inline Level reader_descend(Reader *reader)
+{
+    reader->too_deep |= reader->depth == READER_DEPTH_LIMIT;
+    reader->depth += !reader->too_deep;
+    return reader->too_deep ? NULL : reader;
+}
+
+static inline void reader_ascend(Reader *reader)
+{
+    reader->depth--;
+}
+
+G_DEFINE_AUTO_CLEANUP_FREE_FUNC(Level, reader_ascend, NULL)
 
 /* ---- files.c ---- */
 

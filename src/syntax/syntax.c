@@ -78,10 +78,21 @@ static enum CXChildVisitResult read_top_level(CXCursor cursor, CXCursor parent G
     Reader *reader = data;
     if (reader->clang->isDeclaration(cursor.kind))
         decls_read(reader, cursor, NULL);
-    return CXChildVisit_Continue;
+    return reader->too_deep ? CXChildVisit_Break : CXChildVisit_Continue;
 }
 
-static void read_unit(const Libclang *clang, CXTranslationUnit parsed, SyntaxUnit *unit)
+static void finish_unit(Reader *reader)
+{
+    origins_finish(reader);
+    nodes_finish(reader);
+    decls_finish(reader);
+    files_find_pragmas(reader);
+    lines_find_uses(reader);
+    macros_find_hidden(reader);
+}
+
+static void read_unit(const Libclang *clang, CXTranslationUnit parsed, SyntaxUnit *unit,
+                      GError **error)
 {
     g_autoptr(GHashTable) views = g_hash_table_new_full(NULL, NULL, NULL, view_free);
     g_autoptr(GHashTable) decls = g_hash_table_new(NULL, NULL);
@@ -108,12 +119,11 @@ static void read_unit(const Libclang *clang, CXTranslationUnit parsed, SyntaxUni
     files_read(&reader);
     macros_read(&reader);
     clang->visitChildren(clang->getTranslationUnitCursor(parsed), read_top_level, &reader);
-    origins_finish(&reader);
-    nodes_finish(&reader);
-    decls_finish(&reader);
-    files_find_pragmas(&reader);
-    lines_find_uses(&reader);
-    macros_find_hidden(&reader);
+    if (!reader.too_deep)
+        finish_unit(&reader);
+    if (reader.too_deep)
+        fail(error, "%s: statements, expressions, types or macros nest more than %d deep",
+             unit->source->name, READER_DEPTH_LIMIT);
     vec_free(&reader.extents);
     vec_free(&reader.locals);
     vec_free(&reader.pending);
@@ -131,7 +141,7 @@ static void *parse_units(void *data)
             continue;
         CXTranslationUnit parsed = parse(clang, index, unit->source, &work->errors[i]);
         if (parsed && is_free_of_errors(clang, parsed, unit->source, &work->errors[i]))
-            read_unit(clang, parsed, unit);
+            read_unit(clang, parsed, unit, &work->errors[i]);
         clang->disposeTranslationUnit(parsed);
         if (work->errors[i]) /* The first error counts, and all earlier units are under way. */
             g_atomic_int_set(&work->next, (int)work->syntax->units.count);

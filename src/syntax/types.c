@@ -225,7 +225,8 @@ const SyntaxType *types_read(Reader *reader, CXType type)
         return result;
     const Libclang *clang = reader->clang;
     CXType canonical = clang->getCanonicalType(type);
-    if (canonical.kind == CXType_Invalid)
+    g_auto(Level) level = reader_descend(reader);
+    if (!level || canonical.kind == CXType_Invalid)
         return read_scalar(reader, canonical);
     result = read_unqualified(reader, clang->getUnqualifiedType(canonical));
     unsigned qualifiers = (clang->isConstQualifiedType(canonical) ? SYNTAX_CONST : 0) |

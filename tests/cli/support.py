@@ -13,6 +13,12 @@ ROOT = Path(__file__).resolve().parents[2]
 WHITHER = str(Path(os.environ.get("WHITHER", ROOT / "build/whither")).resolve())
 CLANG = os.environ.get("WHITHER_TEST_CLANG", "clang-19")
 
+# What a command needs besides an input with the functions main and add.
+NEEDS = {
+    "ask": ["--call", "add"], "show": ["calls"], "instrument": ["-o", "watched"],
+    "observe": ["--run", ""], "deps": ["--entry", "main"], "report": ["-o", "report.html"],
+}
+
 
 class ProjectTest(unittest.TestCase):
     """Each test runs in an empty folder with a cache of its own."""
@@ -36,7 +42,8 @@ class ProjectTest(unittest.TestCase):
             env={**self.environment, **environment}, capture_output=True, text=True,
             errors="replace", timeout=300,
         )
-        self.assertEqual(done.returncode, status, done.stderr + done.stdout[-2000:])
+        if status is not None:
+            self.assertEqual(done.returncode, status, done.stderr + done.stdout[-2000:])
         return done
 
     def whither(self, *words, status=0):

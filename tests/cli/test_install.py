@@ -4,7 +4,7 @@ import shutil
 import unittest
 from pathlib import Path
 
-from support import ROOT, WHITHER, ProjectTest, can_mount, commands
+from support import NEEDS, ROOT, WHITHER, ProjectTest, can_mount, commands
 
 BUILD = Path(WHITHER).parent
 PROGRAM = """
@@ -13,11 +13,6 @@ PROGRAM = """
     static void add(int *to, int amount) { *to += amount; }
     int main(int count, char **words) { add(&total, 1); return strlen("") + total - 1; }
 """
-# What a command needs besides its input.
-NEEDS = {
-    "ask": ["--call", "add"], "show": ["calls"], "instrument": ["-o", "watched"],
-    "observe": ["--run", ""], "deps": ["--entry", "main"], "report": ["-o", "report.html"],
-}
 
 
 def setting(name):

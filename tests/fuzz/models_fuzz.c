@@ -1,0 +1,13 @@
+/* A model file is accepted or refused with a message, and the analysis can use what is accepted. */
+#include "fuzz.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
+{
+    Subject *subject = fuzz_subject((char *[]){"points-to", "subject.c", NULL});
+    g_autoptr(Models) models = models_new();
+    g_autoptr(GError) error = NULL;
+    g_assert_true(models_load(models, fuzz_file(bytes, size), &error) == !error);
+    if (!error)
+        facts_free(facts_new(subject->program, models, &subject->options.facts, NULL));
+    return 0;
+}
