@@ -11,11 +11,13 @@ enum {
     PIECES_THINNED = 96,
     MOST_CELLS_APART = 32, /* A longer run of cells is merged or written as one. */
     MOST_CELLS_READ = 1024,
+    MOST_BYTES_SCANNED = 2048,
     PIECES_PER_WORK = 8
 };
 
 typedef struct {
-    uint32_t count, flags;
+    uint16_t count, flags;
+    uint32_t notes;
     Piece pieces[MOST_PIECES];
 } Builder;
 
@@ -38,9 +40,14 @@ static bool is_constant(const Values *values, ValueId id)
            (value->kind == KIND_INT && number_constant(&value->number, &constant));
 }
 
+static uint16_t flags_of(const Value *value)
+{
+    return (value->flags & VALUE_UNSET) | (value->bounds ? CONTENT_BOUNDED : 0);
+}
+
 static void begin(Builder *builder)
 {
-    builder->count = builder->flags = 0;
+    builder->notes = builder->count = builder->flags = 0;
 }
 
 static uint64_t worth_of(const Values *values, const Builder *builder, uint32_t index)
@@ -81,7 +88,7 @@ static void append(Values *values, Builder *builder, uint32_t end, ValueId value
     int64_t constant;
     if (value > VALUE_ZERO_BYTE && value_constant(values, value, &constant) && !constant)
         value = VALUE_ZERO_BYTE;
-    builder->flags |= value_get(values, value)->flags & VALUE_UNSET;
+    builder->flags |= flags_of(value_get(values, value));
     Piece *last = builder->count ? &builder->pieces[builder->count - 1] : NULL;
     if (last && last->value == value)
         last->end = end;
@@ -99,7 +106,7 @@ static void append_piece(Values *values, Builder *builder, uint32_t end, ValueId
         append(values, builder, end, value);
         return;
     }
-    builder->flags |= value_get(values, value)->flags & VALUE_UNSET;
+    builder->flags |= flags_of(value_get(values, value));
     builder->pieces[builder->count++] = (Piece){end, value};
 }
 
@@ -117,6 +124,25 @@ void contents_start(Values *values)
         append(values, &builder, CONTENT_END, value);
         finish(values, &builder);
     }
+}
+
+const Notes *content_notes(const Values *values, ContentId id)
+{
+    static const Notes none = {0};
+    uint32_t notes = content_get(values, id)->notes;
+    return notes ? blobs_get(&values->notes, notes) : &none;
+}
+
+ContentId content_with_notes(Values *values, ContentId id, const Notes *notes)
+{
+    const Content *content = content_get(values, id);
+    uint32_t wanted = notes->count ? blobs_add(&values->notes, notes, sizeof *notes) : 0;
+    if (wanted == content->notes)
+        return id;
+    Builder builder;
+    memcpy(&builder, content, sizeof(Content) + content->count * sizeof(Piece));
+    builder.notes = wanted;
+    return finish(values, &builder);
 }
 
 /* ---- Cells ---- */
@@ -267,6 +293,29 @@ ValueId content_read(Values *values, ContentId id, Range starts, uint32_t size, 
     return entry->result;
 }
 
+TextScan content_scan(Values *values, ContentId id, Range starts, uint32_t limit)
+{
+    const Content *content = content_get(values, id);
+    TextScan scan = {.ends = RANGE_EMPTY};
+    uint32_t steps = 0;
+    for (uint32_t at = (uint32_t)starts.low, next; at < limit && !scan.surely_ends; at = next) {
+        Run run = run_at(values, content, at);
+        bool tired = ++steps > MOST_BYTES_SCANNED;
+        ValueId byte = tired ? VALUE_ANY_OR_UNSET : value_slice(values, run.value, 0, 1);
+        Number number = value_number(values, byte, 8);
+        next = MIN(tired ? limit : run.width == 1 ? run.end : at + 1, limit);
+        scan.surely_ends = byte == VALUE_ZERO_BYTE && next > starts.high;
+        int64_t last = scan.surely_ends ? MAX(at, starts.high) : next - 1;
+        if (number_has(&number, 0))
+            scan.ends = range_join(scan.ends, (Range){at, last, at < last});
+        scan.may_be_unset |= value_get(values, byte)->flags & VALUE_UNSET;
+        scan.starts_unset |=
+            byte == VALUE_NEVER_SET && range_is_constant(starts) && scan.ends.low == at;
+    }
+    values->work += steps / PIECES_PER_WORK;
+    return scan;
+}
+
 /* ---- Writing ---- */
 
 ContentId content_fill(Values *values, ContentId id, uint32_t start, uint32_t end, ValueId value)
@@ -334,6 +383,20 @@ ContentId content_blend(Values *values, ContentId id, Range starts, uint32_t siz
     return content_merge(values, id, written, NULL);
 }
 
+ContentId content_when_set(Values *values, ContentId id, uint32_t start, uint32_t end)
+{
+    const Content *content = content_get(values, id);
+    for (uint32_t at = start; at < end;) {
+        Run run = run_at(values, content, at);
+        uint32_t next = MIN(run.end, end);
+        ValueId set = value_when_set(values, run.value);
+        if (set != run.value && (next - at) % run.width == 0)
+            id = content_fill(values, id, at, next, set ? set : VALUE_ANY);
+        at = next;
+    }
+    return id;
+}
+
 ContentId content_renamed(Values *values, ContentId id, const Renaming *renaming)
 {
     const Content *content = content_get(values, id);
@@ -345,7 +408,13 @@ ContentId content_renamed(Values *values, ContentId id, const Renaming *renaming
         changed |= value != piece->value;
         append_piece(values, &builder, piece->end, value);
     }
-    return changed ? finish(values, &builder) : id;
+    ContentId result = changed ? finish(values, &builder) : id;
+    if (!content->notes)
+        return result;
+    Notes notes = *content_notes(values, id);
+    VEC_EACH(note, &notes)
+        note->end = value_renamed(values, note->end, renaming);
+    return content_with_notes(values, result, &notes);
 }
 
 /* ---- Merging ---- */

@@ -8,7 +8,8 @@
 #include "domains/value.h"
 
 enum {
-    CONTENT_END = 1 << 30
+    CONTENT_END = 1 << 30,
+    CONTENT_BOUNDED = 1 << 8
 };
 
 /* The first contents are filled with the first values. */
@@ -24,9 +25,28 @@ typedef struct {
     ValueId value; /* Never KIND_BYTES. */
 } Piece;
 
+/* What is known of a stretch of bytes whose end is not one fixed offset. */
 typedef struct {
-    uint32_t count;
-    uint32_t flags; /* VALUE_UNSET if any piece has it. */
+    uint32_t start;
+    /* If zero, it is a string: `end` is its first zero byte, and all up to there is set. Otherwise
+     * the `size` bytes are set at `start` and at each such stride from it that is before `end`. */
+    uint32_t stride, size;
+    ValueId end; /* An offset, as a number of 64 bits. */
+} Note;
+
+enum {
+    MOST_NOTES = 6
+};
+
+typedef struct {
+    uint64_t count;
+    Note items[MOST_NOTES];
+} Notes;
+
+typedef struct {
+    uint16_t count;
+    uint16_t flags; /* VALUE_UNSET if any piece has it; CONTENT_BOUNDED if any has bounds. */
+    uint32_t notes; /* For content_notes. */
     Piece pieces[];
 } Content;
 
@@ -42,6 +62,16 @@ static inline bool content_may_be_unset(const Values *values, ContentId id)
     return content_get(values, id)->flags & VALUE_UNSET;
 }
 
+static inline bool content_has_bounds(const Values *values, ContentId id)
+{
+    return content_get(values, id)->notes || (content_get(values, id)->flags & CONTENT_BOUNDED);
+}
+
+/* Renaming keeps notes. A write or a merge gives a content without any, unless it changes nothing.
+ */
+const Notes *content_notes(const Values *values, ContentId id);
+ContentId content_with_notes(Values *values, ContentId id, const Notes *notes);
+
 /* In what follows, all bytes lie below CONTENT_END. */
 
 /* The `size` bytes at any of `starts`, as value_as gives them. */
@@ -53,6 +83,18 @@ ContentId content_fill(Values *values, ContentId id, uint32_t start, uint32_t en
 
 /* The `size` bytes at some of `starts`, or at none, become `value`. */
 ContentId content_blend(Values *values, ContentId id, Range starts, uint32_t size, ValueId value);
+
+/* The whole cells from `start` to `end` have turned out to be set. */
+ContentId content_when_set(Values *values, ContentId id, uint32_t start, uint32_t end);
+
+/* What the pieces alone say of a string. */
+typedef struct {
+    Range ends; /* Where its first zero byte may be, if that is before the limit. */
+    bool surely_ends;
+    bool may_be_unset, starts_unset;
+} TextScan;
+
+TextScan content_scan(Values *values, ContentId id, Range starts, uint32_t limit);
 
 /* A join, or with `widening` a widening of `a` by `b`. */
 ContentId content_merge(Values *values, ContentId a, ContentId b, const Widening *widening);

@@ -24,6 +24,7 @@ static void begin(Value *value, ValueKind kind, uint32_t flags, uint32_t bits)
     value->flags = (uint8_t)flags;
     value->count = 0;
     value->bits = bits;
+    value->bounds = 0;
 }
 
 static ValueId intern(Values *values, const Value *value)
@@ -58,6 +59,8 @@ void values_free(Values *values)
 {
     blobs_free(&values->values);
     blobs_free(&values->contents);
+    blobs_free(&values->bounds);
+    blobs_free(&values->notes);
     g_free(values->merged_values);
     g_free(values->merged_contents);
     g_free(values->reads);
@@ -116,8 +119,10 @@ static ValueId finish_pointer(Values *values, Value *value)
         return value->flags & VALUE_UNSET ? VALUE_ANY_OR_UNSET : VALUE_ANY;
     if (value->flags & VALUE_ELSEWHERE)
         value->count = 0;
+    else if (!value->count)
+        value->flags &= ~VALUE_FREED;
     if (!value->count && !(value->flags & VALUE_ANY_POINTER))
-        return value->flags ? VALUE_NEVER_SET : 0;
+        return value->flags & VALUE_UNSET ? VALUE_NEVER_SET : 0;
     return intern(values, value);
 }
 
@@ -174,6 +179,53 @@ ValueId value_or_unset(Values *values, ValueId id)
     return intern(values, &value);
 }
 
+ValueId value_with_flags(Values *values, ValueId id, uint32_t flags)
+{
+    const Value *old = value_get(values, id);
+    ValueId pointer = value_of_pointer(values, flags, old->pointees, old->count);
+    return old->bounds ? value_with_bounds(values, pointer, old->bits, value_bounds(values, id))
+                       : pointer;
+}
+
+ValueId value_when_set(Values *values, ValueId id)
+{
+    const Value *old = value_get(values, id);
+    if (!(old->flags & VALUE_UNSET) || old->kind == KIND_NONE)
+        return old->kind == KIND_NONE ? 0 : id;
+    if (old->kind == KIND_ANY || old->kind == KIND_BYTES)
+        return VALUE_ANY;
+    Value value;
+    memcpy(&value, old, stored_size(old));
+    value.flags &= ~VALUE_UNSET;
+    return intern(values, &value);
+}
+
+const Bounds *value_bounds(const Values *values, ValueId id)
+{
+    static const Bounds none = {0};
+    uint32_t bounds = (uint32_t)value_get(values, id)->bounds;
+    return bounds ? blobs_get(&values->bounds, bounds) : &none;
+}
+
+ValueId value_with_bounds(Values *values, ValueId id, uint32_t bits, const Bounds *bounds)
+{
+    const Value *old = id ? value_get(values, id) : NULL;
+    if (!old || (!old->bounds && !bounds->count) ||
+        !(old->count || old->kind == KIND_INT || (old->kind == KIND_ANY && bits && bits <= 64)))
+        return id;
+    Value value;
+    if (old->kind == KIND_ANY) {
+        begin(&value, KIND_INT, old->flags, bits);
+        value.number = number_any(bits);
+    } else {
+        memcpy(&value, old, stored_size(old));
+    }
+    if (!bounds->count && value.kind == KIND_INT && number_is_any(&value.number))
+        return value.flags ? VALUE_ANY_OR_UNSET : VALUE_ANY;
+    value.bounds = bounds->count ? blobs_add(&values->bounds, bounds, sizeof *bounds) : 0;
+    return intern(values, &value);
+}
+
 static ValueId unset_like(Values *values, ValueId id, uint32_t flags)
 {
     return flags & VALUE_UNSET ? value_or_unset(values, id) : id;
@@ -191,6 +243,9 @@ static Number number_when_set(const Value *value, uint32_t bits)
         return number_of(bits, pattern);
     Number any = number_any(bits);
     Number zero = number_of(bits, 0);
+    if (value->kind == KIND_POINTER && !value->count &&
+        (value->flags & VALUE_ANY_POINTER) == VALUE_MINUS_ONE)
+        return number_of(bits, -1);
     if (value->kind == KIND_POINTER && !(value->flags & VALUE_NULL))
         return number_assume(&any, NUMBER_NE, &zero);
     bool null = value->kind == KIND_POINTER && !value->count &&
@@ -255,9 +310,9 @@ uint32_t value_pointer_flags(const Values *values, ValueId id)
         return value->flags;
     Number number = number_when_set(value, values->word * 8);
     int64_t constant;
-    bool null = number_constant(&number, &constant) && !constant;
-    return value->flags | (number_has(&number, 0) ? VALUE_NULL : 0) |
-           (null ? 0 : VALUE_STRAY | VALUE_ELSEWHERE);
+    if (number_constant(&number, &constant) && (!constant || constant == -1))
+        return value->flags | (constant ? VALUE_MINUS_ONE : VALUE_NULL);
+    return value->flags | (number_has(&number, 0) ? VALUE_NULL : 0) | VALUE_STRAY | VALUE_ELSEWHERE;
 }
 
 ValueId value_as(Values *values, ValueId id, ValueKind kind, uint32_t bits)
@@ -333,13 +388,10 @@ static ValueId merge_scalars(Values *values, const Value *a, const Value *b,
     return value_of_number(values, &both);
 }
 
-static ValueId merge(Values *values, ValueId a, ValueId b, const Widening *widening)
+static ValueId merge_plainly(Values *values, ValueId a, ValueId b, const Widening *widening)
 {
     const Value *x = value_get(values, a);
     const Value *y = value_get(values, b);
-    values->work++;
-    if (x->kind == KIND_NONE || y->kind == KIND_NONE)
-        return value_or_unset(values, x->kind == KIND_NONE ? b : a);
     ValueId result = VALUE_ANY;
     if (x->bits && x->bits == y->bits) {
         if (x->kind == KIND_BYTES || y->kind == KIND_BYTES)
@@ -350,6 +402,42 @@ static ValueId merge(Values *values, ValueId a, ValueId b, const Widening *widen
             result = merge_scalars(values, x, y, widening);
     }
     return unset_like(values, result, x->flags | y->flags);
+}
+
+/* The bounds of `a` that hold for `b`, which has none. */
+static Bounds bounds_over(const Values *values, ValueId a, ValueId b)
+{
+    const Value *own = value_get(values, a);
+    const Value *other = value_get(values, b);
+    int64_t constant = 0;
+    bool known =
+        !own->count && other->kind == KIND_INT && number_constant(&other->number, &constant);
+    if (own->count && !other->count)
+        return *value_bounds(values, a);
+    for (uint32_t i = 0; own->count && i < other->count; i++) {
+        known = true;
+        constant = MAX(constant, other->pointees[i].offsets.high);
+    }
+    return known ? bounds_admit(value_bounds(values, a), constant) : (Bounds){0};
+}
+
+static ValueId merge(Values *values, ValueId a, ValueId b, const Widening *widening)
+{
+    const Value *x = value_get(values, a);
+    const Value *y = value_get(values, b);
+    values->work++;
+    if (x->kind == KIND_NONE || y->kind == KIND_NONE)
+        return value_or_unset(values, x->kind == KIND_NONE ? b : a);
+    ValueId result = merge_plainly(values, a, b, widening);
+    if ((!x->bounds && !y->bounds) || x->bits != y->bits ||
+        !value_get(values, result)->count != !(x->count + y->count))
+        return result;
+    Bounds bounds = {0};
+    if (x->bounds && y->bounds && !x->count == !y->count)
+        bounds = bounds_join(value_bounds(values, a), value_bounds(values, b), widening);
+    else if (!x->bounds || !y->bounds)
+        bounds = bounds_over(values, x->bounds ? a : b, x->bounds ? b : a);
+    return value_with_bounds(values, result, x->bits, &bounds);
 }
 
 ValueId value_merge(Values *values, ValueId a, ValueId b, const Widening *widening)
@@ -372,6 +460,24 @@ ValueId value_merge(Values *values, ValueId a, ValueId b, const Widening *wideni
     return merge(values, a, b, widening);
 }
 
+static Bounds renamed_bounds(const Bounds *bounds, const Renaming *renaming)
+{
+    Bounds all = {0};
+    for (const Bound *old = bounds->items; old < bounds->items + bounds->count; old++) {
+        Bound bound = {.offset = old->offset, .kind = old->kind};
+        bool kept = true;
+        for (const Term *term = old->terms; term < old->terms + MOST_TERMS && term->symbol;
+             term++) {
+            Bound part = bound_of_symbol(renaming->rename(renaming->context, term->symbol));
+            part.offset = term->symbol == renaming->shifted ? renaming->shift : 0;
+            kept = kept && !bound_is_constant(&part) && bound_add(&bound, &part, term->scale);
+        }
+        if (kept)
+            bounds_add(&all, &bound);
+    }
+    return all;
+}
+
 ValueId value_renamed(Values *values, ValueId id, const Renaming *renaming)
 {
     const Value *value = id ? value_get(values, id) : NULL;
@@ -385,5 +491,9 @@ ValueId value_renamed(Values *values, ValueId id, const Renaming *renaming)
         pointees[i].block = renaming->rename(renaming->context, (uint32_t)pointees[i].block);
         changed |= pointees[i].block != value->pointees[i].block;
     }
-    return changed ? value_of_pointer(values, value->flags, pointees, value->count) : id;
+    ValueId result = changed ? value_of_pointer(values, value->flags, pointees, value->count) : id;
+    if (!value || !value->bounds)
+        return result;
+    Bounds bounds = renamed_bounds(value_bounds(values, id), renaming);
+    return value_with_bounds(values, result, value->bits, &bounds);
 }

@@ -7,6 +7,7 @@
 #define WHITHER_DOMAINS_VALUE_H
 
 #include "base/blobs.h"
+#include "domains/bound.h"
 #include "domains/pointee.h"
 #include "domains/real.h"
 
@@ -34,8 +35,13 @@ typedef enum {
 enum {
     VALUE_UNSET = 1 << 0, /* It may be uninitialised, and then any bits. */
     VALUE_NULL = 1 << 1,
-    VALUE_STRAY = 1 << 2,     /* A pointer that is neither null nor in any block. */
-    VALUE_ELSEWHERE = 1 << 3, /* In any block. Such a pointer lists none. */
+    VALUE_MINUS_ONE = 1 << 2,
+    VALUE_MOVED_NULL = 1 << 3, /* A little past null. */
+    VALUE_WILD = 1 << 4,
+    /* A pointer that is neither null nor in any block. */
+    VALUE_STRAY = VALUE_MINUS_ONE | VALUE_MOVED_NULL | VALUE_WILD,
+    VALUE_ELSEWHERE = 1 << 5, /* In any block. Such a pointer lists none. */
+    VALUE_FREED = 1 << 6,     /* A hint, which proves nothing: this very pointer was freed. */
     VALUE_ANY_POINTER = VALUE_NULL | VALUE_STRAY | VALUE_ELSEWHERE,
     MOST_POINTEES = 48
 };
@@ -45,6 +51,7 @@ typedef struct {
     uint8_t kind, flags;
     uint16_t count; /* Of pointees, which ascend by block. */
     uint32_t bits;
+    uint64_t bounds; /* For value_bounds; zero for none. They hold where it is set. */
     union {
         Number number;
         Real real;
@@ -59,7 +66,7 @@ typedef struct {
     uint32_t word; /* Bytes in a pointer. */
     bool big_endian;
     uint64_t work;
-    Blobs values, contents;
+    Blobs values, contents, bounds, notes;
     struct MergeCache *merged_values, *merged_contents;
     struct ReadCache *reads;
 } Values;
@@ -86,6 +93,18 @@ ValueId value_of_content(Values *values, ContentId content, uint32_t size);
 
 ValueId value_or_unset(Values *values, ValueId id);
 
+/* Zero if it is never set. */
+ValueId value_when_set(Values *values, ValueId id);
+
+/* A pointer with other flags. */
+ValueId value_with_flags(Values *values, ValueId id, uint32_t flags);
+
+/* Of an integer, or of the offsets of all pointees. The functions above make values without any. */
+const Bounds *value_bounds(const Values *values, ValueId id);
+
+/* Only an integer of `bits`, or a pointer that lists its blocks, takes them. */
+ValueId value_with_bounds(Values *values, ValueId id, uint32_t bits, const Bounds *bounds);
+
 /* What the bits are when read as an integer or a float. */
 Number value_number(const Values *values, ValueId id, uint32_t bits);
 Real value_real(const Values *values, ValueId id, uint32_t bits);
@@ -109,10 +128,13 @@ static inline ValueId value_join(Values *values, ValueId a, ValueId b)
     return a == b || !b ? a : !a ? b : value_merge(values, a, b, NULL);
 }
 
-/* Calls `rename` on each block that the value points into, and points into the result. */
+/* Calls `rename` on each block that the value points into, and points into the result. The same
+ * goes for symbols, but the bounds of one that becomes zero are dropped. */
 typedef struct {
     uint32_t (*rename)(void *context, uint32_t block);
     void *context;
+    uint32_t shifted; /* This symbol is its new name plus `shift`. */
+    int64_t shift;
 } Renaming;
 
 ValueId value_renamed(Values *values, ValueId id, const Renaming *renaming);

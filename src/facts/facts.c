@@ -361,6 +361,16 @@ const Model *facts_model(const Facts *facts, ObjectId function)
     return points_model(facts->points, function);
 }
 
+void facts_hazards(Facts *facts, Point point, Hazards *hazards)
+{
+    flow_hazards(facts->flow, point, hazards);
+}
+
+const Losses *facts_losses(Facts *facts)
+{
+    return flow_losses(facts->flow);
+}
+
 GArray *facts_why(Facts *facts, IrValue value, ObjectId object)
 {
     return points_why(facts->points, value, object);

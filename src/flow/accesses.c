@@ -1,20 +1,25 @@
 /* The instructions that read or write memory. */
-#include "flow/engine.h"
+#include "flow/hazards.h"
 
 enum {
     UNMAPPED_BYTES = 4096
 };
 
-/* The pointer that an address is a member or nearby element of. */
-static IrValue base_of(const Frame *frame, IrValue address)
+/* The pointer that an address is a member or nearby element of. Indexing never leads from null to
+ * memory, unless the base analysis found it to. */
+IrValue accesses_base(const Frame *frame, IrValue address)
 {
     const Flow *flow = frame->flow;
     for (int64_t distance = 0;;) {
         const IrInst *inst = ir_inst(flow->program, address);
-        if (inst->op != IR_OFFSET || inst->number < 0 ||
-            inst->number >= UNMAPPED_BYTES - distance || !refine_sees_operands(frame, inst))
+        bool member =
+            inst->op == IR_OFFSET && inst->number >= 0 && inst->number < UNMAPPED_BYTES - distance;
+        bool element = inst->op == IR_INDEX && flow->options.thorough &&
+                       !points_relocates(flow->points, address) &&
+                       !ir_is_null(flow->program, flow_operand(flow, inst, 0));
+        if (!(member || element) || !refine_sees_operands(frame, inst))
             return address;
-        distance += inst->number;
+        distance += member ? inst->number : 0;
         address = flow_operand(flow, inst, 0);
     }
 }
@@ -24,17 +29,58 @@ static IrValue base_of(const Frame *frame, IrValue address)
 static bool survives(Frame *frame, IrValue address)
 {
     Flow *flow = frame->flow;
-    IrValue base = base_of(frame, address);
+    IrValue base = accesses_base(frame, address);
     ValueId pointer = frame_value(frame, base);
     uint32_t flags = value_pointer_flags(flow->values, pointer);
     if (!flow->hosted || !(flags & (VALUE_NULL | VALUE_STRAY)))
         return pointer != VALUE_NEVER_SET;
-    const Value *value = flow_value(flow, pointer);
-    pointer = value_of_pointer(flow->values, flags & ~(VALUE_NULL | VALUE_STRAY), value->pointees,
-                               value->count);
+    pointer = value_with_flags(flow->values, pointer, flags & ~(VALUE_NULL | VALUE_STRAY));
     if (pointer && bitmap_has(&flow->lasting, base))
         refine_set(frame, base, pointer);
+    if (pointer && flow->earlier.count && map_get(&flow->earlier, base))
+        refine_set(frame, map_get(&flow->earlier, base), pointer);
     return pointer && pointer != VALUE_NEVER_SET;
+}
+
+/* Whether it is to a named variable, and may leave it. */
+static bool may_leave_variable(const Flow *flow, IrValue address, const Quantity *bytes)
+{
+    const IrInst *inst = ir_inst(flow->program, address);
+    Wide offset = 0;
+    bool indexed = bytes->low < bytes->high;
+    for (; inst->op == IR_OFFSET || inst->op == IR_INDEX;
+         inst = ir_inst(flow->program, flow_operand(flow, inst, 0))) {
+        indexed |= inst->op == IR_INDEX;
+        offset += inst->number;
+    }
+    if (inst->op != IR_SLOT && inst->op != IR_ADDRESS)
+        return false;
+    Wide size =
+        inst->op == IR_SLOT ? (Wide)inst->number : ir_symbol(flow->program, inst->detail)->size;
+    return indexed || offset < 0 || (offset + bytes->high > size && (size || offset));
+}
+
+/* What the compiler accesses for ends of its own, such as variadic arguments, is not judged. */
+static void judge(Frame *frame, IrValue value, Use use)
+{
+    Flow *flow = frame->flow;
+    const IrInst *inst = ir_inst(flow->program, value);
+    IrValue address = flow_operand(flow, inst, use.operand);
+    bool through_pointer = inst->flags & (use.operand ? IR_ACCESS_FROM : IR_ACCESS);
+    if (!flow->options.thorough || !use.bytes.high || (inst->flags & IR_PARTIAL))
+        return;
+    use.sure = use.bytes.low;
+    if (through_pointer) {
+        hazards_of_null(frame, &use, address);
+        if (bitmap_has(&flow->shown_live, value))
+            hazards_add(frame, &use, (Hazard){.kind = HAZARD_DANGLING});
+        else
+            hazards_of_lifetime(frame, &use);
+    }
+    if (bitmap_has(&flow->shown_inside, value))
+        hazards_add(frame, &use, (Hazard){.kind = HAZARD_OUTSIDE});
+    else if (through_pointer || use.amount || may_leave_variable(flow, address, &use.bytes))
+        hazards_of_bounds(frame, &use);
 }
 
 /* The pointer to write through. If it lists no targets, this has forgotten those that it has. */
@@ -45,7 +91,7 @@ static ValueId destination(Frame *frame, const IrInst *inst, ValueId pointer)
     bool scatters = ir_inst(flow->program, address)->class != IR_POINTER;
     if (!scatters && !(value_pointer_flags(flow->values, pointer) & VALUE_ELSEWHERE))
         return pointer;
-    memory_forget(frame, points_targets(flow->points, address, POINTS_WRITE));
+    memory_overwrite(frame, points_targets(flow->points, address, POINTS_WRITE));
     return VALUE_ANY;
 }
 
@@ -55,7 +101,17 @@ static ValueId load(Frame *frame, IrValue value, const IrInst *inst, ValueId poi
         inst->flags & IR_PARTIAL || !inst->bits
             ? VALUE_ANY
             : memory_load(frame, pointer, ir_size(inst), evaluate_kind(inst->class), inst->flags);
-    return evaluate_as(frame->flow, loaded, value);
+    if (!frame->flow->options.thorough)
+        return evaluate_as(frame->flow, loaded, value);
+    IrValue earlier = map_get(&frame->flow->earlier, value);
+    loaded = evaluate_as(
+        frame->flow, earlier && frame_value(frame, earlier) ? frame_value(frame, earlier) : loaded,
+        value);
+    if (loaded && (flow_value(frame->flow, loaded)->flags & VALUE_UNSET))
+        hazards_of_reading(
+            frame,
+            &(Use){pointer, .bytes = quantity_between(ir_size(inst), ir_size(inst)), .sure = true});
+    return loaded;
 }
 
 static void store(Frame *frame, const IrInst *inst, const ValueId *operands, bool certain)
@@ -69,24 +125,30 @@ static void store(Frame *frame, const IrInst *inst, const ValueId *operands, boo
                  certain && !(inst->flags & IR_PARTIAL));
 }
 
-static ValueId copy_or_fill(Frame *frame, const IrInst *inst, const ValueId *operands)
+static ValueId copy_or_fill(Frame *frame, IrValue value, const ValueId *operands)
 {
     Flow *flow = frame->flow;
-    uint32_t bits = ir_inst(flow->program, flow_operand(flow, inst, 2))->bits;
-    Number sizes = value_number(flow->values, operands[2], MIN(bits, 64));
-    Progression size = number_unsigned(&sizes);
+    const IrInst *inst = ir_inst(flow->program, value);
+    const IrInst *amount = ir_inst(flow->program, flow_operand(flow, inst, 2));
+    Quantity size = flow_value(flow, operands[2])->count
+                        ? quantity_between(0, UINT64_MAX)
+                        : quantity_of(flow, operands[2], MIN(amount->bits, 64), false);
     bool copies = inst->op == IR_COPY;
+    for (uint32_t i = 0; i <= copies; i++)
+        judge(frame, value,
+              (Use){operands[i], i, amount->op == IR_CONST ? 0 : 2, size, .write = !i});
     if (size.low && !(survives(frame, flow_operand(flow, inst, 0)) &&
                       (!copies || survives(frame, flow_operand(flow, inst, 1)))))
         return 0;
-    uint64_t least = (uint64_t)MIN(size.low, CONTENT_END / 2);
-    ValueId byte = copies ? VALUE_ANY_OR_UNSET : value_as(flow->values, operands[1], KIND_INT, 8);
-    ValueId start =
-        copies && least ? memory_load(frame, operands[1], least, KIND_BYTES, inst->flags) : byte;
     ValueId to = size.high ? destination(frame, inst, operands[0]) : VALUE_ANY;
-    if (size.high > least)
-        memory_scribble(frame, to, (uint64_t)MIN(size.high, POINTEE_FAR), byte);
-    memory_store(frame, to, least, start, true);
+    if (flow->hosted && flow_value(flow, to)->count)
+        to = value_with_flags(flow->values, to, flow_value(flow, to)->flags & ~VALUE_NULL);
+    if (copies)
+        memory_copy(frame, to, operands[1], &size, inst->flags);
+    else
+        memory_write(frame, to, &size,
+                     symbols_without(flow, value_as(flow->values, operands[1], KIND_INT, 8)), true,
+                     false);
     return VALUE_ANY;
 }
 
@@ -105,13 +167,22 @@ static void let_others_run(Frame *frame, const IrInst *inst)
     memory_forget(frame, barrier ? points_escaped(points) : points_unknown_effects(points));
 }
 
-static void reset(Frame *frame, ValueId slot)
+static void reset(Frame *frame, IrValue value, ValueId slot)
 {
     const Value *address = flow_value(frame->flow, slot);
     if (address->count != 1 || !area_is_clone(frame->flow, (AreaId)address->pointees[0].block))
         return;
     Range size = memory_size(frame, (AreaId)address->pointees[0].block);
     memory_store(frame, slot, (uint64_t)size.low, VALUE_NEVER_SET, true);
+    AreaId area = (AreaId)address->pointees[0].block;
+    if (!frame->flow->options.thorough || !memory_is_single(frame, area))
+        return;
+    const IrInst *inst = ir_inst(frame->flow->program, value);
+    Allocation allocation = *memory_allocation(frame, area);
+    allocation.flags = ALLOCATION_NULL_INSIDE |
+                       (inst->op == IR_LIVE ? ALLOCATION_MAY_BE_LIVE : ALLOCATION_MAY_BE_FREED);
+    allocation.ended = inst->op == IR_LIVE ? 0 : flow_operand(frame->flow, inst, 0);
+    clones_put(frame, area, allocation);
 }
 
 /* Zero if the instruction never completes. */
@@ -121,16 +192,22 @@ ValueId accesses_run(Frame *frame, IrValue value, const ValueId *operands)
     const IrInst *inst = ir_inst(flow->program, value);
     IrOp op = inst->op;
     bool plain = op == IR_LOAD || op == IR_STORE || op == IR_EXCHANGE || op == IR_CAS;
+    if (plain && flow->options.thorough) {
+        Wide size =
+            ir_size(op == IR_STORE ? ir_inst(flow->program, flow_operand(flow, inst, 1)) : inst);
+        judge(frame, value,
+              (Use){operands[0], .bytes = quantity_between(size, size), .write = op != IR_LOAD});
+    }
     if (plain && !(inst->flags & IR_PARTIAL) && !survives(frame, flow_operand(flow, inst, 0)))
         return 0;
     if (op == IR_COPY || op == IR_FILL)
-        return copy_or_fill(frame, inst, operands);
+        return copy_or_fill(frame, value, operands);
     ValueId result = plain && op != IR_STORE ? load(frame, value, inst, operands[0])
                                              : evaluate_as(flow, VALUE_ANY, value);
     if (plain && op != IR_LOAD)
         store(frame, inst, operands, op != IR_CAS);
     else if (op == IR_LIVE || op == IR_DEAD)
-        reset(frame, operands[0]);
+        reset(frame, value, operands[0]);
     else if (op == IR_VA_START)
         memory_store(frame, destination(frame, inst, operands[0]), (uint64_t)inst->number,
                      VALUE_ANY, true);

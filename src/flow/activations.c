@@ -2,7 +2,7 @@
  *
  * A recursive call that is *folded* takes the outcome that the frame above is assumed to have, and
  * adds to that frame's input. The frame runs until both cover what it finds. */
-#include "flow/engine.h"
+#include "flow/symbols.h"
 
 enum {
     JOINS_BEFORE_WIDENING = 2,
@@ -14,18 +14,33 @@ enum {
 static void add_outcome(Frame *frame, Outcome found)
 {
     Flow *flow = frame->flow;
-    clones_leave(flow, frame->activation->input, &found);
+    clones_leave(frame, &found);
     found.key |= outcomes_key(flow, found.result);
     frame->activation->touched =
         idset_union(flow->sets, frame->activation->touched, found.state.written);
     outcomes_add(flow, &frame->outcomes, found, budget_lanes(frame) > 1 ? budget_lanes(frame) : 0);
 }
 
+/* What the function has found out about its arguments holds for the caller too. */
+static IdMap known_of_parameters(Frame *frame)
+{
+    Flow *flow = frame->flow;
+    IdMap known = 0;
+    for (uint32_t i = 0; flow->options.thorough && i < frame->plan->function->parameter_count;
+         i++) {
+        IrValue parameter = ir_parameter(frame->plan->function, i);
+        ValueId value = idmap_get(&flow->maps, frame->state.known, parameter);
+        known = idmap_put(&flow->maps, known, parameter,
+                          symbols_within(flow, value, frame->activation->input));
+    }
+    return known;
+}
+
 /* Leaving costs a pass over all that was written, so on a tight budget returns share one. */
 void activations_return(Frame *frame, ValueId result)
 {
     Outcome found = {frame->state, result, .key = lanes_key(frame, frame->block, 0)};
-    found.state.known = 0;
+    found.state.known = known_of_parameters(frame);
     if (budget_is_tight(frame) && frame->returns++ >= MOST_TIGHT_RETURNS)
         frame->late = outcomes_merge(frame->flow, frame->late, found, NULL);
     else
@@ -37,9 +52,12 @@ static const Plan *plan_of(Flow *flow, IrFunctionId function)
     Plan **plan = &flow->functions[function].plan;
     if (*plan)
         return *plan;
-    *plan = plan_new(flow->program, function, flow->options.keep_states);
-    if (flow->options.thorough)
+    *plan = plan_new(flow->program, function, flow->options.keep_states, flow->options.thorough);
+    if (flow->options.thorough) {
         questions_plan(flow->program, *plan);
+        counters_plan(flow, *plan);
+        available_find(flow, *plan);
+    }
     return *plan;
 }
 
@@ -51,7 +69,7 @@ static uint32_t parameter_count(const Frame *frame)
 static void run_body(Frame *frame)
 {
     Activation *activation = frame->activation;
-    activation->log.count = activation->calls.count = 0;
+    activation->log.count = activation->calls.count = activation->losses.count = 0;
     frame->outcomes.count = 0;
     lanes_get(frame, 0)->states[0] = (State){.live = true, .memory = activation->input};
     frame->late = (Outcome){0};
@@ -149,6 +167,7 @@ static void release(Frame *frame)
         activations_free_heads(frame->heads, frame->plan);
     g_free(frame->values);
     lanes_free(frame);
+    vec_free(&frame->hazards);
     g_free(frame->recursion.arguments);
 }
 

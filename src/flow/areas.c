@@ -38,8 +38,8 @@ ChainId areas_chain(Flow *flow, ChainId inner, IrValue site)
 /* Zero if the base analysis made no object there. */
 AreaId areas_clone(Flow *flow, CloneName name)
 {
-    IdSet objects = map_get(&flow->chain_objects, map_key(name.site, name.chain));
-    if (!objects)
+    IdSet objects = name.symbol ? 0 : map_get(&flow->chain_objects, map_key(name.site, name.chain));
+    if (!objects && !name.symbol)
         return 0;
     uint32_t index = interner_add(&flow->clone_names, &name) - 1;
     if (index == flow->clone_objects.count)
@@ -80,7 +80,7 @@ CloneName areas_returned(Flow *flow, CloneName name, IrValue site)
     IdSet objects = map_get(&flow->chain_objects, map_key(name.site, name.chain));
     name.chain = areas_chain(flow, name.chain, site);
     uint64_t key = map_key(name.site, name.chain);
-    if (!map_get(&flow->chain_objects, key))
+    if (!name.symbol && !map_get(&flow->chain_objects, key))
         map_put(&flow->chain_objects, key, objects_via(flow, objects, length, site));
     return name;
 }
@@ -91,14 +91,35 @@ IdSet areas_objects(const Flow *flow, AreaId area)
                                      : idset_of(flow->sets, area);
 }
 
-/* For a clone, one of its objects; they are all of one kind. */
-const Object *areas_object(const Flow *flow, AreaId area)
+/* For a clone, one of its objects; they are all of one kind. Zero for a symbol. */
+ObjectId areas_object_id(const Flow *flow, AreaId area)
 {
     if (!area_is_clone(flow, area))
-        return points_object(flow->points, area);
+        return area;
     IdCursor first = idset_cursor(flow->sets, areas_objects(flow, area));
-    idset_next(&first);
-    return points_object(flow->points, first.id);
+    return idset_next(&first) ? first.id : 0;
+}
+
+const Object *areas_object(const Flow *flow, AreaId area)
+{
+    return points_object(flow->points, areas_object_id(flow, area));
+}
+
+/* The calls that a clone has been returned from, innermost first, for the caller to free. */
+IdVec areas_via(const Flow *flow, AreaId clone)
+{
+    IdVec via = {0};
+    for (ChainId at = areas_name(flow, clone).chain; at;) {
+        const Link *link = interner_get(&flow->chains, at);
+        vec_push(&via, link->site);
+        at = link->inner;
+    }
+    for (uint32_t i = 0; i < via.count / 2; i++) {
+        IrValue outer = via.items[i];
+        via.items[i] = via.items[via.count - 1 - i];
+        via.items[via.count - 1 - i] = outer;
+    }
+    return via;
 }
 
 /* Recurses for a set's rest, which has none itself. */
@@ -120,18 +141,19 @@ IdSet areas_in(Flow *flow, const TargetSet *set)
     return objects;
 }
 
-/* The IDs by which State.forgotten says that these objects were at most freed, not written. */
+/* The IDs by which State.forgotten says that these objects may have been freed. */
 IdSet areas_as_freed(Flow *flow, IdSet objects)
 {
     IdSet freed = map_get(&flow->object_sets, map_key(1, objects));
     if (freed || !objects)
-        return freed;
+        return freed ? freed - 1 : 0;
     IdVec ids = {0};
     IDSET_EACH(object, flow->sets, objects)
-        vec_push(&ids, flow->first_clone + object.id);
+        if (points_object(flow->points, object.id)->freed)
+            vec_push(&ids, flow->first_clone + object.id);
     freed = idset_from(flow->sets, &ids);
     vec_free(&ids);
-    map_put(&flow->object_sets, map_key(1, objects), freed);
+    map_put(&flow->object_sets, map_key(1, objects), freed + 1);
     return freed;
 }
 

@@ -1,5 +1,5 @@
 /* Runs blocks in their order, logs what they compute, and carries states along edges. */
-#include "flow/engine.h"
+#include "flow/symbols.h"
 
 #include <string.h>
 
@@ -18,7 +18,9 @@ static void set_phis(Frame *frame, IrBlockId from, IrBlockId to, ValueId *phis, 
     uint32_t index = count ? ir_predecessor_index(flow->program, block, from) : 0;
     for (IrValue phi = block->insts.first; phi < block->insts.first + count; phi++) {
         ValueId *arriving = frame_slot(frame, phis, phi);
-        ValueId value = frame_operand(frame, ir_inst(flow->program, phi), index);
+        IrValue operand = flow_operand(flow, ir_inst(flow->program, phi), index);
+        ValueId value = flow->options.thorough ? counters_pass(frame, phi, operand)
+                                               : frame_value(frame, operand);
         *arriving = first ? value : value_join(flow->values, *arriving, value);
     }
     flow->steps += count;
@@ -129,12 +131,36 @@ static void choose_case(Frame *frame, const IrInst *inst, ValueId value)
         follow(frame, inst, state, i, &taken[i]);
 }
 
+/* A function that answers yes or no often does so about its arguments. */
+static void give_back(Frame *frame, const IrInst *inst, ValueId result)
+{
+    Flow *flow = frame->flow;
+    const Value *value = flow_value(flow, result);
+    IrValue operand = inst->operands.count ? flow_operand(flow, inst, 0) : 0;
+    uint32_t bits = ir_inst(flow->program, operand)->bits;
+    bool truth =
+        (bits == 1 && result == VALUE_ANY) ||
+        (value->kind == KIND_INT && !value->flags && range_is_empty(value->number.halves[0]) &&
+         range_equal(value->number.halves[1], (Range){0, 1, 1}));
+    if (!truth || budget_lanes(frame) == 1) {
+        activations_return(frame, result);
+        return;
+    }
+    State state = frame->state;
+    for (int answer = 0; answer < 2; answer++) {
+        Number number = number_of(bits, answer);
+        frame->state = state;
+        if (refine_to(frame, operand, &number))
+            activations_return(frame, value_of_number(flow->values, &number));
+    }
+}
+
 static void finish_block(Frame *frame, const IrInst *inst)
 {
     Flow *flow = frame->flow;
     ValueId operand = inst->operands.count ? frame_operand(frame, inst, 0) : VALUE_ANY;
     if (inst->op == IR_RETURN) {
-        activations_return(frame, operand);
+        give_back(frame, inst, operand);
     } else if (inst->op == IR_BRANCH) {
         branch(frame, inst, operand);
     } else if (inst->op == IR_SWITCH &&
@@ -153,7 +179,7 @@ static void unwind(Frame *frame, IrValue call)
         return;
     Frame before = *frame;
     *frame_slot(frame, frame->values, call) = VALUE_ANY;
-    calls_forget_own_effects(frame);
+    calls_return_again(frame, call);
     follow(frame, jump, frame->state, 1, NULL);
     frame->state = before.state;
     frame->repeats = before.repeats;
@@ -164,6 +190,8 @@ static void unwind(Frame *frame, IrValue call)
  * state may have left the definition in any earlier pass. */
 static void define(Frame *frame, IrValue value, ValueId result)
 {
+    if (bitmap_has(&frame->flow->wanted, value))
+        result = symbols_define(frame, value, result);
     ValueId *slot = frame_slot(frame, frame->values, value);
     bool several = frame->repeats && bitmap_has(&frame->flow->lasting, value);
     if (several)
@@ -187,11 +215,16 @@ static ValueId run_instruction(Frame *frame, IrValue value, uint32_t at)
         *operands++ = frame->state.memory.clones;
         *operands++ = frame->state.known;
     }
-    for (uint32_t i = 0; inst->op != IR_PHI && i < inst->operands.count; i++)
+    for (uint32_t i = 0; inst->op != IR_PHI && i < inst->operands.count; i++) {
         operands[i] = frame_operand(frame, inst, i);
+        if (flow->options.thorough && symbols_in(flow, operands[i]))
+            operands[i] = symbols_refresh(frame, operands[i]);
+    }
     *entry = inst->op == IR_PHI    ? frame->phis[value - first_inst(frame, inst->block)]
              : inst->op >= IR_JUMP ? VALUE_ANY
                                    : evaluate_instruction(frame, value, operands);
+    if (flow->options.thorough && inst->op >= IR_LOAD && inst->op <= IR_CALL)
+        operands[inst->operands.count] = hazards_take(frame);
     return *entry;
 }
 

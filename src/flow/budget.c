@@ -98,13 +98,23 @@ Widening budget_widening(uint32_t round, bool costly)
                       round >= (costly ? 1 : ROUNDS_BEFORE_COARSE)};
 }
 
+bool budget_is_small(const Flow *flow)
+{
+    return flow->program->insts.count <= SMALL_PROGRAM;
+}
+
+bool budget_allows_symbols(const Frame *frame)
+{
+    return frame->flow->options.thorough && !frame->asking && !budget_is_tight(frame);
+}
+
 /* How many states may wait apart at a block. */
 uint32_t budget_lanes(const Frame *frame)
 {
     const Flow *flow = frame->flow;
     if (!flow->options.thorough || flow_work(flow) >= flow->most_work)
         return 1;
-    if (flow_work(flow) < flow->free_work && flow->program->insts.count <= SMALL_PROGRAM)
+    if (flow_work(flow) < flow->free_work && budget_is_small(flow))
         return MOST_LANES;
     uint64_t size = frame->plan->function->insts.count + LEAST_SIZE;
     return flow->functions[frame->activation->function].spent < size * LANES_ALLOWANCE ? FEW_LANES

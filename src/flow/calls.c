@@ -1,5 +1,5 @@
 /* Finds what a call can enter, and joins what each of those does. */
-#include "flow/engine.h"
+#include "flow/hazards.h"
 
 enum {
     MOST_CALLEES = 16 /* A call that may enter more is left to the base analysis. */
@@ -17,18 +17,49 @@ void calls_record(Frame *frame, IrValue site, ObjectId callee, ContextId context
 ValueId calls_cut(Frame *frame, IrValue site, ObjectId callee)
 {
     calls_record(frame, site, callee, 0);
-    memory_forget(frame, points_effects(frame->flow->points, flow_body(frame->flow, callee), true));
+    memory_forget_call(frame, flow_body(frame->flow, callee));
     return VALUE_ANY;
 }
 
-/* Control may come back to this point after any of the function has run. */
-void calls_forget_own_effects(Frame *frame)
+/* The slots that nothing but a plain store before the call can have written. */
+static Bitmap quiet_slots(const Frame *frame, IrValue site)
+{
+    const Flow *flow = frame->flow;
+    const Plan *plan = frame->plan;
+    const BlockPlan *own = plan_block(plan, ir_inst(flow->program, site)->block);
+    uint32_t from = own->position;
+    for (LoopId id = own->loop; id; id = plan->loops.items[id].parent)
+        from = plan->loops.items[id].start;
+    Bitmap loud = {0};
+    IR_EACH(value, plan->function->insts) {
+        const IrInst *inst = ir_inst(flow->program, value);
+        uint32_t position = plan_block(plan, inst->block)->position;
+        bool before = position < from || (position == from && !own->loop && value < site);
+        for (uint32_t i = 0; inst->op != IR_LOAD && inst->op != IR_DEAD && i < inst->operands.count;
+             i++)
+            if (i || !before || (inst->op != IR_STORE && inst->op != IR_LIVE))
+                bitmap_add(&loud, flow_operand(flow, inst, i) - plan->function->insts.first);
+    }
+    Bitmap quiet = {0};
+    IR_EACH(value, plan->function->insts)
+        if (ir_inst(flow->program, value)->op == IR_SLOT &&
+            !bitmap_has(&loud, value - plan->function->insts.first))
+            bitmap_add(&quiet, value);
+    vec_free(&loud);
+    return quiet;
+}
+
+/* Control may come back to this call after any of what follows it has run. */
+void calls_return_again(Frame *frame, IrValue site)
 {
     Flow *flow = frame->flow;
-    memory_forget(frame, points_effects(flow->points, frame->activation->function, true));
+    memory_forget_call(frame, frame->activation->function);
+    Bitmap quiet = quiet_slots(frame, site);
     IR_EACH(value, frame->plan->function->insts)
-        if (ir_inst(flow->program, value)->op == IR_SLOT)
-            memory_forget(frame, points_targets(flow->points, value, POINTS_ANY));
+        if (ir_inst(flow->program, value)->op == IR_SLOT && !bitmap_has(&quiet, value))
+            memory_overwrite(frame, points_targets(flow->points, value, POINTS_ANY));
+    flow->steps += frame->plan->function->insts.count / VALUES_PER_STEP;
+    vec_free(&quiet);
 }
 
 static ValueId call_unknown(Frame *frame, IrValue site, ObjectId callee)
@@ -128,16 +159,24 @@ static ValueId call_each(Frame *frame, IrValue site, const IdVec *callees, const
 ValueId calls_run(Frame *frame, IrValue site, const ValueId *operands)
 {
     Flow *flow = frame->flow;
+    const IrInst *call = ir_inst(flow->program, site);
     IdVec callees = {0};
     calls_find_callees(flow, site, operands[0], &callees);
-    if (callees.count != 1 || (ir_inst(flow->program, site)->flags & IR_RETURNS_TWICE))
+    bool modelled =
+        callees.count == 1 && callees.items[0] && points_model(flow->points, callees.items[0]);
+    bool twice = (call->flags & IR_RETURNS_TWICE) && !modelled;
+    if (callees.count != 1 || twice)
         frame->alternatives = NULL;
     ValueId result = callees.count > MOST_CALLEES
                          ? evaluate_as(flow, call_all_at_once(frame, site, &callees), site)
                          : call_each(frame, site, &callees, operands);
+    for (uint32_t i = 0; callees.count > 1 && i < frame->hazards.count; i++)
+        frame->hazards.items[i].fails = ANSWER_MAYBE;
     vec_free(&callees);
-    if (!result || !(ir_inst(flow->program, site)->flags & IR_RETURNS_TWICE))
+    if (flow->options.thorough && !ir_direct_callee(flow->program, call))
+        hazards_of_null(frame, &(Use){operands[0], .sure = true}, 0);
+    if (!result || !twice)
         return result;
-    calls_forget_own_effects(frame);
+    calls_return_again(frame, site);
     return evaluate_as(flow, VALUE_ANY, site);
 }

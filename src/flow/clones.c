@@ -9,11 +9,15 @@ enum {
     MOST_RETURNED_NAMES = 48
 };
 
+/* The new name of a symbol for which none was left. */
+static const AreaId NO_NAME = UINT32_MAX;
+
 typedef struct {
     Flow *flow;
     Memory before;
     Map names;   /* From a fresh clone to its new name. */
     IdVec found; /* The fresh clones that something points to. */
+    bool keeps_symbols;
 } Sweep;
 
 /* The first of `count` variants that is not in use, or else the old one. */
@@ -36,26 +40,53 @@ static void add_instances(Frame *frame, State *state, AreaId clone, Allocation a
     if (allocation.flags & ALLOCATION_MANY)
         bitmap_add(&flow->ever_many, clone);
     uint32_t added = interner_add(&flow->allocations, &allocation);
-    state->memory =
-        states_put(flow, state->memory, clone, states_merge_entry(flow, clone, old, added, NULL));
+    state->memory = states_put(flow, state->memory, clone,
+                               states_add_instances(flow, state->memory, clone, added));
     state->written = flow_with(flow, state->written, clone);
     frame->activation->touched = flow_with(flow, frame->activation->touched, clone);
 }
 
-ValueId clones_allocate(Frame *frame, IrValue site, Range size, ContentId content)
+/* `size` is a number of 64 bits, of at most POINTEE_FAR. */
+ValueId clones_allocate(Frame *frame, IrValue site, ValueId size, ContentId content)
 {
     Flow *flow = frame->flow;
-    AreaId clone = free_name(flow, frame->state.memory, (CloneName){.site = site}, CLONE_VARIANTS);
-    if (!clone)
-        return value_of_pointer(flow->values, VALUE_ELSEWHERE, NULL, 0);
-    if (size.high < CONTENT_END)
-        content = content_fill(flow->values, content, (uint32_t)size.high, CONTENT_END, VALUE_ANY);
-    /* A slot that is sized at run time ends with its scope, and the next may get its address. */
     const IrInst *inst = ir_inst(flow->program, site);
-    uint32_t flags = inst->op == IR_SLOT && inst->operands.count ? ALLOCATION_MAY_BE_FREED : 0;
-    add_instances(frame, &frame->state, clone, (Allocation){content, flags, size});
+    uint32_t flags = ALLOCATION_MAY_BE_LIVE | ALLOCATION_NULL_INSIDE;
+    if (inst->op == IR_SLOT && inst->operands.count)
+        flags |= ALLOCATION_MAY_BE_REUSED;
+    if (inst->op == IR_CALL && flow->options.thorough)
+        flags |= ALLOCATION_OWED;
+    AreaId clone = free_name(flow, frame->state.memory, (CloneName){.site = site}, CLONE_VARIANTS);
+    if (!clone) {
+        losses_note(frame, frame->state.trail, site, 0, flags | ALLOCATION_UNTRACED);
+        return value_of_pointer(flow->values, VALUE_ELSEWHERE, NULL, 0);
+    }
+    Number number = value_number(flow->values, size, 64);
+    Range sizes = range_clip(number_signed(&number), 0, POINTEE_FAR);
+    if (sizes.high < CONTENT_END)
+        content = content_fill(flow->values, content, (uint32_t)sizes.high, CONTENT_END, VALUE_ANY);
+    bool symbolic = flow_value(flow, size)->bounds && !range_is_constant(sizes);
+    add_instances(frame, &frame->state, clone,
+                  (Allocation){content, flags, sizes, symbolic ? size : VALUE_ANY, 0});
     Pointee start = pointee_at(clone, range_of(0));
     return value_of_pointer(flow->values, 0, &start, 1);
+}
+
+/* A name that the memory does not use yet; zero if none is left. */
+AreaId clones_new_symbol(Flow *flow, Memory memory, IrValue site, uint32_t index)
+{
+    AreaId symbol = free_name(flow, memory, (CloneName){site, .symbol = index + 1}, CLONE_VARIANTS);
+    return states_get(flow, memory, symbol) ? 0 : symbol;
+}
+
+/* Replaces whatever the clone was. */
+void clones_put(Frame *frame, AreaId clone, Allocation allocation)
+{
+    Flow *flow = frame->flow;
+    frame->state.memory =
+        states_put(flow, frame->state.memory, clone, interner_add(&flow->allocations, &allocation));
+    frame->state.written = flow_with(flow, frame->state.written, clone);
+    frame->activation->touched = flow_with(flow, frame->activation->touched, clone);
 }
 
 static bool is_fresh(const Sweep *sweep, AreaId area)
@@ -77,14 +108,18 @@ static AreaId find(void *context, AreaId area)
 static AreaId new_name(void *context, AreaId area)
 {
     AreaId name = map_get(&((Sweep *)context)->names, area);
-    return name ? name : area;
+    return name == NO_NAME ? 0 : name ? name : area;
 }
 
 static void search_area(Sweep *sweep, Memory memory, AreaId area)
 {
     ContentId content = states_content(sweep->flow, memory, area);
+    Renaming finding = {find, .context = sweep};
     if (content)
-        content_renamed(sweep->flow->values, content, &(Renaming){find, sweep});
+        content_renamed(sweep->flow->values, content, &finding);
+    if (content && area_is_clone(sweep->flow, area))
+        value_renamed(sweep->flow->values, states_allocation(sweep->flow, memory, area)->extent,
+                      &finding);
 }
 
 static void drop(Flow *flow, State *state, IdVec *clones)
@@ -94,9 +129,37 @@ static void drop(Flow *flow, State *state, IdVec *clones)
     state->written = idset_minus(flow->sets, state->written, idset_from(flow->sets, clones));
 }
 
+void clones_forget_symbol(Frame *frame, AreaId symbol)
+{
+    drop(frame->flow, &frame->state, &(IdVec){&symbol, 1, 1});
+}
+
+/* Whether memory that was forgotten may be the program's own, and so hold its pointers. */
+static bool hides_pointers(const Flow *flow, IdSet forgotten)
+{
+    IDSET_EACH(object, flow->sets, forgotten)
+        if (object.id >= flow->first_clone ||
+            points_object(flow->points, object.id)->kind < OBJECT_LIBRARY)
+            return true;
+    return false;
+}
+
+static void note_loss(Frame *frame, const State *state, AreaId clone)
+{
+    Flow *flow = frame->flow;
+    const Allocation *allocation = states_allocation(flow, state->memory, clone);
+    if (!allocation || !(allocation->flags & ALLOCATION_OWED))
+        return;
+    const Object *object = areas_object(flow, clone);
+    bool hidden = object->escaped || object->racy || hides_pointers(flow, state->forgotten);
+    losses_note(frame, state->trail, areas_name(flow, clone).site, clone,
+                allocation->flags | (hidden ? ALLOCATION_UNTRACED : 0));
+}
+
 /* Drops the fresh clones that nothing points to. The program may still reach them by ways that are
  * not tracked, but those read as unknown. */
-static void collect(Sweep *sweep, State *state, const ValueId *roots, uint32_t root_count)
+static void collect(Frame *frame, Sweep *sweep, State *state, const ValueId *roots,
+                    uint32_t root_count)
 {
     Flow *flow = sweep->flow;
     bool any_fresh = false;
@@ -105,16 +168,20 @@ static void collect(Sweep *sweep, State *state, const ValueId *roots, uint32_t r
     if (!any_fresh)
         return;
     for (uint32_t i = 0; i < root_count; i++)
-        value_renamed(flow->values, roots[i], &(Renaming){find, sweep});
+        value_renamed(flow->values, roots[i], &(Renaming){find, .context = sweep});
     IDSET_EACH(area, flow->sets, state->written)
         if (!is_fresh(sweep, area.id))
             search_area(sweep, state->memory, area.id);
+        else if (sweep->keeps_symbols && area_is_symbol(flow, area.id))
+            find(sweep, area.id);
     for (uint32_t i = 0; i < sweep->found.count; i++)
         search_area(sweep, state->memory, sweep->found.items[i]);
     IdVec lost = {0};
     IDSET_EACH(area, flow->sets, state->written)
         if (is_fresh(sweep, area.id) && !map_get(&sweep->names, area.id))
             vec_push(&lost, area.id);
+    VEC_EACH(clone, &lost)
+        note_loss(frame, state, *clone);
     drop(flow, state, &lost);
     vec_free(&lost);
     flow->steps += idset_size(flow->sets, state->written);
@@ -126,23 +193,55 @@ static void release(Sweep *sweep)
     vec_free(&sweep->found);
 }
 
-static Allocation renamed_allocation(Sweep *sweep, Memory memory, AreaId clone)
+static Allocation renamed_allocation(Flow *flow, const Renaming *renaming, Memory memory,
+                                     AreaId clone)
 {
-    Allocation allocation = *states_allocation(sweep->flow, memory, clone);
-    allocation.content =
-        content_renamed(sweep->flow->values, allocation.content, &(Renaming){new_name, sweep});
+    Allocation allocation = *states_allocation(flow, memory, clone);
+    allocation.content = content_renamed(flow->values, allocation.content, renaming);
+    allocation.extent = value_renamed(flow->values, allocation.extent, renaming);
     return allocation;
+}
+
+static uint32_t entry_after(Flow *flow, const Renaming *renaming, Memory memory, AreaId area)
+{
+    if (!area_is_clone(flow, area))
+        return content_renamed(flow->values, states_get(flow, memory, area), renaming);
+    Allocation allocation = renamed_allocation(flow, renaming, memory, area);
+    return interner_add(&flow->allocations, &allocation);
 }
 
 static uint32_t renamed_entry(Sweep *sweep, Memory memory, AreaId area)
 {
     uint32_t entry = states_get(sweep->flow, memory, area);
-    if (!entry || !sweep->names.count)
-        return entry;
-    if (!area_is_clone(sweep->flow, area))
-        return content_renamed(sweep->flow->values, entry, &(Renaming){new_name, sweep});
-    Allocation allocation = renamed_allocation(sweep, memory, area);
-    return interner_add(&sweep->flow->allocations, &allocation);
+    return entry && sweep->names.count
+               ? entry_after(sweep->flow, &(Renaming){new_name, .context = sweep}, memory, area)
+               : entry;
+}
+
+/* Renames symbols in all that the function has written. */
+void clones_rebase(Frame *frame, const Renaming *renaming)
+{
+    Flow *flow = frame->flow;
+    Memory *memory = &frame->state.memory;
+    IDSET_EACH(area, flow->sets, frame->state.written) {
+        ContentId content = states_content(flow, *memory, area.id);
+        if (content &&
+            (content_has_bounds(flow->values, content) ||
+             (area_is_clone(flow, area.id) &&
+              flow_value(flow, states_allocation(flow, *memory, area.id)->extent)->bounds)))
+            *memory =
+                states_put(flow, *memory, area.id, entry_after(flow, renaming, *memory, area.id));
+    }
+    flow->steps += idset_size(flow->sets, frame->state.written) / VALUES_PER_STEP;
+}
+
+/* Two symbols cannot share a name, so the second goes. */
+static AreaId claim(Flow *flow, Memory *taken, AreaId name)
+{
+    if (area_is_symbol(flow, name) && states_get(flow, *taken, name))
+        return NO_NAME;
+    *taken = states_put(flow, *taken, name, 1);
+    return name;
 }
 
 /* Brings what `from` wrote into `to`, under the new names. */
@@ -156,10 +255,16 @@ static void transfer(Frame *frame, Sweep *sweep, State from, State *to)
             states_put(flow, to->memory, area.id, renamed_entry(sweep, from.memory, area.id));
     to->written = idset_union(flow->sets, to->written, staying);
     frame->activation->touched = idset_union(flow->sets, frame->activation->touched, staying);
-    IDSET_EACH(area, flow->sets, moved)
-        if (states_get(flow, from.memory, area.id))
+    Renaming renaming = {new_name, .context = sweep};
+    IDSET_EACH(area, flow->sets, moved) {
+        const Allocation *allocation = states_allocation(flow, from.memory, area.id);
+        if (allocation && new_name(sweep, area.id))
             add_instances(frame, to, new_name(sweep, area.id),
-                          renamed_allocation(sweep, from.memory, area.id));
+                          renamed_allocation(flow, &renaming, from.memory, area.id));
+        else if (allocation)
+            losses_note(frame, to->trail, areas_name(flow, area.id).site, area.id,
+                        allocation->flags | ALLOCATION_UNTRACED);
+    }
 }
 
 /* At a loop's head: the clones that the loop has made join the old ones of their kind. */
@@ -167,16 +272,18 @@ void clones_age(Frame *frame, Memory before, Arrival *arrival, uint32_t phi_coun
 {
     Flow *flow = frame->flow;
     Sweep sweep = {flow, .before = before};
-    collect(&sweep, &arrival->state, arrival->phis, phi_count);
+    collect(frame, &sweep, &arrival->state, arrival->phis, phi_count);
     State from = arrival->state;
+    Memory taken = before;
     VEC_EACH(clone, &sweep.found)
-        map_put(&sweep.names, *clone, free_name(flow, before, areas_name(flow, *clone), 0));
+        map_put(&sweep.names, *clone,
+                claim(flow, &taken, free_name(flow, before, areas_name(flow, *clone), 0)));
     drop(flow, &arrival->state, &sweep.found);
     if (sweep.found.count)
         transfer(frame, &sweep, from, &arrival->state);
     for (uint32_t i = 0; sweep.found.count && i < phi_count; i++)
         arrival->phis[i] =
-            value_renamed(flow->values, arrival->phis[i], &(Renaming){new_name, &sweep});
+            value_renamed(flow->values, arrival->phis[i], &(Renaming){new_name, .context = &sweep});
     release(&sweep);
 }
 
@@ -201,7 +308,7 @@ static void end_slots(Flow *flow, Memory input, Outcome *outcome)
                 state->memory = states_put(flow, state->memory, area.id, entry);
         }
         outcome->result =
-            value_renamed(flow->values, outcome->result, &(Renaming){new_name, &sweep});
+            value_renamed(flow->values, outcome->result, &(Renaming){new_name, .context = &sweep});
     }
     release(&sweep);
 }
@@ -223,18 +330,18 @@ void clones_drop_unused(Frame *frame, IrBlockId next)
             vec_push(&roots, frame_value(frame, value));
     }
     flow->steps += plan->function->insts.count / VALUES_PER_STEP;
-    Sweep sweep = {flow, .before = frame->activation->input};
-    collect(&sweep, &frame->state, roots.items, roots.count);
+    Sweep sweep = {flow, .before = frame->activation->input, .keeps_symbols = true};
+    collect(frame, &sweep, &frame->state, roots.items, roots.count);
     release(&sweep);
     vec_free(&roots);
 }
 
 /* As a function returns: its frame is gone, and so are the blocks that it lost. */
-void clones_leave(Flow *flow, Memory input, Outcome *outcome)
+void clones_leave(Frame *frame, Outcome *outcome)
 {
-    Sweep sweep = {flow, .before = input};
-    end_slots(flow, input, outcome);
-    collect(&sweep, &outcome->state, &outcome->result, 1);
+    Sweep sweep = {frame->flow, .before = frame->activation->input};
+    end_slots(frame->flow, sweep.before, outcome);
+    collect(frame, &sweep, &outcome->state, &outcome->result, 1);
     release(&sweep);
 }
 
@@ -246,14 +353,14 @@ static void choose_names(Sweep *sweep, Memory taken, IrValue site, Naming naming
         CloneName name = areas_name(flow, *clone);
         name.closed |=
             naming == NAMING_FEW && idset_size(flow->sets, areas_objects(flow, *clone)) == 1;
-        name = too_many ? (CloneName){name.site, .closed = true} : areas_returned(flow, name, site);
+        name = too_many ? (CloneName){name.site, .closed = true, .symbol = name.symbol}
+                        : areas_returned(flow, name, site);
         bool old = naming == NAMING_ONE || too_many || name.variant == VARIANT_OLD;
         AreaId chosen = free_name(flow, taken, name,
                                   old                    ? 0
                                   : naming == NAMING_FEW ? 2
                                                          : CLONE_VARIANTS);
-        map_put(&sweep->names, *clone, chosen);
-        taken = states_put(flow, taken, chosen, 1);
+        map_put(&sweep->names, *clone, claim(flow, &taken, chosen));
     }
 }
 
@@ -275,7 +382,8 @@ ValueId clones_return(Frame *frame, IrValue site, Memory input, Outcome outcome,
     }
     choose_names(&sweep, taken, site, naming);
     transfer(frame, &sweep, outcome.state, &frame->state);
-    ValueId result = value_renamed(flow->values, outcome.result, &(Renaming){new_name, &sweep});
+    ValueId result =
+        value_renamed(flow->values, outcome.result, &(Renaming){new_name, .context = &sweep});
     release(&sweep);
     return result;
 }

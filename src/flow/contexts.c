@@ -22,6 +22,25 @@ typedef struct {
     Entry entry;
 } Call;
 
+/* False if the arguments cannot be what the outcome knows them to be. */
+static bool learn_arguments(const Call *call, IdMap known)
+{
+    Flow *flow = call->flow;
+    const IrInst *site = ir_inst(flow->program, call->entry.site);
+    const IrFunction *function = ir_function(flow->program, call->entry.function);
+    for (uint32_t i = 0; known && i < call->count && i + 1 < site->operands.count; i++) {
+        IrValue given = flow_operand(flow, site, i + 1);
+        const IrInst *wanted = ir_inst(flow->program, ir_parameter(function, i));
+        if (ir_inst(flow->program, given)->class != wanted->class ||
+            ir_inst(flow->program, given)->bits != wanted->bits)
+            break;
+        ValueId value = idmap_get(&flow->maps, known, ir_parameter(function, i));
+        if (value && !refine_argument(call->frame, given, value))
+            return false;
+    }
+    return true;
+}
+
 static ValueId finish(const Call *call, ContextId context)
 {
     Frame *frame = call->frame;
@@ -42,7 +61,7 @@ static ValueId finish(const Call *call, ContextId context)
         Outcome outcome = callee->outcomes.items[i];
         frame->state = before;
         ValueId result = clones_return(frame, call->entry.site, callee->input, outcome, naming);
-        if (result)
+        if (result && learn_arguments(call, outcome.state.known))
             all.items[all.count++] = (Outcome){frame->state, result, .origins = 1U << i};
     }
     return outcomes_resume(frame, &all);

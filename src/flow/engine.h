@@ -25,6 +25,7 @@ typedef struct {
     ChainId chain; /* The calls that it has been returned from. */
     uint32_t variant;
     uint32_t closed; /* The chain grows no more. */
+    uint32_t symbol; /* If not zero, it is no block, but that one of the site's symbols. */
 } CloneName;
 
 enum {
@@ -36,7 +37,15 @@ enum {
 enum {
     ALLOCATION_MANY = 1 << 0, /* Several instances, so no write is certain to hit a given one. */
     ALLOCATION_MAY_BE_FREED = 1 << 1,
-    ALLOCATION_OWED = 1 << 2 /* It may be a block that the program has yet to free. */
+    ALLOCATION_MAY_BE_LIVE = 1 << 2,
+    ALLOCATION_MAY_BE_REUSED = 1 << 3, /* A slot whose scope may end without a sign. */
+    ALLOCATION_NULL_INSIDE = 1 << 4,   /* Not a list in which only the last word is null. */
+    /* Only a thorough analysis sets the rest. */
+    ALLOCATION_OWED = 1 << 5, /* It may be a block that the program has yet to free. */
+    /* These only tell a likely fault from a lack of precision. */
+    ALLOCATION_FREED_VAGUELY = 1 << 6,
+    ALLOCATION_UNTRACED = 1 << 7, /* A pointer to it may be where the state does not show one. */
+    ALLOCATION_BLURRED = 1 << 8   /* Some write to it was weak. */
 };
 
 /* The state of a clone. */
@@ -44,6 +53,8 @@ typedef struct {
     ContentId content;
     uint32_t flags;
     Range size;
+    ValueId extent; /* The size again, as a number with bounds; or a symbol's number. */
+    IrValue ended;  /* What may have freed it. */
 } Allocation;
 
 /* A global that is absent may hold anything. A clone that is absent does not exist. */
@@ -98,6 +109,14 @@ typedef struct {
     uint32_t origins;  /* Of the outcome with which that visit goes on. */
 } CallRecord;
 
+/* A clone that was still owed when nothing pointed to it any more. */
+typedef struct {
+    IrValue site;
+    AreaId clone;
+    uint32_t flags;
+    Trail trail;
+} Dropped;
+
 typedef struct {
     IrFunctionId function;
     uint32_t depth;
@@ -108,6 +127,7 @@ typedef struct {
     VEC(Outcome) outcomes;
     IdVec log;
     VEC(CallRecord) calls;
+    VEC(Dropped) losses;
     bool provisional; /* It rests on a guess about a recursive call. */
     bool kept;        /* The final results include it. */
     Callers callers;
@@ -221,7 +241,10 @@ typedef struct Frame {
     IrBlockId block, came_from; /* The second only in a threaded block. */
     bool repeats;               /* The rest of this block runs several times in one pass. */
     Outcomes *alternatives;     /* If set, a call may leave its outcomes apart here. */
-    bool saw_null;              /* A branch has just shown that a pointer to some clone is null. */
+    bool midway;     /* What is being learnt comes from a call, not from the block's end. */
+    uint32_t judged; /* A bit for each HazardKind, of the instruction at hand. */
+    Hazards hazards;
+    bool saw_null; /* A branch has just shown that a pointer to some clone is null. */
 } Frame;
 
 typedef struct {
@@ -245,6 +268,14 @@ struct Flow {
     Computation *computations; /* By instruction: the last one. */
     Bitmap lasting;            /* Values that are used outside their block. */
     Bitmap refined;            /* Values that some state has known more about. */
+    Bitmap wanted;             /* Values that get a symbol. */
+    Map counter_steps;         /* By phi. */
+    Bitmap passes_counter;     /* Phis within loops that a counter goes through. */
+    Map earlier; /* From a load, or (operand, call) for a string's length, to an equal value. */
+    Bitmap shown_inside, shown_live; /* Accesses that an earlier one vouches for. */
+    Map set_traits;
+    ObjectId arguments;   /* The list that main is given. */
+    IdSet arguments_text; /* The strings of the command line, which the library leaves alone. */
     FlowFunction *functions;
     GPtrArray *activations;
     VEC(Merger) mergers;
@@ -261,6 +292,9 @@ struct Flow {
     Map forgettings;
 
     VEC(Fork) forks;
+    Blobs hazard_lists;
+    Losses losses;
+    bool has_losses;
 
     VEC(Visit) visits;   /* Their edges are filled in by graph_link. */
     IdVec *block_visits; /* By block. */
@@ -336,7 +370,14 @@ IdSet areas_objects(const Flow *flow, AreaId area);
 const Object *areas_object(const Flow *flow, AreaId area);
 IdSet areas_in(Flow *flow, const TargetSet *set);
 IdSet areas_as_freed(Flow *flow, IdSet objects);
+ObjectId areas_object_id(const Flow *flow, AreaId area);
+IdVec areas_via(const Flow *flow, AreaId clone);
 bool areas_may_overlap(const Flow *flow, AreaId a, AreaId b);
+
+static inline bool area_is_symbol(const Flow *flow, AreaId area)
+{
+    return area_is_clone(flow, area) && !areas_objects(flow, area);
+}
 
 /* globals.c */
 ValueId globals_address(Flow *flow, IrSymbolId id, int64_t offset);
@@ -350,8 +391,7 @@ const Allocation *states_allocation(const Flow *flow, Memory memory, AreaId clon
 uint32_t states_get(const Flow *flow, Memory memory, AreaId area);
 ContentId states_content(const Flow *flow, Memory memory, AreaId area);
 Memory states_put(Flow *flow, Memory memory, AreaId area, uint32_t entry);
-uint32_t states_merge_entry(Flow *flow, AreaId area, uint32_t a, uint32_t b,
-                            const Widening *widening);
+uint32_t states_add_instances(Flow *flow, Memory memory, AreaId clone, uint32_t added);
 Memory states_merge_memory(Flow *flow, Memory a, Memory b, const Widening *widening);
 Memory states_merge_areas(Flow *flow, Memory old, Memory next, IdSet areas,
                           const Widening *widening);
@@ -369,23 +409,58 @@ typedef enum {
     NAMING_ONE
 } Naming;
 
-ValueId clones_allocate(Frame *frame, IrValue site, Range size, ContentId content);
+ValueId clones_allocate(Frame *frame, IrValue site, ValueId size, ContentId content);
+AreaId clones_new_symbol(Flow *flow, Memory memory, IrValue site, uint32_t index);
+void clones_put(Frame *frame, AreaId clone, Allocation allocation);
+void clones_forget_symbol(Frame *frame, AreaId symbol);
+void clones_rebase(Frame *frame, const Renaming *renaming);
 void clones_age(Frame *frame, Memory before, Arrival *arrival, uint32_t phi_count);
 void clones_drop_unused(Frame *frame, IrBlockId next);
-void clones_leave(Flow *flow, Memory input, Outcome *outcome);
+void clones_leave(Frame *frame, Outcome *outcome);
 ValueId clones_return(Frame *frame, IrValue site, Memory input, Outcome outcome, Naming naming);
 
+/* losses.c */
+void losses_note(Frame *frame, Trail trail, IrValue site, AreaId clone, uint32_t flags);
+
 /* memory.c */
+enum {
+    LAST_BYTES = 64 /* These, before CONTENT_END, stand for all that lie beyond. */
+};
+
+static inline bool memory_reaches_end(Range starts, uint64_t size)
+{
+    return starts.high + (Wide)size > CONTENT_END - LAST_BYTES;
+}
+
 void memory_touch(Frame *frame, AreaId area);
+const Allocation *memory_allocation(Frame *frame, AreaId clone);
 bool memory_is_single(Frame *frame, AreaId area);
+bool memory_is_blurred(Frame *frame, AreaId area);
 Range memory_size(Frame *frame, AreaId area);
+ContentId memory_tracked(Frame *frame, AreaId area);
 ContentId memory_content(Frame *frame, AreaId area, uint32_t flags);
-void memory_forget(Frame *frame, const TargetSet *set);
+ValueId memory_unknown(const Flow *flow, AreaId area);
 ValueId memory_load(Frame *frame, ValueId pointer, uint64_t size, ValueKind kind, uint32_t flags);
+
+/* writes.c */
+bool memory_may_annotate(const Frame *frame, AreaId area);
+void memory_put_allocation(Frame *frame, AreaId clone, Allocation allocation);
+void memory_put_content(Frame *frame, AreaId area, ContentId content);
+void memory_lose_track(Frame *frame, ValueId value);
+void memory_overwrite(Frame *frame, const TargetSet *set);
+void memory_forget(Frame *frame, const TargetSet *set);
+void memory_forget_call(Frame *frame, IrFunctionId function);
 void memory_store(Frame *frame, ValueId pointer, uint64_t size, ValueId value, bool certain);
 void memory_scribble(Frame *frame, ValueId pointer, uint64_t size, ValueId byte);
+void memory_move_block(Frame *frame, ValueId to, ValueId from);
 void memory_learn(Frame *frame, const IrInst *access, uint32_t bits, ValueId value);
-void memory_free(Frame *frame, ValueId pointer, const TargetSet *base);
+void memory_free(Frame *frame, ValueId pointer, const TargetSet *base, IrValue sure);
+
+/* available.c */
+void available_find(Flow *flow, Plan *plan);
+
+/* hazards.c */
+uint32_t hazards_take(Frame *frame);
 
 /* pointers.c */
 Range pointers_offsets(Target target);
@@ -394,6 +469,7 @@ ValueId pointers_narrow(Flow *flow, IrValue inst, ValueId pointer);
 ValueId pointers_member(Flow *flow, ValueId pointer, int64_t offset, uint32_t extent);
 ValueId pointers_move(Flow *flow, ValueId pointer, Progression bytes, bool outward);
 ValueId pointers_index(Flow *flow, ValueId pointer, const Number *index, int64_t scale, bool back);
+bool pointers_share_block(Frame *frame, ValueId a, ValueId b);
 ValueId pointers_difference(Frame *frame, ValueId a, ValueId b);
 ValueId pointers_assume(Frame *frame, ValueId a, Relation relation, ValueId b);
 
@@ -401,14 +477,18 @@ ValueId pointers_assume(Frame *frame, ValueId a, Relation relation, ValueId b);
 ValueKind evaluate_kind(IrClass class);
 ValueId evaluate_as(Flow *flow, ValueId value, IrValue inst);
 ValueId evaluate_assume(Frame *frame, const IrInst *side, ValueId a, Relation relation, ValueId b);
+ValueId evaluate_operation(Frame *frame, IrValue value, const ValueId *operands);
 ValueId evaluate_instruction(Frame *frame, IrValue value, const ValueId *operands);
 
 /* accesses.c */
+IrValue accesses_base(const Frame *frame, IrValue address);
 ValueId accesses_run(Frame *frame, IrValue value, const ValueId *operands);
 
 /* refine.c */
 void refine_set(Frame *frame, IrValue value, ValueId known);
 bool refine_sees_operands(const Frame *frame, const IrInst *inst);
+void refine_flag(Frame *frame, IrValue pointer, uint32_t flag);
+bool refine_argument(Frame *frame, IrValue value, ValueId known);
 bool refine_to(Frame *frame, IrValue value, const Number *number);
 
 /* lanes.c */
@@ -453,6 +533,8 @@ void budget_start(Flow *flow);
 void budget_charge(Frame *frame);
 uint32_t budget_depth(const Flow *flow, IrFunctionId function);
 bool budget_is_tight(const Frame *frame);
+bool budget_is_small(const Flow *flow);
+bool budget_allows_symbols(const Frame *frame);
 uint32_t budget_lanes(const Frame *frame);
 bool budget_is_costly(const Flow *flow, uint64_t work);
 Widening budget_widening(uint32_t round, bool costly);
@@ -480,7 +562,7 @@ ValueId contexts_call(Frame *frame, IrValue site, ObjectId callee, const ValueId
 /* calls.c */
 void calls_record(Frame *frame, IrValue site, ObjectId callee, ContextId context);
 ValueId calls_cut(Frame *frame, IrValue site, ObjectId callee);
-void calls_forget_own_effects(Frame *frame);
+void calls_return_again(Frame *frame, IrValue site);
 void calls_find_callees(Flow *flow, IrValue site, ValueId pointer, IdVec *callees);
 ValueId calls_run(Frame *frame, IrValue site, const ValueId *operands);
 
@@ -506,6 +588,7 @@ typedef struct {
 
 bool visits_next(VisitCursor *cursor);
 ValueId visits_operand(const VisitCursor *cursor, uint32_t operand);
+uint32_t visits_hazards(const VisitCursor *cursor);
 const TargetSet *visits_targets(Flow *flow, const IdVec *pointers, const TargetSet *base);
 Fact visits_fact(Flow *flow, const IdVec *values, IrClass class, uint32_t bits,
                  const TargetSet *base);

@@ -1,5 +1,5 @@
 /* The results of instructions that touch no memory. */
-#include "flow/engine.h"
+#include "flow/symbols.h"
 
 #include <string.h>
 
@@ -61,7 +61,8 @@ static ValueId constant(Flow *flow, IrValue value, const IrInst *inst)
     if (inst->class != IR_POINTER || !inst->number)
         return value_as(flow->values, number, evaluate_kind(inst->class), inst->bits);
     const TargetSet *device = points_targets(flow->points, value, POINTS_ANY);
-    return value_join(flow->values, value_of_pointer(flow->values, VALUE_STRAY, NULL, 0),
+    uint32_t flags = inst->number == -1 ? VALUE_MINUS_ONE : VALUE_STRAY;
+    return value_join(flow->values, value_of_pointer(flow->values, flags, NULL, 0),
                       device->count ? pointers_from_targets(flow, device) : 0);
 }
 
@@ -75,16 +76,21 @@ static ValueId leaf(Flow *flow, IrValue value, const IrInst *inst)
 
 static ValueId slot(Frame *frame, IrValue value, const IrInst *inst, const ValueId *operands)
 {
-    Range size = range_of(MIN(inst->number, POINTEE_FAR));
+    Flow *flow = frame->flow;
+    Quantity size = quantity_between(inst->number, inst->number);
     if (inst->operands.count) {
-        const IrInst *count = operand_inst(frame->flow, inst, 0);
-        Number counts = value_number(frame->flow->values, operands[0], MIN(count->bits, 64));
-        Range elements = range_make(number_unsigned(&counts), 0, POINTEE_FAR);
-        size = range_is_empty(elements) ? elements
-                                        : range_make(range_product(elements, size), 0, POINTEE_FAR);
+        Quantity zero = quantity_between(0, 0);
+        Quantity count =
+            quantity_of(flow, operands[0], MIN(operand_inst(flow, inst, 0)->bits, 64), false);
+        size = quantity_sum(frame, &zero, &count, inst->number);
     }
-    return clones_allocate(frame, value, range_is_empty(size) ? range_of(POINTEE_FAR) : size,
-                           CONTENT_NEVER_SET);
+    size.low = CLAMP(size.low, 0, POINTEE_FAR);
+    size.high = MIN(size.high, POINTEE_FAR);
+    if (!inst->operands.count && !flow->fixed[value])
+        flow->fixed[value] = quantity_value(flow, &size, 64);
+    return clones_allocate(
+        frame, value, inst->operands.count ? quantity_value(flow, &size, 64) : flow->fixed[value],
+        CONTENT_NEVER_SET);
 }
 
 static ValueId step(Flow *flow, ValueId pointer, int64_t bytes, bool bytewise)
@@ -177,9 +183,8 @@ static ValueId arithmetic(Frame *frame, const IrInst *inst, const ValueId *opera
     return value_of_number(flow->values, &result);
 }
 
-/* Keeps at least those values of `a` that stand in the relation to some value of `b`. Both have
- * the type of `side`. */
-ValueId evaluate_assume(Frame *frame, const IrInst *side, ValueId a, Relation relation, ValueId b)
+static ValueId assume_plainly(Frame *frame, const IrInst *side, ValueId a, Relation relation,
+                              ValueId b)
 {
     Flow *flow = frame->flow;
     if (side->class == IR_POINTER || flow_value(flow, a)->count)
@@ -190,6 +195,16 @@ ValueId evaluate_assume(Frame *frame, const IrInst *side, ValueId a, Relation re
     Number other = value_number(flow->values, b, side->bits);
     Number kept = number_assume(&own, relation, &other);
     return number_equal(&kept, &own) ? a : value_of_number(flow->values, &kept);
+}
+
+/* Keeps at least those values of `a` that stand in the relation to some value of `b`. Both have
+ * the type of `side`. */
+ValueId evaluate_assume(Frame *frame, const IrInst *side, ValueId a, Relation relation, ValueId b)
+{
+    ValueId kept = assume_plainly(frame, side, a, relation, b);
+    bool bounded = symbols_in(frame->flow, a) || symbols_in(frame->flow, b);
+    return bounded && side->bits <= 64 ? symbols_assume(frame, side->bits, a, relation, b, kept)
+                                       : kept;
 }
 
 static ValueId truth(Flow *flow, bool may_hold, bool may_fail)
@@ -362,23 +377,32 @@ static ValueId compute(Frame *frame, IrValue value, const ValueId *operands)
 }
 
 /* Comparing or subtracting pointers asks the state how many instances their areas have. */
-static bool is_pure(const Flow *flow, const IrInst *inst, const ValueId *operands)
+static bool is_pure(const Flow *flow, const IrInst *inst, ValueId first, ValueId second)
 {
-    if (inst->op < IR_OFFSET || inst->op > IR_BITCAST)
-        return false;
-    return (inst->op != IR_COMPARE && inst->op != IR_SUB) ||
-           !flow_value(flow, operands[0])->count || !flow_value(flow, operands[1])->count;
+    return (inst->op != IR_COMPARE && inst->op != IR_SUB) || !flow_value(flow, first)->count ||
+           !flow_value(flow, second)->count;
 }
 
-/* Zero if the instruction never completes. Most see the same operands again and again. */
-ValueId evaluate_instruction(Frame *frame, IrValue value, const ValueId *operands)
+/* For one that only computes. Most see the same operands again and again. */
+ValueId evaluate_operation(Frame *frame, IrValue value, const ValueId *operands)
 {
-    const IrInst *inst = ir_inst(frame->flow->program, value);
-    if (!is_pure(frame->flow, inst, operands))
-        return compute(frame, value, operands);
-    Computation *last = &frame->flow->computations[value];
+    Flow *flow = frame->flow;
+    const IrInst *inst = ir_inst(flow->program, value);
     ValueId second = operands[inst->operands.count - 1];
+    if (flow->options.thorough && (symbols_in(flow, operands[0]) || symbols_in(flow, second)))
+        return symbols_follow(frame, value, operands, compute(frame, value, operands));
+    if (!is_pure(flow, inst, operands[0], second))
+        return compute(frame, value, operands);
+    Computation *last = &flow->computations[value];
     if (last->first != operands[0] || last->second != second)
         *last = (Computation){operands[0], second, compute(frame, value, operands)};
     return last->result;
+}
+
+/* Zero if the instruction never completes. */
+ValueId evaluate_instruction(Frame *frame, IrValue value, const ValueId *operands)
+{
+    IrOp op = ir_inst(frame->flow->program, value)->op;
+    return op >= IR_OFFSET && op <= IR_BITCAST ? evaluate_operation(frame, value, operands)
+                                               : compute(frame, value, operands);
 }

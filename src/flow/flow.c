@@ -1,5 +1,5 @@
 /* Runs the constructors and main from the program's initial state, and reports on the analysis. */
-#include "flow/engine.h"
+#include "flow/symbols.h"
 
 #include <string.h>
 
@@ -17,14 +17,22 @@ static bool is_transparent(IrOp op)
  * carry all the values that a later branch can lead back to. */
 static void keep_operands(Flow *flow)
 {
+    Bitmap used = {0};
     for (IrValue value = flow->program->insts.count; value-- > 1;) {
         const IrInst *inst = ir_inst(flow->program, value);
+        /* What one use shows of a value serves the next. */
+        for (uint32_t i = 0;
+             inst->op != IR_ASSIGN && inst->op != IR_MARK && i < inst->operands.count; i++) {
+            IrValue operand = flow_operand(flow, inst, i);
+            bitmap_add(bitmap_has(&used, operand) ? &flow->lasting : &used, operand);
+        }
         if (inst->op == IR_PARAM)
             bitmap_add(&flow->lasting, value);
         if (is_transparent(inst->op) && bitmap_has(&flow->lasting, value))
             IR_EACH(at, inst->operands)
                 bitmap_add(&flow->lasting, flow->operands[at]);
     }
+    vec_free(&used);
 }
 
 /* A variable can be asked about anywhere. */
@@ -65,14 +73,43 @@ static Flow *start(const IrProgram *program, Points *points, const FlowOptions *
         .target_sets = points_target_sets(points),
     };
     find_uses(flow);
-    if (options->thorough)
+    if (options->thorough) {
         keep_operands(flow);
+        wanted_find(flow);
+    }
     g_ptr_array_add(flow->activations, arena_new(&flow->arena, Activation, 1));
     vec_push(&flow->mergers, (Merger){0});
     vec_push(&flow->forks, (Fork){0});
     areas_start(flow);
     budget_start(flow);
     return flow;
+}
+
+/* The list has as many strings as the count says, the program's name first, and then null. */
+static void describe_arguments(Frame *root, const IrFunction *main, ValueId *arguments)
+{
+    Flow *flow = root->flow;
+    IrValue parameter = ir_parameter(main, 1);
+    const TargetSet *list = points_targets(flow->points, parameter, POINTS_ANY);
+    if (list->count != 1 || list->unknown || ir_inst(flow->program, parameter - 1)->bits != 32)
+        return;
+    flow->arguments = target_set_at(list, 0).object;
+    g_autoptr(GArray) held = points_contents(flow->points, flow->arguments);
+    if (held->len == 1 && g_array_index(held, HeldPointers, 0).targets->count == 1)
+        flow->arguments_text = areas_in(flow, g_array_index(held, HeldPointers, 0).targets);
+    map_put(&flow->chain_objects, map_key(parameter, 0), idset_of(flow->sets, flow->arguments));
+    Quantity count = quantity_between(1, INT32_MAX);
+    arguments[0] = symbols_name(root, parameter - 1, 0, quantity_value(flow, &count, 32), 32);
+    count = quantity_of(flow, arguments[0], 32, true);
+    Quantity word = quantity_between(flow->values->word, flow->values->word);
+    Quantity size = quantity_sum(root, &word, &count, flow->values->word);
+    ValueId string = value_of_pointer(flow->values, VALUE_NULL | VALUE_ELSEWHERE, NULL, 0);
+    arguments[1] = clones_allocate(root, parameter, quantity_value(flow, &size, 64),
+                                   content_fill(flow->values, CONTENT_ANY, 0, CONTENT_END, string));
+    AreaId clone = (AreaId)flow_value(flow, arguments[1])->pointees[0].block;
+    Allocation allocation = *memory_allocation(root, clone);
+    allocation.flags &= ~ALLOCATION_NULL_INSIDE;
+    clones_put(root, clone, allocation);
 }
 
 /* The loader passes a count that is not negative, and two lists. */
@@ -86,6 +123,9 @@ static void call_from_loader(Frame *root, IrFunctionId id)
         arguments[i] = !flow->hosted || i > 2 ? VALUE_ANY
                        : i ? value_of_pointer(flow->values, VALUE_ELSEWHERE, NULL, 0)
                            : value_of_number(flow->values, &counts);
+    if (flow->options.thorough && flow->hosted && id == points_main(flow->points) &&
+        function->parameter_count > 1)
+        describe_arguments(root, function, arguments);
     if (root->state.live)
         contexts_call(root, 0, points_symbol_object(flow->points, function->symbol), arguments);
 }
@@ -157,6 +197,7 @@ void flow_free(Flow *flow)
         Activation *activation = flow_activation(flow, context);
         vec_free(&activation->log);
         vec_free(&activation->calls);
+        vec_free(&activation->losses);
         vec_free(&activation->callers);
     }
     VEC_EACH(merger, &flow->mergers)
@@ -171,7 +212,9 @@ void flow_free(Flow *flow)
         vec_free(&visit->predecessors);
         vec_free(&visit->successors);
     }
-    Map *maps[] = {&flow->merger_ids, &flow->chain_objects, &flow->object_sets, &flow->forgettings};
+    Map *maps[] = {&flow->merger_ids,  &flow->chain_objects, &flow->object_sets,
+                   &flow->forgettings, &flow->counter_steps, &flow->earlier,
+                   &flow->set_traits};
     for (size_t i = 0; i < G_N_ELEMENTS(maps); i++)
         map_free(maps[i]);
     Interner *interners[] = {&flow->maps, &flow->clone_names, &flow->chains, &flow->allocations};
@@ -192,9 +235,17 @@ void flow_free(Flow *flow)
                       flow->clone_objects.items,
                       flow->ever_many.items,
                       flow->lasting.items,
-                      flow->computations};
+                      flow->computations,
+                      flow->wanted.items,
+                      flow->passes_counter.items,
+                      flow->shown_inside.items,
+                      flow->shown_live.items};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_free(arrays[i]);
+    VEC_EACH(loss, &flow->losses)
+        vec_free(&loss->via);
+    vec_free(&flow->losses);
+    blobs_free(&flow->hazard_lists);
     g_ptr_array_unref(flow->activations);
     values_free(flow->values);
     idsets_free(flow->sets);

@@ -38,6 +38,9 @@ const Visit *flow_visit(Flow *flow, VisitId visit);
 void flow_enterings(Flow *flow, Point call, Enterings *entered);
 bool flow_returns_by(Flow *flow, const Entering *entering, VisitId exit);
 
+void flow_hazards(const Flow *flow, Point point, Hazards *hazards);
+const Losses *flow_losses(Flow *flow);
+
 bool flow_reachable(const Flow *flow, Point point);
 
 /* `operand` may be FACT_RESULT. */

@@ -10,8 +10,10 @@ typedef enum {
     HAZARD_NULL,     /* The pointer is null, or was moved from null. */
     HAZARD_OUTSIDE,  /* Bytes lie outside the block or its member array; a string has no end. */
     HAZARD_DANGLING, /* The block was freed or closed, or its function or scope was left. */
-    HAZARD_UNSET,    /* A library reads bytes that were never set. Loads tell by their result. */
-    HAZARD_RELEASE,  /* What is freed is no start of a live heap block. */
+    HAZARD_UNSET,   /* Bytes that were never set are read. A load has this only if its result may be
+                       unset, to tell how vague that is. */
+    HAZARD_RELEASE, /* What is freed is no start of a live heap block. */
+    HAZARD_KIND_COUNT
 } HazardKind;
 
 /* One way in which one use of a pointer may fail. */

@@ -4,7 +4,7 @@
  * What a pass logs, and the states in which it leaves the loop, are kept only if its head covers
  * all remaining trips. Narrowing needs no check: if a state covers every arrival at the head, so
  * does the join of the entry with one trip from that state. */
-#include "flow/engine.h"
+#include "flow/symbols.h"
 
 #include <string.h>
 
@@ -22,18 +22,26 @@ typedef struct {
     IrBlockId head;
     uint32_t phi_count;
     uint32_t entries;
-    IdMap known; /* At the entry. It holds throughout, since SSA values never change. */
+    IdMap known;   /* At the entry. It holds throughout, since SSA values never change. */
+    Memory before; /* At the entry. A clone that it lacks is the loop's. */
+    IdVec symbols; /* By phi: those of the counters. */
     LoopRun run;
     bool costly; /* Some trip was, with its calls. */
 } Looper;
 
 typedef struct {
-    uint32_t log, calls, exits;
+    uint32_t log, calls, losses, exits;
 } Mark;
 
 static uint32_t keep_second(G_GNUC_UNUSED void *context, G_GNUC_UNUSED uint32_t a, uint32_t b)
 {
     return b;
+}
+
+static uint32_t keep_outer(void *context, G_GNUC_UNUSED uint32_t a, uint32_t b)
+{
+    const Looper *looper = context;
+    return symbols_within(looper->frame->flow, b, looper->before);
 }
 
 /* The next trip defines the loop's own values anew, so only what is known of others may stay. */
@@ -45,7 +53,7 @@ static void take_arrivals(const Looper *looper, Arrivals *to)
         arrival->state.known = looper->entries == 1
                                    ? looper->known
                                    : idmap_merge(&flow->maps, looper->known, arrival->state.known,
-                                                 &(IdMerge){keep_second, NULL, false});
+                                                 &(IdMerge){keep_outer, (void *)looper, false});
 }
 
 /* One trip from `from`; `back` gets what comes round again. */
@@ -58,6 +66,9 @@ static void make_trip(Looper *looper, const Arrivals *from, Arrivals *back)
     blocks_run_range(looper->frame, looper->id);
     looper->costly |= budget_is_costly(flow, flow_work(flow) - start);
     take_arrivals(looper, back);
+    for (uint32_t lane = 0; looper->symbols.count && lane < back->count; lane++)
+        counters_go_round(looper->frame, looper->head, &back->items[lane], looper->before,
+                          &looper->symbols);
 }
 
 static bool are_alike(const Looper *looper, const Arrival *a, const Arrival *b)
@@ -207,13 +218,15 @@ static void unroll(Looper *looper, Arrivals *entry)
 static Mark mark(const Looper *looper)
 {
     const Activation *activation = looper->frame->activation;
-    return (Mark){activation->log.count, activation->calls.count, looper->run.exits.count};
+    return (Mark){activation->log.count, activation->calls.count, activation->losses.count,
+                  looper->run.exits.count};
 }
 
 static void roll_back(Looper *looper, Mark to)
 {
     looper->frame->activation->log.count = to.log;
     looper->frame->activation->calls.count = to.calls;
+    looper->frame->activation->losses.count = to.losses;
     looper->run.exits.count = to.exits;
 }
 
@@ -275,6 +288,8 @@ static void settle(Looper *looper, const Arrivals *entry)
         roll_back(looper, start);
         lead_from(&next, head->trail);
         make_trip(looper, &next, &next);
+        if (frame->flow->options.thorough)
+            age(looper, &next, before);
         lead_to(looper, entry, head->trail);
     }
     lead_to(looper, &next, head->trail);
@@ -365,6 +380,8 @@ static void deliver_exits(Looper *looper)
         (uint64_t)looper->loop->outliving.count * looper->run.exits.count / VALUES_PER_STEP;
     VEC_EACH(exit, &looper->run.exits) {
         frame->state = exit->state;
+        if (looper->symbols.count)
+            notes_leave_loop(frame, &looper->symbols);
         blocks_deliver(frame, exit->from, exit->to);
     }
 }
@@ -378,6 +395,8 @@ static void note_entry(Looper *looper)
         State state = frame->lanes[lane].states[looper->head - frame->plan->function->blocks.first];
         looper->known = idmap_merge(&frame->flow->maps, looper->known, state.known,
                                     &(IdMerge){keep_second, NULL, true});
+        looper->before = states_merge_memory(frame->flow, lane ? looper->before : state.memory,
+                                             state.memory, NULL);
     }
 }
 
@@ -399,6 +418,8 @@ void loops_run(Frame *frame, LoopId id)
     } else if (loop->side_entry) {
         accumulate(&looper, &entry);
     } else {
+        if (budget_allows_symbols(frame))
+            counters_enter(frame, looper.head, &entry, looper.before, &looper.symbols);
         if (!budget_is_tight(frame))
             unroll(&looper, &entry);
         if (entry.count)
@@ -407,5 +428,6 @@ void loops_run(Frame *frame, LoopId id)
     frame->loop = looper.run.parent;
     deliver_exits(&looper);
     vec_free(&looper.run.exits);
+    vec_free(&looper.symbols);
     lanes_clear(&entry);
 }

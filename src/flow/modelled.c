@@ -1,306 +1,286 @@
-/* Interprets a model. Any of its statements may also not happen, so every write is weak.
- *
- * Library memory is not tracked. A pointer that comes out of it is "elsewhere", and a write through
- * such a one is left to what the base analysis found for this call. */
-#include "flow/engine.h"
+/* Interprets a model: its common statements, and then each case that can occur, as an outcome of
+ * its own. A statement that is not sure may also not happen, so its write is weak. */
+#include "flow/application.h"
 
-#include "models/formats.h"
+#include <string.h>
 
 enum {
-    MOST_CHARACTERS = 256
+    MOST_SCAN_OUTCOMES = 4,
+    LOCAL_SYMBOLS = 1 << 16 /* Those below are for the lengths of arguments. */
 };
 
-static const Range ANY_AMOUNT = {INT64_MIN, INT64_MAX, 1};
-
-typedef struct {
-    Frame *frame;
-    Flow *flow;
-    IrValue site;
-    const Model *model;
-    const ValueId *arguments;
-    uint32_t argument_count;
-    ValueId *locals;
-    bool wants_pointer, wants_destination; /* What the expression at hand is for. */
-} Application;
-
-static ValueId evaluate(Application *a, const ModelExpr *expr, uint32_t bits);
-
-static uint32_t word_bits(const Application *a)
+static bool judges(const Application *a)
 {
-    return a->flow->values->word * 8;
+    return a->flow->options.thorough;
 }
 
-static IrValue argument_value(const Application *a, int64_t index)
+/* The pointer is evaluated last, so that it is of the state that the statement runs in. */
+static Use use_of(Application *a, const ModelStatement *statement, const ModelExpr *address,
+                  bool write)
 {
-    const IrInst *call = ir_inst(a->flow->program, a->site);
-    return index < a->argument_count ? flow_operand(a->flow, call, (uint32_t)index + 1) : 0;
+    a->vague = false;
+    Use use = {.operand = model_operand(a, address),
+               .amount = model_operand(a, statement->size),
+               .bytes = model_size(a, statement->size),
+               .write = write,
+               .text = statement->text,
+               .sure = !statement->alternative && (statement->sure || statement->text)};
+    use.pointer = write ? model_destination(a, address) : model_pointer(a, address);
+    use.vague = a->vague;
+    return use;
 }
 
-/* An argument that is too narrow to be an address points nowhere. */
-static ValueId argument(const Application *a, int64_t index, uint32_t bits)
+/* A model's own blocks and the library's memory are its own business. */
+static void judge_range(Application *a, const Use *use, bool sized)
 {
-    const IrInst *inst = ir_inst(a->flow->program, argument_value(a, index));
-    return inst->bits == bits && inst->class != IR_FLOAT ? a->arguments[index] : VALUE_ANY;
+    if (!judges(a) || !use->operand || !use->bytes.high)
+        return;
+    hazards_of_lifetime(a->frame, use);
+    if (sized)
+        hazards_of_bounds(a->frame, use);
 }
 
-static Range length_of(Application *a, ValueId text)
+static void need(Application *a, const ModelStatement *statement)
 {
-    Range lengths = RANGE_EMPTY;
-    for (int64_t at = 0; at < MOST_CHARACTERS; at++) {
-        ValueId address = pointers_move(a->flow, text, (Progression){at, at, 0}, false);
-        ValueId byte = memory_load(a->frame, address, 1, KIND_INT, 0);
-        Number number = value_number(a->flow->values, byte, 8);
-        int64_t constant;
-        if (number_is_any(&number))
-            return range_join(lengths, (Range){at, POINTEE_FAR, 1});
-        if (number_has(&number, 0))
-            lengths = range_join(lengths, range_of(at));
-        if (number_constant(&number, &constant) && !constant)
-            return lengths;
+    Use use = use_of(a, statement, statement->address, false);
+    use.sure = !statement->alternative && (!statement->size || use.bytes.low);
+    if (use.operand && use.bytes.high) {
+        hazards_of_null(a->frame, &use, 0);
+        hazards_of_lifetime(a->frame, &use);
     }
-    return range_join(lengths, (Range){MOST_CHARACTERS, POINTEE_FAR, 1});
+    use.sure = false;
+    judge_range(a, &use, statement->size);
 }
 
-static Range fitted(Progression all)
+static void read_bytes(Application *a, const ModelStatement *statement)
 {
-    bool fits = all.low >= INT64_MIN && all.high <= INT64_MAX;
-    return fits ? range_make(all, all.low, all.high) : ANY_AMOUNT;
-}
-
-static Range amount(Application *a, const ModelExpr *expr);
-
-static Range bounded(Application *a, const ModelExpr *expr)
-{
-    if (!expr->left)
-        return ANY_AMOUNT;
-    Range high = amount(a, expr->right);
-    bool open = high.low < 0 && expr->right->kind != MODEL_CONSTANT;
-    int64_t low = amount(a, expr->left).low;
-    return fitted((Progression){low, open ? INT64_MAX : MAX(high.high, low), 1});
-}
-
-/* The signed numbers that an expression may be. */
-static Range amount(Application *a, const ModelExpr *expr)
-{
-    switch (expr->kind) {
-    case MODEL_CONSTANT:
-        return range_of(expr->number);
-    case MODEL_WORDS:
-        return range_of(expr->number * a->flow->values->word);
-    case MODEL_ARGUMENT: {
-        const IrInst *inst = ir_inst(a->flow->program, argument_value(a, expr->number));
-        if (inst->class != IR_INT || inst->bits > 64)
-            return ANY_AMOUNT;
-        Number number = value_number(a->flow->values, a->arguments[expr->number], inst->bits);
-        return number_signed(&number);
+    Use use = use_of(a, statement, statement->address, false);
+    if (statement->text && !statement->size) {
+        use.bytes = quantity_between(1, POINTEE_FAR);
+        need(a, statement);
     }
-    case MODEL_EITHER:
-        return range_join(amount(a, expr->left), amount(a, expr->right));
-    case MODEL_SUM:
-        return fitted(range_sum(range_progression(amount(a, expr->left)),
-                                range_progression(amount(a, expr->right))));
-    case MODEL_PRODUCT:
-        return fitted(range_product(amount(a, expr->left), amount(a, expr->right)));
-    case MODEL_LENGTH:
-        return length_of(a, evaluate(a, expr->left, word_bits(a)));
-    case MODEL_NUMBER:
-    case MODEL_PARSED:
-        return bounded(a, expr);
-    default:
-        return ANY_AMOUNT;
-    }
+    use.sure &= use.bytes.low > 0;
+    judge_range(a, &use, statement->size && !statement->text);
+    if (use.operand && use.bytes.high && statement->text)
+        hazards_of_string(a->frame, &use);
+    else if (use.operand && use.bytes.high && statement->size)
+        hazards_of_reading(a->frame, &use);
 }
 
-/* A negative size is a huge one. */
-static Range size_of(Application *a, const ModelExpr *expr)
+/* Only a byte that the model or the call spells out is known. */
+static ValueId byte_of(Application *a, const ModelStatement *statement)
 {
-    Range sizes = expr ? amount(a, expr) : ANY_AMOUNT;
-    if (sizes.low < 0 || sizes.low > POINTEE_FAR)
-        return (Range){0, POINTEE_FAR, 1};
-    return range_clip(sizes, 0, POINTEE_FAR);
-}
-
-static ValueId number_value(Application *a, const ModelExpr *expr, uint32_t bits)
-{
-    if (!bits || bits > 64)
-        return VALUE_ANY;
-    Range all = amount(a, expr);
-    /* Bounds such as INT_MAX are written for the widest target. */
-    Number any = number_any(bits);
-    if (expr->kind != MODEL_CONSTANT && all.low < 0 && all.low > number_signed(&any).low)
-        all = range_clip(all, all.low, MAX(number_signed(&any).high, all.low));
-    Number number = number_wrapped(bits, range_progression(all));
-    return value_of_number(a->flow->values, &number);
-}
-
-static ValueId flagged(const Application *a, uint32_t flags, uint32_t bits)
-{
-    return bits == word_bits(a) ? value_of_pointer(a->flow->values, flags, NULL, 0) : VALUE_ANY;
-}
-
-static ValueId allocate(Application *a, const ModelExpr *expr)
-{
-    if (points_replaces_allocator(a->flow->points))
-        return flagged(a, VALUE_ELSEWHERE, word_bits(a));
-    return clones_allocate(a->frame, a->site, size_of(a, expr->left),
-                           expr->kind == MODEL_ZEROED ? CONTENT_ZEROS : CONTENT_NEVER_SET);
-}
-
-/* A pointer result that the model gives as a number is only a mark. */
-static ValueId as_word(Application *a, const ModelExpr *expr, uint32_t bits)
-{
-    ValueId number = number_value(a, expr, bits);
-    if (!a->wants_pointer || bits != word_bits(a) || expr->kind == MODEL_PARSED)
-        return number;
-    return flagged(a, value_pointer_flags(a->flow->values, number) & ~VALUE_ELSEWHERE, bits);
-}
-
-static ValueId moved(Application *a, const ModelExpr *expr)
-{
-    ValueId pointer = evaluate(a, expr->left, word_bits(a));
-    if (expr->kind == MODEL_SUM)
-        return pointers_move(a->flow, pointer, range_progression(amount(a, expr->right)), false);
-    Range stride = expr->right ? amount(a, expr->right) : ANY_AMOUNT;
-    Number any = number_any(64);
-    /* What is found inside an array is never null, unless the array was. */
-    uint32_t flags = value_pointer_flags(a->flow->values, pointer);
-    const Value *value = flow_value(a->flow, pointer);
-    pointer =
-        value_of_pointer(a->flow->values, flags & VALUE_ELSEWHERE, value->pointees, value->count);
-    if (pointer)
-        pointer = pointers_index(a->flow, pointer, &any, range_is_constant(stride) ? stride.low : 1,
-                                 false);
-    return value_join(a->flow->values, pointer, flagged(a, flags & ~VALUE_ELSEWHERE, word_bits(a)));
-}
-
-static ValueId evaluate(Application *a, const ModelExpr *expr, uint32_t bits)
-{
-    ValueId all = 0;
-    switch (expr->kind) {
-    case MODEL_ARGUMENT:
-        return argument(a, expr->number, bits);
-    case MODEL_REST:
-        for (int64_t i = expr->number; i < a->argument_count; i++)
-            if (!a->wants_pointer || ir_inst(a->flow->program, argument_value(a, i))->bits == bits)
-                all = value_join(a->flow->values, all, argument(a, i, bits));
-        return all ? all : flagged(a, VALUE_NULL, bits);
-    case MODEL_LOCAL:
-        return bits == word_bits(a) && a->wants_pointer ? a->locals[expr->number] : VALUE_ANY;
-    case MODEL_EITHER:
-        all = evaluate(a, expr->left, bits);
-        return value_join(a->flow->values, all, evaluate(a, expr->right, bits));
-    case MODEL_SUM:
-    case MODEL_INSIDE:
-        if (!a->wants_pointer)
-            return expr->kind == MODEL_SUM ? number_value(a, expr, bits) : VALUE_ANY;
-        return moved(a, expr);
-    case MODEL_NEW:
-    case MODEL_ZEROED:
-        return bits == word_bits(a) ? allocate(a, expr) : VALUE_ANY;
-    case MODEL_MEMORY:
-    case MODEL_FUNCTION:
-        return flagged(a, a->wants_destination ? VALUE_STRAY : VALUE_ELSEWHERE, bits);
-    case MODEL_CONSTANT:
-    case MODEL_PRODUCT:
-    case MODEL_LENGTH:
-    case MODEL_WORDS:
-    case MODEL_NUMBER:
-    case MODEL_PARSED:
-        return as_word(a, expr, bits);
-    default:
-        return VALUE_ANY;
-    }
-}
-
-static ValueId pointer_of(Application *a, const ModelExpr *expr)
-{
-    a->wants_pointer = true;
-    return expr ? evaluate(a, expr, word_bits(a)) : VALUE_ANY;
-}
-
-static ValueId writable(Application *a, ValueId pointer)
-{
-    if (value_pointer_flags(a->flow->values, pointer) & VALUE_ELSEWHERE)
-        memory_forget(a->frame, points_call_effects(a->flow->points, a->site, CALL_EFFECTS_MODELS));
-    return pointer;
-}
-
-static ValueId destination(Application *a, const ModelExpr *expr)
-{
-    a->wants_destination = true;
-    ValueId pointer = pointer_of(a, expr);
-    a->wants_destination = false;
-    return writable(a, pointer);
+    const ModelExpr *value = statement->value;
+    bool plain =
+        value && !statement->text &&
+        (value->kind == MODEL_ARGUMENT || (value->kind == MODEL_CONSTANT && !value->number));
+    Quantity byte = plain ? model_amount(a, value) : quantity_between(0, 1);
+    return byte.low == byte.high && !byte.low ? VALUE_ZERO_BYTE : VALUE_ANY;
 }
 
 static void write_bytes(Application *a, const ModelStatement *statement)
 {
-    ValueId to = destination(a, statement->address);
-    Range size = size_of(a, statement->size);
-    if (size.high)
-        memory_scribble(a->frame, to, size.high >= POINTEE_FAR / 2 ? 0 : (uint64_t)size.high,
-                        VALUE_ANY);
+    Use use = use_of(a, statement, statement->address, true);
+    judge_range(a, &use, statement->size);
+    memory_write(a->frame, use.pointer, &use.bytes, byte_of(a, statement),
+                 statement->sure && statement->size, statement->text);
 }
 
-static void format(Application *a, const ModelStatement *statement)
+static void copy_bytes(Application *a, const ModelStatement *statement)
 {
-    bool scan = statement->kind == MODEL_SCAN;
-    if (statement->value->kind != MODEL_REST) {
-        writable(a, VALUE_ANY);
+    Use to = use_of(a, statement, statement->address, true);
+    Use from = to;
+    from.write = false;
+    from.operand = model_operand(a, statement->value);
+    from.pointer = model_pointer(a, statement->value);
+    if (statement->size) {
+        judge_range(a, &to, true);
+        judge_range(a, &from, true);
+    }
+    if (statement->sure && !statement->size)
+        memory_move_block(a->frame, to.pointer, from.pointer);
+    else if (statement->sure)
+        memory_copy(a->frame, to.pointer, from.pointer, &to.bytes, 0);
+    else
+        memory_write(a->frame, to.pointer, &to.bytes, VALUE_ANY, false, false);
+}
+
+static void store_word(Application *a, const ModelStatement *statement)
+{
+    Use use = use_of(a, statement, statement->address, true);
+    use.bytes = quantity_between(a->flow->values->word, a->flow->values->word);
+    judge_range(a, &use, true);
+    memory_store(a->frame, use.pointer, a->flow->values->word, model_pointer(a, statement->value),
+                 statement->sure &&
+                     !(value_pointer_flags(a->flow->values, use.pointer) & VALUE_NULL));
+}
+
+static void release(Application *a, const ModelStatement *statement)
+{
+    Use use = use_of(a, statement, statement->address, false);
+    use.write = true;
+    if (judges(a) && use.operand)
+        hazards_of_release(a->frame, &use);
+    memory_free(a->frame, use.pointer,
+                points_call_effects(a->flow->points, a->site, CALL_EFFECTS_MODELS),
+                statement->sure && judges(a) ? a->site : 0);
+    if (judges(a) && statement->sure && statement->address->kind == MODEL_ARGUMENT && use.operand)
+        refine_flag(a->frame, application_argument(a, use.operand - 1), VALUE_FREED);
+}
+
+static void bind(Application *a, const ModelStatement *statement)
+{
+    if (!model_is_number(a, statement->value)) {
+        a->locals[statement->local] = model_pointer(a, statement->value);
         return;
     }
-    IrValue text = statement->address->kind == MODEL_ARGUMENT
-                       ? argument_value(a, statement->address->number)
-                       : 0;
-    g_autofree char *literal = text ? ir_literal(a->flow->program, text) : NULL;
-    IdVec effects = {0};
-    bool known = literal && format_parse(literal, scan, &effects);
-    for (int64_t i = statement->value->number; i < a->argument_count; i++) {
-        uint32_t index = (uint32_t)(i - statement->value->number);
-        bool writes = !known || (index < effects.count &&
-                                 (effects.items[index] & (FORMAT_WRITES | FORMAT_ALLOCATES)));
-        if (writes && ir_inst(a->flow->program, argument_value(a, i))->class == IR_POINTER)
-            memory_scribble(a->frame, writable(a, a->arguments[i]), 0, VALUE_ANY);
-    }
-    vec_free(&effects);
+    ValueId number = model_number(a, statement->value, 64);
+    a->locals[statement->local] =
+        symbols_name(a->frame, a->site, LOCAL_SYMBOLS + statement->local, number, 64);
 }
 
-/* Returns what the statement makes the call's result, if anything. */
-static ValueId run(Application *a, const ModelStatement *statement)
+/* Whether a guard lets its case occur. */
+static bool admits(Application *a, const ModelStatement *guard)
+{
+    a->wants_pointer = false;
+    Quantity own = model_amount(a, guard->address);
+    Quantity other = model_amount(a, guard->value);
+    uint32_t operand =
+        guard->address->kind == MODEL_ARGUMENT ? model_operand(a, guard->address) : 0;
+    const IrInst *inst =
+        ir_inst(a->flow->program, operand ? application_argument(a, operand - 1) : 0);
+    if (!model_is_number(a, guard->address) && !other.low && !other.high) {
+        uint32_t flags = value_pointer_flags(a->flow->values, model_pointer(a, guard->address));
+        bool null =
+            flags == VALUE_NULL && !flow_value(a->flow, model_pointer(a, guard->address))->count;
+        return guard->kind == MODEL_WHEN ? flags & (VALUE_NULL | VALUE_UNSET) : !null;
+    }
+    if (guard->kind == MODEL_UNLESS)
+        return own.low < other.low || own.high > other.high || guard->value->kind == MODEL_EITHER ||
+               (other.low < other.high && guard->value->kind != MODEL_NUMBER);
+    Number number = inst->class == IR_INT && inst->bits <= 64
+                        ? value_number(a->flow->values, a->arguments[operand - 1], inst->bits)
+                        : number_any(64);
+    return own.low <= other.high && other.low <= own.high &&
+           (other.low < other.high || number_has(&number, (int64_t)other.low));
+}
+
+static ValueId result_of(Application *a, const ModelExpr *expr)
 {
     const IrInst *call = ir_inst(a->flow->program, a->site);
+    if (call->class == IR_POINTER)
+        return model_pointer(a, expr);
+    a->wants_pointer = false;
+    return call->class == IR_INT && expr ? model_value(a, expr, call->bits) : VALUE_ANY;
+}
+
+static void run(Application *a, const ModelStatement *statement)
+{
     switch (statement->kind) {
-    case MODEL_RETURN:
-        if (call->class == IR_POINTER)
-            return pointer_of(a, statement->value);
-        a->wants_pointer = false;
-        return call->class == IR_INT && statement->value ? evaluate(a, statement->value, call->bits)
-                                                         : VALUE_ANY;
     case MODEL_LET:
-        a->locals[statement->local] = pointer_of(a, statement->value);
-        return 0;
-    case MODEL_STORE: {
-        ValueId to = destination(a, statement->address);
-        memory_store(a->frame, to, a->flow->values->word, pointer_of(a, statement->value), false);
-        return 0;
-    }
+        bind(a, statement);
+        break;
+    case MODEL_STORE:
+        store_word(a, statement);
+        break;
+    case MODEL_NEEDS:
+    case MODEL_READ:
+        if (judges(a))
+            (statement->kind == MODEL_NEEDS ? need : read_bytes)(a, statement);
+        break;
     case MODEL_WRITE:
-    case MODEL_COPY:
         write_bytes(a, statement);
-        return 0;
+        break;
+    case MODEL_COPY:
+        copy_bytes(a, statement);
+        break;
     case MODEL_FREE:
-        memory_free(a->frame, pointer_of(a, statement->address),
-                    points_call_effects(a->flow->points, a->site, CALL_EFFECTS_MODELS));
-        return 0;
+        release(a, statement);
+        break;
     case MODEL_PRINT:
+        model_print(a, statement);
+        break;
     case MODEL_SCAN:
-        format(a, statement);
-        return 0;
+        if (!statement->sure || a->model->case_count || model_scan_count(a, statement) < 0)
+            model_scan(a, statement, 0, INT32_MAX);
+        break;
+    case MODEL_DO:
+        for (uint32_t i = 0; i < a->argument_count; i++)
+            memory_lose_track(a->frame, a->arguments[i]);
+        break;
     case MODEL_ESCAPE:
         memory_forget(a->frame, points_unknown_effects(a->flow->points));
-        return 0;
+        break;
     default:
-        return 0;
+        break;
+    }
+}
+
+/* Runs the common part, or one case. False if that cannot occur. */
+static bool run_part(Application *a, uint32_t alternative, ValueId *result)
+{
+    const ModelStatement *end = a->model->statements + a->model->statement_count;
+    for (const ModelStatement *at = a->model->statements; at < end; at++) {
+        if (at->alternative != alternative)
+            continue;
+        if ((at->kind == MODEL_WHEN || at->kind == MODEL_UNLESS) && !admits(a, at))
+            return false;
+        if (at->kind == MODEL_RETURN)
+            *result = value_join(a->flow->values, *result, result_of(a, at->value));
+        run(a, at);
+    }
+    return true;
+}
+
+/* A jump comes back with the function in any later state. Only the first of several cases is
+ * known to be the direct return. */
+static void add_outcome(Application *a, Outcomes *all, uint32_t alternative, ValueId result)
+{
+    memory_forget(a->frame, points_call_effects(a->flow->points, a->site, CALL_EFFECTS_CALLBACKS));
+    bool again = (a->model->flags & MODEL_SETJMP) ||
+                 (ir_inst(a->flow->program, a->site)->flags & IR_RETURNS_TWICE);
+    if (again && alternative != 1)
+        calls_return_again(a->frame, a->site);
+    all->items[all->count++] =
+        (Outcome){a->frame->state, result && (alternative || !again) ? result : VALUE_ANY,
+                  .origins = alternative ? 1U << (alternative - 1) : UINT32_MAX};
+}
+
+/* The result of a sure scan is the number of items that it has assigned. */
+static void add_scans(Application *a, Outcomes *all, const ModelStatement *scan)
+{
+    int32_t count = model_scan_count(a, scan);
+    State before = a->frame->state;
+    for (int32_t most = count, least; most >= 0; most = least - 1) {
+        least = all->count < MOST_SCAN_OUTCOMES ? most : 0;
+        a->frame->state = before;
+        model_scan(a, scan, least, most);
+        Quantity result = quantity_between(least ? least : -1, most);
+        uint32_t bits = ir_inst(a->flow->program, a->site)->bits;
+        add_outcome(a, all, 0,
+                    bits && bits <= 64 ? quantity_value(a->flow, &result, bits) : VALUE_ANY);
+    }
+}
+
+static void add_cases(Application *a, Outcomes *all, ValueId common)
+{
+    const Model *model = a->model;
+    for (const ModelStatement *at = model->statements;
+         !model->case_count && at < model->statements + model->statement_count; at++) {
+        if (at->kind == MODEL_SCAN && at->sure && model_scan_count(a, at) >= 0) {
+            add_scans(a, all, at);
+            return;
+        }
+    }
+    State before = a->frame->state;
+    g_autofree ValueId *lengths = g_memdup2(a->lengths, (a->argument_count + 1) * sizeof(ValueId));
+    for (uint32_t alternative = model->case_count > 0; alternative <= model->case_count;
+         alternative++) {
+        ValueId result = common;
+        a->frame->state = before;
+        memcpy(a->lengths, lengths, a->argument_count * sizeof(ValueId));
+        if (!alternative || run_part(a, alternative, &result))
+            add_outcome(a, all, alternative, result);
     }
 }
 
@@ -308,21 +288,20 @@ static ValueId run(Application *a, const ModelStatement *statement)
 ValueId modelled_call(Frame *frame, IrValue site, const Model *model, const ValueId *arguments)
 {
     Flow *flow = frame->flow;
-    if (model->flags & MODEL_NORETURN)
+    if ((model->flags & MODEL_NORETURN) && !flow->options.thorough)
         return 0;
-    g_autofree ValueId *locals = g_new0(ValueId, model->local_count + 1);
-    Application a = {frame,           flow,      site,
-                     model,           arguments, ir_inst(flow->program, site)->operands.count - 1,
-                     .locals = locals};
-    const TargetSet *by_callbacks = points_call_effects(flow->points, site, CALL_EFFECTS_CALLBACKS);
-    memory_forget(frame, by_callbacks);
+    uint32_t count = ir_inst(flow->program, site)->operands.count - 1;
+    g_autofree ValueId *locals = g_new0(ValueId, model->local_count + count + 1);
+    Application a = {frame,     flow,  site,   model,
+                     arguments, count, locals, .lengths = locals + model->local_count};
+    memory_forget(frame, points_call_effects(flow->points, site, CALL_EFFECTS_CALLBACKS));
     if (model->flags & MODEL_SYNCHRONIZES)
         memory_forget(frame, points_unknown_effects(flow->points));
-    ValueId result = 0;
-    for (uint32_t i = 0; i < model->statement_count; i++)
-        result = value_join(flow->values, result, run(&a, &model->statements[i]));
-    memory_forget(frame, by_callbacks);
-    if (model->flags & MODEL_SETJMP)
-        calls_forget_own_effects(frame);
-    return result && !(model->flags & MODEL_SETJMP) ? result : VALUE_ANY;
+    ValueId common = 0;
+    Outcomes all;
+    all.count = 0;
+    if (run_part(&a, 0, &common) && !(model->flags & MODEL_NORETURN))
+        add_cases(&a, &all, common);
+    vec_free(&a.vague_lengths);
+    return model->flags & MODEL_NORETURN ? 0 : outcomes_resume(frame, &all);
 }

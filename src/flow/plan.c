@@ -146,7 +146,16 @@ static void find_side_entries(const Planner *planner, IrBlockId from)
 static bool is_plumbing(IrOp op)
 {
     return op == IR_PHI || op == IR_ASSIGN || op == IR_EXPECT || op == IR_COMPARE || op == IR_XOR ||
-           op == IR_ZEXT || op == IR_SEXT || op == IR_TRUNC;
+           op == IR_ZEXT || op == IR_SEXT || op == IR_TRUNC || op == IR_MARK;
+}
+
+/* Marks must make no difference. */
+static bool is_short(const IrProgram *program, IrValue from, IrValue to)
+{
+    uint32_t count = 0;
+    for (IrValue value = from; value < to && count <= MOST_THREADED_INSTS; value++)
+        count += ir_inst(program, value)->op != IR_MARK;
+    return count <= MOST_THREADED_INSTS;
 }
 
 static bool can_thread(const Planner *planner, IrBlockId id)
@@ -156,8 +165,9 @@ static bool can_thread(const Planner *planner, IrBlockId id)
     const Loop *loop = &planner->plan->loops.items[own->loop];
     IrValue last = block->insts.first + block->insts.count - 1;
     IrOp op = ir_inst(planner->program, last)->op;
-    bool can = own->phi_count && block->insts.count <= MOST_THREADED_INSTS && !loop->side_entry &&
-               loop->start != own->position && (op == IR_BRANCH || op == IR_SWITCH);
+    bool can = own->phi_count && is_short(planner->program, block->insts.first, last + 1) &&
+               !loop->side_entry && loop->start != own->position &&
+               (op == IR_BRANCH || op == IR_SWITCH);
     for (IrValue value = block->insts.first; can && value < last; value++)
         can = is_plumbing(ir_inst(planner->program, value)->op);
     /* A chain of such blocks would run once for each path through it. */
@@ -182,7 +192,7 @@ static void find_ending(const Planner *planner, IrBlockId id)
         call--;
     const IrInst *inst = ir_inst(program, call);
     if ((ends || op == IR_BRANCH || op == IR_SWITCH) && inst->op == IR_CALL && inst->bits &&
-        !(inst->flags & IR_RETURNS_TWICE) && last - call <= MOST_THREADED_INSTS)
+        is_short(program, call, last))
         own->status_call = call;
     ends = ends && own->position && planner->plan->function->result_bits;
     for (IrValue value = block->insts.first; ends && value < last; value++)
@@ -244,7 +254,7 @@ static bool may_write(IrOp op)
     return op > IR_LOAD && op <= IR_CALL;
 }
 
-static void lay_out(const Planner *planner, IrBlockId id, bool keep_states)
+static void lay_out(const Planner *planner, IrBlockId id, bool keep_states, bool hazards)
 {
     BlockPlan *block = plan_block(planner->plan, id);
     block->log_size = LOG_HEADER;
@@ -253,6 +263,7 @@ static void lay_out(const Planner *planner, IrBlockId id, bool keep_states)
         planner->plan->log_offsets[value - planner->plan->function->insts.first] = block->log_size;
         block->log_size += 1 + (keep_states ? LOG_STATE : 0);
         block->log_size += inst->op == IR_PHI ? 0 : inst->operands.count;
+        block->log_size += hazards && inst->op >= IR_LOAD && inst->op <= IR_CALL;
         block->phi_count += inst->op == IR_PHI;
         if (may_write(inst->op))
             block->last_write = value;
@@ -288,7 +299,7 @@ static void finish_loop(Loop *loop)
     qsort(loop->thresholds.items, loop->thresholds.count, sizeof(int64_t), compare_thresholds);
 }
 
-Plan *plan_new(const IrProgram *program, IrFunctionId id, bool keep_states)
+Plan *plan_new(const IrProgram *program, IrFunctionId id, bool keep_states, bool hazards)
 {
     const IrFunction *function = ir_function(program, id);
     Plan *plan = g_new0(Plan, 1);
@@ -306,7 +317,7 @@ Plan *plan_new(const IrProgram *program, IrFunctionId id, bool keep_states)
     number_dominated(&planner);
     IR_EACH(block, function->blocks) {
         find_side_entries(&planner, block);
-        lay_out(&planner, block, keep_states);
+        lay_out(&planner, block, keep_states, hazards);
     }
     VEC_EACH(block, &plan->order)
         plan_block(plan, *block)->threaded = can_thread(&planner, *block);

@@ -50,7 +50,8 @@ typedef struct {
 } BlockPlan;
 
 /* A visit of a block is logged as the block, the number of instructions reached, its trail, and for
- * each instruction its result, perhaps the state before it, and its operands. */
+ * each instruction its result, perhaps the state before it, its operands, and perhaps its hazards.
+ */
 enum {
     LOG_BLOCK,
     LOG_REACHED,
@@ -69,7 +70,7 @@ typedef struct {
     uint32_t *log_offsets; /* By instruction, within a visit. */
 } Plan;
 
-Plan *plan_new(const IrProgram *program, IrFunctionId id, bool keep_states);
+Plan *plan_new(const IrProgram *program, IrFunctionId id, bool keep_states, bool hazards);
 void plan_free(Plan *plan);
 
 /* Fills in the blocks' questions. */

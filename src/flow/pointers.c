@@ -47,7 +47,9 @@ static uint32_t moved_flags(uint32_t flags, Progression bytes)
     if ((!bytes.low && !bytes.high) || !(flags & (VALUE_NULL | VALUE_STRAY)))
         return flags;
     bool may_be_null = (flags & VALUE_STRAY) || (bytes.low <= 0 && bytes.high >= 0);
-    return (flags & ~VALUE_NULL) | VALUE_STRAY | (may_be_null ? VALUE_NULL : 0);
+    bool near = !(flags & (VALUE_WILD | VALUE_MINUS_ONE)) && bytes.low >= 0;
+    return (flags & ~VALUE_NULL) | (near ? VALUE_MOVED_NULL : VALUE_STRAY) |
+           (may_be_null ? VALUE_NULL : 0);
 }
 
 ValueId pointers_member(Flow *flow, ValueId pointer, int64_t offset, uint32_t extent)
@@ -83,9 +85,14 @@ ValueId pointers_index(Flow *flow, ValueId pointer, const Number *index, int64_t
 /* Whether both are certainly in one and the same piece of memory. */
 static bool share_block(Frame *frame, const Value *a, const Value *b)
 {
-    return a->count == 1 && b->count == 1 && !a->flags && !b->flags &&
+    return a->count == 1 && b->count == 1 && !((a->flags | b->flags) & ~VALUE_FREED) &&
            a->pointees[0].block == b->pointees[0].block &&
            memory_is_single(frame, (AreaId)a->pointees[0].block);
+}
+
+bool pointers_share_block(Frame *frame, ValueId a, ValueId b)
+{
+    return share_block(frame, flow_value(frame->flow, a), flow_value(frame->flow, b));
 }
 
 static bool is_near(Range offsets)
@@ -125,7 +132,8 @@ static bool may_be_reused(Frame *frame, AreaId area)
                areas_object(flow, area)->kind == OBJECT_STACK;
     memory_touch(frame, area);
     const Allocation *allocation = states_allocation(flow, frame->state.memory, area);
-    return !allocation || (allocation->flags & ALLOCATION_MAY_BE_FREED);
+    return !allocation ||
+           (allocation->flags & (ALLOCATION_MAY_BE_FREED | ALLOCATION_MAY_BE_REUSED));
 }
 
 static bool may_be_equal(Frame *frame, Pointee a, Pointee b)
@@ -172,8 +180,8 @@ static ValueId assume_different(Frame *frame, ValueId a, ValueId b)
     const Value *other = flow_value(flow, b);
     uint32_t theirs = value_pointer_flags(flow->values, b);
     uint32_t flags = value_pointer_flags(flow->values, a);
-    if (theirs == VALUE_NULL && !other->count)
-        return value_of_pointer(flow->values, flags & ~VALUE_NULL, own->pointees, own->count);
+    if ((theirs == VALUE_NULL || theirs == VALUE_MINUS_ONE) && !other->count)
+        return value_of_pointer(flow->values, flags & ~theirs, own->pointees, own->count);
     const Pointee *only = other->pointees;
     if (theirs || other->count != 1 || !range_is_constant(only->offsets) ||
         !memory_is_single(frame, (AreaId)only->block))

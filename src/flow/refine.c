@@ -1,5 +1,5 @@
 /* What taking a branch shows about its condition, and about the values that it was made from. */
-#include "flow/engine.h"
+#include "flow/symbols.h"
 
 enum {
     MOST_STEPS_BACK = 8
@@ -161,6 +161,38 @@ static bool through_phi(Frame *frame, const IrInst *phi, ValueId known, unsigned
     return true;
 }
 
+static bool through_load(Frame *frame, IrValue load, ValueId known, unsigned steps)
+{
+    Flow *flow = frame->flow;
+    const IrInst *inst = ir_inst(flow->program, load);
+    if (memory_is_as_loaded(frame, load)) {
+        memory_learn(frame, inst, inst->bits, known);
+        if (flow->options.thorough && inst->bits == 8 &&
+            !narrow(frame, flow_operand(flow, inst, 0), strings_learn(frame, load, known), 0))
+            return false;
+    }
+    IrValue earlier = flow->earlier.count ? map_get(&flow->earlier, load) : 0;
+    return !earlier || narrow(frame, earlier, known, steps);
+}
+
+static bool through_bounds(Frame *frame, const IrInst *inst, ValueId known, unsigned steps)
+{
+    IrOp op = inst->op;
+    bool moves = (op == IR_OFFSET || op == IR_INDEX) && inst->class == IR_POINTER &&
+                 symbols_in(frame->flow, known);
+    bool computes = (op == IR_ADD || op == IR_SUB || op == IR_ZEXT || op == IR_SEXT) &&
+                    inst->class == IR_INT && inst->bits <= 64 &&
+                    flow_value(frame->flow, known)->kind == KIND_INT;
+    for (uint32_t i = moves ? inst->operands.count - 1 : 0;
+         (moves || computes) && i < inst->operands.count; i++) {
+        IrValue operand = flow_operand(frame->flow, inst, i);
+        if (ir_inst(frame->flow->program, operand)->op != IR_CONST &&
+            !narrow(frame, operand, symbols_undo(frame, inst, i, known), steps))
+            return false;
+    }
+    return true;
+}
+
 /* An operand has not changed since a value was computed from it, because the value's definition
  * dominates this point and the operand's dominates that. */
 static bool narrow(Frame *frame, IrValue value, ValueId known, unsigned steps)
@@ -174,12 +206,16 @@ static bool narrow(Frame *frame, IrValue value, ValueId known, unsigned steps)
         refine_set(frame, value, known);
     const IrInst *write =
         ir_inst(frame->flow->program, plan_block(frame->plan, frame->block)->last_write);
-    if (write->op == IR_STORE && flow_operand(frame->flow, write, 1) == value)
+    if (!frame->midway && write->op == IR_STORE && flow_operand(frame->flow, write, 1) == value)
         memory_learn(frame, write, inst->bits, known);
+    if (symbols_in(frame->flow, known))
+        symbols_learn(frame, known);
     if (++steps > MOST_STEPS_BACK || !refine_sees_operands(frame, inst))
         return true;
-    if (inst->op == IR_LOAD && memory_is_as_loaded(frame, value))
-        memory_learn(frame, inst, inst->bits, known);
+    if (inst->op == IR_LOAD)
+        return through_load(frame, value, known, steps);
+    if (frame->flow->options.thorough && !through_bounds(frame, inst, known, steps))
+        return false;
     if (inst->op == IR_PHI)
         return through_phi(frame, inst, known, steps);
     if (inst->class != IR_INT || inst->bits > 64)
@@ -192,4 +228,41 @@ static bool narrow(Frame *frame, IrValue value, ValueId known, unsigned steps)
 bool refine_to(Frame *frame, IrValue value, const Number *number)
 {
     return assume_number(frame, value, number, 0);
+}
+
+/* Adds a hint to a pointer, and to the earlier load that it repeats. */
+void refine_flag(Frame *frame, IrValue pointer, uint32_t flag)
+{
+    Flow *flow = frame->flow;
+    ValueId known = frame_value(frame, pointer);
+    if (flow_value(flow, known)->kind != KIND_POINTER)
+        return;
+    known = value_with_flags(flow->values, known, flow_value(flow, known)->flags | flag);
+    if (bitmap_has(&flow->lasting, pointer))
+        refine_set(frame, pointer, known);
+    if (map_get(&flow->earlier, pointer))
+        refine_set(frame, map_get(&flow->earlier, pointer), known);
+}
+
+/* A callee has found that it was given one of these values. False if it cannot have been. */
+bool refine_argument(Frame *frame, IrValue value, ValueId known)
+{
+    Flow *flow = frame->flow;
+    const IrInst *inst = ir_inst(flow->program, value);
+    const Value *found = flow_value(flow, known);
+    if ((found->flags | flow_value(flow, frame_value(frame, value))->flags) & VALUE_UNSET)
+        return true;
+    bool possible = true;
+    frame->midway = true;
+    if (inst->class == IR_INT && found->kind == KIND_INT)
+        possible = assume(frame, value, NUMBER_EQ, known, 0);
+    else if (inst->class == IR_POINTER && found->kind == KIND_POINTER &&
+             !(found->flags & VALUE_NULL))
+        possible = assume_zero(frame, value, NUMBER_NE, 0);
+    else if (inst->class == IR_POINTER && found->flags == VALUE_NULL && !found->count)
+        possible = assume_zero(frame, value, NUMBER_EQ, 0);
+    frame->midway = false;
+    if (possible && (found->flags & VALUE_FREED))
+        refine_flag(frame, value, VALUE_FREED);
+    return possible;
 }

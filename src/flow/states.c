@@ -1,11 +1,12 @@
 /* Merges, compares and forgets memories and states. An area's *entry* is a global's content or the
  * ID of a clone's Allocation. */
-#include "flow/engine.h"
+#include "flow/symbols.h"
 
 typedef struct {
     Flow *flow;
     const Widening *widening;
     IdSet objects;
+    Memory memories[2]; /* Those that are being merged. */
 } Job;
 
 static const Allocation *allocation_of(const Flow *flow, uint32_t entry)
@@ -47,11 +48,20 @@ Memory states_put(Flow *flow, Memory memory, AreaId area, uint32_t entry)
     return memory;
 }
 
+static ContentId merge_contents(const Job *job, ContentId a, ContentId b)
+{
+    Values *values = job->flow->values;
+    ContentId merged = content_merge(values, a, b, job->widening);
+    if (a == b || !(content_get(values, a)->notes | content_get(values, b)->notes))
+        return merged;
+    return notes_merge(job->flow, merged, (ContentId[]){a, b}, job->memories, job->widening);
+}
+
 static uint32_t merge_globals(void *context, uint32_t a, uint32_t b)
 {
     const Job *job = context;
     job->flow->steps++;
-    return global_entry(content_merge(job->flow->values, a, b, job->widening));
+    return global_entry(merge_contents(job, a, b));
 }
 
 static uint32_t merge_allocations(void *context, uint32_t a, uint32_t b)
@@ -60,7 +70,9 @@ static uint32_t merge_allocations(void *context, uint32_t a, uint32_t b)
     Allocation both = *allocation_of(job->flow, a);
     Allocation other = *allocation_of(job->flow, b);
     job->flow->steps++;
-    both.content = content_merge(job->flow->values, both.content, other.content, job->widening);
+    both.content = merge_contents(job, both.content, other.content);
+    both.extent = value_merge(job->flow->values, both.extent, other.extent, job->widening);
+    both.ended = MAX(both.ended, other.ended);
     both.flags |= other.flags;
     both.size = job->widening ? range_widen(both.size, other.size, job->widening, 0, POINTEE_FAR)
                               : range_join(both.size, other.size);
@@ -74,18 +86,23 @@ static uint32_t merge_known(void *context, uint32_t a, uint32_t b)
     return value_join(job->flow->values, a, b);
 }
 
-uint32_t states_merge_entry(Flow *flow, AreaId area, uint32_t a, uint32_t b,
-                            const Widening *widening)
+static uint32_t merge_entry(Job *job, AreaId area, uint32_t a, uint32_t b)
 {
-    Job job = {flow, widening, 0};
     if (a == b || !a || !b)
-        return a == b || area_is_clone(flow, area) ? MAX(a, b) : 0;
-    return area_is_clone(flow, area) ? merge_allocations(&job, a, b) : merge_globals(&job, a, b);
+        return a == b || area_is_clone(job->flow, area) ? MAX(a, b) : 0;
+    return area_is_clone(job->flow, area) ? merge_allocations(job, a, b) : merge_globals(job, a, b);
+}
+
+/* The entry of a clone that also has the instances of `added`. */
+uint32_t states_add_instances(Flow *flow, Memory memory, AreaId clone, uint32_t added)
+{
+    return merge_entry(&(Job){flow, .memories = {memory, memory}}, clone,
+                       states_get(flow, memory, clone), added);
 }
 
 Memory states_merge_memory(Flow *flow, Memory a, Memory b, const Widening *widening)
 {
-    Job job = {flow, widening, 0};
+    Job job = {flow, widening, .memories = {a, b}};
     return (Memory){
         idmap_merge(&flow->maps, a.globals, b.globals, &(IdMerge){merge_globals, &job, false}),
         idmap_merge(&flow->maps, a.clones, b.clones, &(IdMerge){merge_allocations, &job, true}),
@@ -96,9 +113,10 @@ Memory states_merge_memory(Flow *flow, Memory a, Memory b, const Widening *widen
 Memory states_merge_areas(Flow *flow, Memory old, Memory next, IdSet areas,
                           const Widening *widening)
 {
+    Job job = {flow, widening, .memories = {old, next}};
     IDSET_EACH(area, flow->sets, areas) {
-        uint32_t entry = states_merge_entry(flow, area.id, states_get(flow, old, area.id),
-                                            states_get(flow, next, area.id), widening);
+        uint32_t entry = merge_entry(&job, area.id, states_get(flow, old, area.id),
+                                     states_get(flow, next, area.id));
         next = states_put(flow, next, area.id, entry);
     }
     return next;
@@ -113,7 +131,8 @@ bool states_agree(Flow *flow, Memory wide, Memory narrow, IdSet areas, bool exac
         uint32_t a = states_get(flow, wide, area.id);
         uint32_t b = states_get(flow, narrow, area.id);
         flow->steps++;
-        if (a != b && (exactly || states_merge_entry(flow, area.id, a, b, NULL) != a))
+        if (a != b &&
+            (exactly || merge_entry(&(Job){flow, .memories = {wide, narrow}}, area.id, a, b) != a))
             return false;
     }
     return true;
@@ -144,15 +163,19 @@ static uint32_t forget_entry(void *context, AreaId area, uint32_t entry)
         return idset_has(flow->sets, job->objects, area) ? 0 : entry;
     IdSet own = areas_objects(flow, area);
     bool written = idset_intersect(flow->sets, own, job->objects);
-    if (!written && !idset_intersect(flow->sets, areas_as_freed(flow, own), job->objects))
+    bool freed = idset_intersect(flow->sets, areas_as_freed(flow, own), job->objects);
+    if (!written && !freed)
         return entry;
     Allocation allocation = *allocation_of(flow, entry);
     if (written)
         allocation.content = content_may_be_unset(flow->values, allocation.content)
                                  ? CONTENT_ANY_OR_UNSET
                                  : CONTENT_ANY;
-    if (areas_object(flow, area)->kind == OBJECT_HEAP)
-        allocation.flags |= ALLOCATION_MAY_BE_FREED;
+    allocation.flags |=
+        (written ? ALLOCATION_NULL_INSIDE : 0) | (freed ? ALLOCATION_MAY_BE_FREED : 0);
+    if (flow->options.thorough)
+        allocation.flags |=
+            (written ? ALLOCATION_BLURRED : 0) | (freed ? ALLOCATION_FREED_VAGUELY : 0);
     return interner_add(&flow->allocations, &allocation);
 }
 

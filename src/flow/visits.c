@@ -74,6 +74,13 @@ ValueId visits_operand(const VisitCursor *cursor, uint32_t operand)
     return cursor->entry[1 + (cursor->flow->options.keep_states ? LOG_STATE : 0) + operand];
 }
 
+uint32_t visits_hazards(const VisitCursor *cursor)
+{
+    const IrInst *inst = ir_inst(cursor->flow->program, cursor->point.inst);
+    bool judged = cursor->flow->options.thorough && inst->op >= IR_LOAD && inst->op <= IR_CALL;
+    return judged ? visits_operand(cursor, inst->operands.count) : 0;
+}
+
 bool flow_reachable(const Flow *flow, Point point)
 {
     return visits_next(&(VisitCursor){flow, .point = point});

@@ -97,7 +97,7 @@ typedef struct {
 typedef struct {
     CallId call;
     Pointer address;
-    bool write;
+    bool write, frees;
 } Effect;
 
 typedef struct {

@@ -153,20 +153,38 @@ static void add_direct_effects(Points *points)
     Summaries *summaries = points->summaries;
     touch(points, summaries->outside, idset_of(points->sets, CLOUD_UNKNOWN), false);
     touch(points, summaries->outside, idset_of(points->sets, CLOUD_UNKNOWN), true);
+    touch(points, summaries->outside, idset_of(points->sets, CLOUD_UNKNOWN), TOUCH_FREE);
     for (IrFunctionId function = 1; function < summaries->outside; function++)
         if (points->functions[function].reached)
             IR_EACH(value, ir_function(points->program, function)->insts)
                 add_instruction(points, value);
-    VEC_EACH(effect, &points->effects)
-        touch(points, caller_of(points, &points->calls.items[effect->call]),
-              solver_places(points->solver, effect->address), effect->write);
+    VEC_EACH(effect, &points->effects) {
+        uint32_t caller = caller_of(points, &points->calls.items[effect->call]);
+        touch(points, caller, solver_places(points->solver, effect->address), effect->write);
+        if (effect->frees)
+            touch(points, caller, solver_places(points->solver, effect->address), TOUCH_FREE);
+    }
     for (ObjectId id = 1; id < points->objects.count; id++)
         if (effects_allocating_call(points, id))
             touch(points, ir_function_of(points->program, effects_allocating_call(points, id)),
                   effects_whole_object(points, id), TOUCH_ALLOCATE);
-    for (uint32_t i = 0; i < summaries->count; i++)
+    for (uint32_t i = 0; i < summaries->count; i++) {
         summaries->written =
             idset_union(points->sets, summaries->written, summaries->touched[i][true]);
+        summaries->freed =
+            idset_union(points->sets, summaries->freed, summaries->touched[i][TOUCH_FREE]);
+    }
+}
+
+static void mark_freed(Points *points)
+{
+    const TargetSet *freed = answers_for_places(points, points->summaries->freed, POINTS_WRITE);
+    for (uint32_t i = 0; i < freed->count; i++)
+        points->objects.items[target_set_at(freed, i).object].object.freed = true;
+    for (ObjectId id = 1; id < points->objects.count; id++) {
+        Object *object = &points->objects.items[id].object;
+        object->freed = object->kind == OBJECT_HEAP && (object->freed || object->escaped);
+    }
 }
 
 void points_summarize(Points *points)
@@ -194,6 +212,7 @@ void points_summarize(Points *points)
     components_free(&order);
     call_effects_sum(points);
     sharing_find(points);
+    mark_freed(points);
 }
 
 const TargetSet *points_effects(Points *points, IrFunctionId function, bool write)
@@ -201,6 +220,12 @@ const TargetSet *points_effects(Points *points, IrFunctionId function, bool writ
     points_summarize(points);
     return answers_for_places(points, points->summaries->touched[function][write],
                               write ? POINTS_WRITE : POINTS_READ);
+}
+
+const TargetSet *points_frees(Points *points, IrFunctionId function)
+{
+    return answers_for_places(points, points->summaries->touched[function][TOUCH_FREE],
+                              POINTS_WRITE);
 }
 
 const TargetSet *points_unknown_effects(Points *points)

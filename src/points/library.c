@@ -122,7 +122,7 @@ static uint32_t size_of(const Application *a, const ModelExpr *expr)
 static void note_effect(const Application *a, Pointer address, bool write)
 {
     if (address.node && a->call)
-        vec_push(&a->points->effects, (Effect){a->call, address, write});
+        vec_push(&a->points->effects, (Effect){a->call, address, write, false});
 }
 
 static Pointer load(const Application *a, Pointer address, uint32_t size)
@@ -344,7 +344,8 @@ static void run(Application *a, const ModelStatement *statement)
         break;
     case MODEL_FREE:
         solver_copy(points->solver, points->own_blocks, address, a->origin);
-        note_effect(a, address, true);
+        if (address.node && a->call)
+            vec_push(&points->effects, (Effect){a->call, address, true, true});
         break;
     case MODEL_OUTPUT:
         solver_copy(points->solver, points->published, value, a->origin);

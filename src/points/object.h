@@ -30,11 +30,13 @@ typedef struct {
     uint32_t tiers; /* Of library memory: those that its model declares. */
     bool fixed, read_only;
     bool library_sets; /* The program defines it, as old code does optind, but a library uses it. */
+    bool never_null;   /* A library keeps only addresses in it. */
     bool escaped;      /* Code without source can reach it. */
-    bool written;      /* These three are set by points_summarize. */
-    bool shared;       /* A thread or handler can reach it. */
-    bool racy;         /* And may write it. */
-    bool exposed;      /* Its address was turned into a number. */
+    bool written;      /* These four are set by points_summarize. */
+    bool freed;
+    bool shared;  /* A thread or handler can reach it. */
+    bool racy;    /* And may write it. */
+    bool exposed; /* Its address was turned into a number. */
 } Object;
 
 #define OFFSET_MIN INT64_MIN

@@ -153,6 +153,14 @@ Node objects_fixed_node(Points *points, int64_t address)
     return objects_device_node(points, (uint64_t)address & UINT64_MAX >> (64 - 8 * points->word));
 }
 
+/* Recurses as deep as the expression is. */
+static bool is_address(const ModelExpr *holds)
+{
+    return holds &&
+           (holds->kind == MODEL_EITHER ? is_address(holds->left) && is_address(holds->right)
+                                        : holds->kind == MODEL_MEMORY);
+}
+
 static void store_model_value(Points *points, Node address, const ModelExpr *holds)
 {
     if (!holds)
@@ -174,7 +182,8 @@ Node objects_memory_node(Points *points, const ModelMemory *memory)
 {
     Node node = GPOINTER_TO_UINT(g_hash_table_lookup(points->library_nodes, memory));
     if (!node) {
-        Object object = {OBJECT_LIBRARY, .name = memory->name, .tiers = memory->tiers};
+        Object object = {OBJECT_LIBRARY, .name = memory->name, .tiers = memory->tiers,
+                         .never_null = is_address(memory->holds)};
         node = library_node(points, memory, object, SOLVER_FLAT);
         store_model_value(points, node, memory->holds);
     }
@@ -279,6 +288,8 @@ static void initialize_undefined(Points *points, IrSymbolId id)
     Node address = objects_symbol_node(points, id);
     if (model) {
         store_model_value(points, address, model->holds);
+        points->objects.items[points_symbol_object(points, id)].object.never_null =
+            is_address(model->holds);
         return;
     }
     vec_push(&points->assumptions, (Assumption){ASSUME_UNKNOWN_VARIABLE, .symbol = id});

@@ -74,6 +74,8 @@ bool points_relocates(const Points *points, IrValue index);
 void points_summarize(Points *points);
 const TargetSet *points_effects(Points *points, IrFunctionId function, bool write);
 
+const TargetSet *points_frees(Points *points, IrFunctionId function);
+
 /* Each includes those before it. */
 typedef enum {
     CALL_EFFECTS_CALLBACKS, /* Of the functions that a library calls back before it returns. */

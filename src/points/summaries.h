@@ -11,6 +11,7 @@ enum {
     TOUCH_READ,
     TOUCH_WRITE,
     TOUCH_ALLOCATE,
+    TOUCH_FREE,
     TOUCH_COUNT
 };
 
@@ -19,7 +20,8 @@ struct Summaries {
     uint32_t count, outside, queue, concurrent;
     IdVec *callees;
     IdSet (*touched)[TOUCH_COUNT];
-    IdSet written;    /* By anything, frames included. */
+    IdSet written; /* By anything, frames included. */
+    IdSet freed;
     Map by_call;      /* From (instruction, CallEffects) to what is written. */
     Map call_uses[2]; /* By instruction: what is read; what is written or allocated. */
     bool has_call_uses;

@@ -366,7 +366,7 @@ static void pointers_survive_copies_and_renaming(void **unused G_GNUC_UNUSED)
     ValueId two = value_of_pointer(values, VALUE_NULL, pointees, 2);
     ContentId content = content_fill(values, CONTENT_ZEROS, 8, 16, two);
     ValueId whole = content_read(values, content, range_of(0), 24, KIND_BYTES);
-    whole = value_renamed(values, whole, &(Renaming){to_first_block, NULL});
+    whole = value_renamed(values, whole, &(Renaming){.rename = to_first_block});
     content = content_fill(values, CONTENT_NEVER_SET, 3, 27, whole);
     Pointee expected = pointee_at(1, (Range){0, 4, 4});
     assert_int_equal(content_read(values, content, range_of(11), 8, KIND_POINTER),

@@ -1,0 +1,238 @@
+/* Gives each counter of a loop a symbol, so that other values and notes can move along with it.
+ *
+ * On the way round, the counter is its symbol plus a constant. Putting that into every bound makes
+ * the symbol the counter again. What then holds at the head in terms of it is an invariant. */
+#include "flow/symbols.h"
+
+enum {
+    MOST_COUNTERS = 4,
+    MOST_STEPS_BACK = 12,
+    MOST_PATHS_BACK = 64
+};
+
+/* ---- Which phis count ---- */
+
+typedef struct {
+    Flow *flow;
+    const Plan *plan;
+    IrValue head;
+    uint32_t tries;
+} Tracer;
+
+/* Whether the value may be the head's phi plus constants. `step` gets the largest such sum. */
+static bool trace(Tracer *tracer, IrValue value, int64_t sum, unsigned depth, int64_t *step)
+{
+    Flow *flow = tracer->flow;
+    const IrInst *inst = ir_inst(flow->program, value);
+    LoopId loop = plan_block(tracer->plan, ir_inst(flow->program, tracer->head)->block)->loop;
+    if (value == tracer->head && depth) {
+        *step = ABS(sum) > ABS(*step) ? sum : *step;
+        return true;
+    }
+    if (depth == MOST_STEPS_BACK || ++tracer->tries > MOST_PATHS_BACK ||
+        plan_block(tracer->plan, inst->block)->loop != loop)
+        return false;
+    int64_t constant = inst->op == IR_OFFSET ? inst->number : 0;
+    bool adds = (inst->op == IR_ADD || inst->op == IR_SUB) &&
+                ir_constant(flow->program, flow_operand(flow, inst, 1), &constant);
+    if ((adds || inst->op == IR_OFFSET || (inst->op >= IR_TRUNC && inst->op <= IR_SEXT)) &&
+        constant == (int16_t)constant)
+        return trace(tracer, flow_operand(flow, inst, 0),
+                     inst->op == IR_SUB ? sum - constant : sum + constant, depth + 1, step);
+    bool inner = inst->op == IR_PHI && plan_block(tracer->plan, inst->block)->position !=
+                                           tracer->plan->loops.items[loop].start;
+    bool found = false;
+    for (uint32_t i = 0; (inner || !depth) && i < inst->operands.count; i++)
+        found |= trace(tracer, flow_operand(flow, inst, i), sum, depth + 1, step);
+    if (found && inner)
+        bitmap_add(&flow->passes_counter, value);
+    return found;
+}
+
+void counters_plan(Flow *flow, const Plan *plan)
+{
+    for (LoopId id = 1; id < plan->loops.count; id++) {
+        IrBlockId head = plan->order.items[plan->loops.items[id].start];
+        IrValue first = ir_block(flow->program, head)->insts.first;
+        uint32_t count = 0;
+        for (IrValue phi = first; !plan->loops.items[id].side_entry && count < MOST_COUNTERS &&
+                                  phi < first + plan_block(plan, head)->phi_count;
+             phi++) {
+            int64_t step = 0;
+            if (ir_inst(flow->program, phi)->bits <= 64 &&
+                trace(&(Tracer){flow, plan, phi, 0}, phi, 0, 0, &step) && step) {
+                map_put(&flow->counter_steps, phi, (uint32_t)step);
+                count++;
+            }
+        }
+    }
+}
+
+/* Zero if the phi is no counter. */
+int64_t counters_step(const Flow *flow, IrValue phi)
+{
+    return (int32_t)map_get(&flow->counter_steps, phi);
+}
+
+/* ---- Entering ---- */
+
+/* Guesses that two counters keep pace. The guess is true now, and the fixpoint tests it. */
+static ValueId in_step(Frame *frame, IrValue phi, ValueId own, IrValue leader, ValueId start,
+                       AreaId symbol)
+{
+    Flow *flow = frame->flow;
+    int64_t step = counters_step(flow, phi);
+    int64_t pace = counters_step(flow, leader);
+    uint32_t bits = ir_inst(flow->program, phi)->bits;
+    if (step % pace || ir_inst(flow->program, leader)->class != IR_INT ||
+        (ir_inst(flow->program, phi)->class != IR_INT && !flow_value(flow, own)->count))
+        return own;
+    Quantity first = quantity_of(flow, start, ir_inst(flow->program, leader)->bits, false);
+    Quantity now = quantity_between(first.low, first.high);
+    now.bounds = (Bounds){1, {bound_of_symbol(symbol)}};
+    Quantity trips = quantity_sum(frame, &now, &first, -1);
+    Quantity position = quantity_of(flow, own, bits, true);
+    Quantity moved = quantity_sum(frame, &position, &trips, step / pace);
+    Quantity guess = quantity_between(position.low, position.high);
+    VEC_EACH(bound, &moved.bounds)
+        if (!guess.bounds.count && bound_scale(bound, symbol) == step / pace)
+            bounds_add(&guess.bounds, bound);
+    ValueId result = quantity_onto(flow, &guess, own, bits);
+    return result ? result : own;
+}
+
+static void enter_one(Frame *frame, IrValue first, Arrival *arrival, const IdVec *symbols)
+{
+    Flow *flow = frame->flow;
+    g_autofree ValueId *starts = g_memdup2(arrival->phis, symbols->count * sizeof(ValueId));
+    frame->state = arrival->state;
+    for (uint32_t i = 0; i < symbols->count; i++)
+        if (symbols->items[i])
+            arrival->phis[i] = symbols_bind(frame, symbols->items[i], starts[i],
+                                            ir_inst(flow->program, first + i)->bits);
+    for (uint32_t i = 0; i < symbols->count; i++) {
+        for (uint32_t j = 0; symbols->items[i] && j < symbols->count; j++) {
+            if (i == j || !symbols->items[j] || !symbols_in(flow, arrival->phis[j]))
+                continue;
+            ValueId paced =
+                in_step(frame, first + i, starts[i], first + j, starts[j], symbols->items[j]);
+            Bounds bounds = *value_bounds(flow->values, arrival->phis[i]);
+            VEC_EACH(bound, value_bounds(flow->values, paced))
+                bounds_add(&bounds, bound);
+            arrival->phis[i] = value_with_bounds(flow->values, arrival->phis[i],
+                                                 ir_inst(flow->program, first + i)->bits, &bounds);
+        }
+    }
+    arrival->state = frame->state;
+}
+
+/* `symbols` gets one for each phi that counts, and zero for the others. It stays empty if none
+ * does. */
+void counters_enter(Frame *frame, IrBlockId head, Arrivals *arrivals, Memory before, IdVec *symbols)
+{
+    Flow *flow = frame->flow;
+    IrValue first = ir_block(flow->program, head)->insts.first;
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < plan_block(frame->plan, head)->phi_count; i++) {
+        vec_push(symbols, counters_step(flow, first + i)
+                              ? clones_new_symbol(flow, before, first + i, 0)
+                              : 0);
+        count = vec_last(symbols) ? i + 1 : count;
+    }
+    symbols->count = count;
+    for (uint32_t lane = 0; count && lane < arrivals->count; lane++)
+        enter_one(frame, first, &arrivals->items[lane], symbols);
+}
+
+/* ---- Going on ---- */
+
+typedef struct {
+    AreaId from, to;
+} Handover;
+
+static AreaId hand_over(void *context, AreaId area)
+{
+    const Handover *handover = context;
+    return area == handover->from ? handover->to : area == handover->to ? 0 : area;
+}
+
+/* The value as the symbol of a phi, perhaps `own`, plus a constant. Null if it is none. */
+static const Bound *as_counter(const Flow *flow, ValueId id, AreaId own)
+{
+    const Bound *found = NULL;
+    VEC_EACH(bound, value_bounds(flow->values, id)) {
+        AreaId symbol = bound->terms[0].symbol;
+        bool passed = bitmap_has(&flow->passes_counter, areas_name(flow, symbol).site);
+        bool counts = own ? symbol == own : counters_step(flow, areas_name(flow, symbol).site);
+        if (bound->kind == BOUND_EXACT && bound->terms[0].scale == 1 && !bound->terms[1].symbol &&
+            !flow_value(flow, id)->flags && (passed || counts) && !found)
+            found = bound;
+    }
+    return found;
+}
+
+/* Only what was written since the loop began can speak of its symbols. */
+void counters_go_round(Frame *frame, IrBlockId head, Arrival *arrival, Memory before,
+                       const IdVec *symbols)
+{
+    Flow *flow = frame->flow;
+    frame->state = arrival->state;
+    for (uint32_t i = 0; i < symbols->count; i++) {
+        AreaId symbol = symbols->items[i];
+        if (!symbol)
+            continue;
+        const Bound *bound = as_counter(flow, arrival->phis[i], symbol);
+        if (bound && states_get(flow, before, bound->terms[0].symbol))
+            bound = NULL;
+        Handover handover = {bound ? bound->terms[0].symbol : 0, symbol};
+        Renaming renaming = {hand_over, &handover, handover.from, bound ? -bound->offset : 0};
+        clones_rebase(frame, &renaming);
+        for (uint32_t j = 0; j < plan_block(frame->plan, head)->phi_count; j++)
+            if (symbols_in(flow, arrival->phis[j]))
+                arrival->phis[j] = value_renamed(flow->values, arrival->phis[j], &renaming);
+        if (handover.from && handover.from != symbol)
+            clones_forget_symbol(frame, handover.from);
+        IrValue phi = ir_block(flow->program, head)->insts.first + i;
+        arrival->phis[i] =
+            symbols_bind(frame, symbol, arrival->phis[i], ir_inst(flow->program, phi)->bits);
+    }
+    arrival->state = frame->state;
+}
+
+/* A step is often computed before the test that makes it safe, as in `while (n--)`. */
+static ValueId recomputed(Frame *frame, IrValue value)
+{
+    Flow *flow = frame->flow;
+    const IrInst *inst = ir_inst(flow->program, value);
+    if ((inst->op != IR_ADD && inst->op != IR_SUB && inst->op != IR_OFFSET) ||
+        !refine_sees_operands(frame, inst))
+        return frame_value(frame, value);
+    ValueId operands[] = {frame_operand(frame, inst, 0),
+                          frame_operand(frame, inst, inst->operands.count - 1)};
+    ValueId result = evaluate_operation(frame, value, operands);
+    ValueId old = frame_value(frame, value);
+    if (!result || inst->class != IR_INT || flow_value(flow, old)->count || inst->bits > 64)
+        return old;
+    Quantity known = quantity_of(flow, old, inst->bits, true);
+    result = quantity_onto(flow, &known, result, inst->bits);
+    return result ? result : old;
+}
+
+/* The value of a phi along an edge. Where a counter has moved on one path only, as after
+ * `if (ok) items[count++] = item`, the phi gets a symbol that the notes of all paths can share. */
+ValueId counters_pass(Frame *frame, IrValue phi, IrValue operand)
+{
+    Flow *flow = frame->flow;
+    ValueId value =
+        counters_step(flow, phi) ? recomputed(frame, operand) : frame_value(frame, operand);
+    if (!symbols_in(flow, value))
+        return value;
+    value = symbols_refresh(frame, value);
+    const Bound *bound = bitmap_has(&flow->passes_counter, phi) ? as_counter(flow, value, 0) : NULL;
+    AreaId symbol = bound ? clones_new_symbol(flow, frame->state.memory, phi, 0) : 0;
+    if (!symbol)
+        return value;
+    Handover handover = {bound->terms[0].symbol, symbol};
+    notes_rename(frame, &(Renaming){hand_over, &handover, handover.from, -bound->offset});
+    return symbols_bind(frame, symbol, value, ir_inst(flow->program, phi)->bits);
+}

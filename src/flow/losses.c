@@ -1,0 +1,95 @@
+/* Heap blocks that may be leaked: those that were dropped while still owed, and those that remain
+ * where the analysis stops following them. What a process still holds when it exits is no leak. */
+#include "flow/engine.h"
+
+/* The clone may be zero for a block that got no name at all. */
+void losses_note(Frame *frame, Trail trail, IrValue site, AreaId clone, uint32_t flags)
+{
+    if (frame->flow->options.thorough && (flags & ALLOCATION_OWED))
+        vec_push(&frame->activation->losses, (Dropped){site, clone, flags, trail});
+}
+
+static void add_loss(Flow *flow, ContextId context, Dropped dropped)
+{
+    IdVec visits = {0};
+    graph_follow(flow, context, dropped.trail, &visits);
+    bool vague = dropped.flags & (ALLOCATION_UNTRACED | ALLOCATION_FREED_VAGUELY);
+    Loss loss = {dropped.clone ? areas_object_id(flow, dropped.clone) : 0,
+                 dropped.site,
+                 dropped.clone ? areas_via(flow, dropped.clone) : (IdVec){0},
+                 visits.count ? visits.items[0] : flow_activation(flow, context)->visits.first,
+                 vague || (dropped.flags & ALLOCATION_MAY_BE_FREED) ? ANSWER_MAYBE : ANSWER_ALWAYS,
+                 vague};
+    vec_push(&flow->losses, loss);
+    vec_free(&visits);
+}
+
+typedef struct {
+    Flow *flow;
+    Memory memory;
+    Bitmap held;
+    IdVec waiting;
+} Holding;
+
+static void hold(Holding *holding, ValueId id)
+{
+    const Value *value = flow_value(holding->flow, id);
+    AreaId area = value->count == 1 && !value->flags ? (AreaId)value->pointees[0].block : 0;
+    if (!area_is_clone(holding->flow, area) || bitmap_has(&holding->held, area))
+        return;
+    const Allocation *allocation = states_allocation(holding->flow, holding->memory, area);
+    if (allocation && !(allocation->flags & (ALLOCATION_MANY | ALLOCATION_MAY_BE_FREED))) {
+        bitmap_add(&holding->held, area);
+        vec_push(&holding->waiting, area);
+    }
+}
+
+/* The single blocks that a global surely leads to. */
+static Bitmap surely_held(Flow *flow, State state)
+{
+    Holding holding = {flow, .memory = state.memory};
+    IDSET_EACH(area, flow->sets, state.written)
+        if (!area_is_clone(flow, area.id))
+            vec_push(&holding.waiting, area.id);
+    while (holding.waiting.count) {
+        ContentId id = states_content(flow, state.memory, vec_pop(&holding.waiting));
+        const Content *content = id ? content_get(flow->values, id) : NULL;
+        for (uint32_t i = 0; content && i < content->count; i++)
+            hold(&holding, content->pieces[i].value);
+    }
+    vec_free(&holding.waiting);
+    return holding.held;
+}
+
+/* `last` says that the program ends here. Otherwise the caller does not see these blocks. */
+static void add_remaining(Flow *flow, ContextId context, State state, bool last)
+{
+    Bitmap held = last ? surely_held(flow, state) : (Bitmap){0};
+    IDSET_EACH(area, flow->sets, state.written) {
+        const Allocation *allocation =
+            area_is_clone(flow, area.id) ? states_allocation(flow, state.memory, area.id) : NULL;
+        if (allocation && (allocation->flags & ALLOCATION_OWED) && !bitmap_has(&held, area.id))
+            add_loss(flow, context,
+                     (Dropped){areas_name(flow, area.id).site, area.id,
+                               allocation->flags | ALLOCATION_UNTRACED, state.trail});
+    }
+    vec_free(&held);
+}
+
+const Losses *flow_losses(Flow *flow)
+{
+    for (ContextId context = 1; !flow->has_losses && context < flow->activations->len; context++) {
+        const Activation *activation = flow_activation(flow, context);
+        if (!activation->kept)
+            continue;
+        VEC_EACH(dropped, &activation->losses)
+            add_loss(flow, context, *dropped);
+        bool last =
+            activation->function == points_main(flow->points) && activation->depth != DEPTH_BASE;
+        if (last || activation->depth == DEPTH_BASE)
+            VEC_EACH(outcome, &activation->outcomes)
+                add_remaining(flow, context, outcome->state, last);
+    }
+    flow->has_losses = true;
+    return &flow->losses;
+}

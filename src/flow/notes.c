@@ -1,0 +1,323 @@
+/* Keeps the notes of contents true: where strings end, and how far arrays have been filled. */
+#include "flow/symbols.h"
+
+static Quantity end_of(const Flow *flow, const Note *note)
+{
+    return quantity_of(flow, note->end, 64, true);
+}
+
+static void add_note(Flow *flow, Notes *notes, Note note, const Quantity *end)
+{
+    note.end = quantity_value(flow, end, 64);
+    if (notes->count < MOST_NOTES)
+        notes->items[notes->count++] = note;
+}
+
+/* In one order, so that equal notes are equal bytes. */
+static ContentId with_notes(Flow *flow, ContentId content, Notes *notes)
+{
+    for (Note *next = notes->items + 1; next < notes->items + notes->count; next++) {
+        for (Note *at = next; at > notes->items &&
+                              map_key(at->start, at->stride) < map_key(at[-1].start, at[-1].stride);
+             at--) {
+            Note earlier = at[-1];
+            at[-1] = *at;
+            *at = earlier;
+        }
+    }
+    return content_with_notes(flow->values, content, notes);
+}
+
+/* ---- Reading ---- */
+
+static bool covers(Frame *frame, const Note *note, const Quantity *start, Range offsets,
+                   const Quantity *size)
+{
+    Quantity end = end_of(frame->flow, note);
+    if (start->low < note->start)
+        return false;
+    if (note->stride > note->size)
+        return offsets.stride % note->stride == 0 &&
+               (start->low - note->start) % note->stride + size->high <= note->size &&
+               quantity_below(frame, start, 1, &end);
+    Quantity last = quantity_sum(frame, start, size, 1);
+    return quantity_below(frame, &last, note->stride ? 0 : -1, &end);
+}
+
+static bool is_covered(Frame *frame, ContentId content, const Quantity *start, Range offsets,
+                       const Quantity *size)
+{
+    VEC_EACH(note, content_notes(frame->flow->values, content))
+        if (covers(frame, note, start, offsets, size))
+            return true;
+    return false;
+}
+
+bool notes_say_set(Frame *frame, ContentId content, ValueId pointer, Pointee at,
+                   const Quantity *size)
+{
+    Quantity start = memory_offsets(frame->flow, pointer, at);
+    return is_covered(frame, content, &start, range_clip(at.offsets, 0, POINTEE_FAR), size);
+}
+
+/* ---- Writing ---- */
+
+typedef struct {
+    Frame *frame;
+    Flow *flow;
+    const Write *write;
+    Quantity start, end;
+    bool zero, nonzero; /* Of each byte. */
+    bool placed;        /* A note has taken it in. */
+    Notes notes;
+} Writing;
+
+static void keep_text(Writing *w, const Note *note)
+{
+    Quantity end = end_of(w->flow, note);
+    const Write *write = w->write;
+    bool within = w->start.low >= note->start && quantity_below(w->frame, &w->start, 0, &end);
+    bool before_end = quantity_below(w->frame, &w->end, 0, &end);
+    if (w->end.high <= note->start || quantity_below(w->frame, &end, 1, &w->start) ||
+        (w->nonzero && before_end)) {
+        w->notes.items[w->notes.count++] = *note;
+        return;
+    }
+    if (write->certain && write->size.low && within && (write->text || w->zero)) {
+        end = write->text ? quantity_plus(w->frame, &w->end, -1) : w->start;
+    } else if (w->zero || before_end) {
+        Quantity shorter = quantity_between(MAX(MIN(w->start.low, end.low), note->start), end.high);
+        quantity_limit(&shorter, &end);
+        if (w->zero && write->certain && write->size.low && w->start.low >= note->start)
+            quantity_limit(&shorter, &w->start);
+        end = shorter;
+    } else {
+        return;
+    }
+    w->placed = true;
+    add_note(w->flow, &w->notes, *note, &end);
+}
+
+static void keep_fill(Writing *w, const Note *note)
+{
+    Quantity end = end_of(w->flow, note);
+    bool dense = note->stride == note->size;
+    Quantity next = dense ? w->end : quantity_plus(w->frame, &w->start, note->stride);
+    Range offsets = w->write->at.offsets;
+    bool fits = dense || (w->write->size.low == note->size && offsets.stride % note->stride == 0 &&
+                          (offsets.low - note->start) % note->stride == 0);
+    bool adjoins = w->write->certain && fits && w->start.low >= note->start &&
+                   quantity_below(w->frame, &w->start, 0, &end);
+    w->placed |= adjoins;
+    if (adjoins && quantity_below(w->frame, &end, dense && quantity_exact(&next) ? 0 : 1, &next))
+        add_note(w->flow, &w->notes, *note, &next);
+    else
+        w->notes.items[w->notes.count++] = *note;
+}
+
+/* By how much the address moves from one trip to the next; zero if it does not seem to. */
+static int64_t stride_of(const Writing *w)
+{
+    int64_t least = 0;
+    VEC_EACH(bound, &w->start.bounds) {
+        for (const Term *term = bound->terms;
+             bound->kind == BOUND_EXACT && term < bound->terms + MOST_TERMS && term->symbol;
+             term++) {
+            int64_t step = counters_step(w->flow, areas_name(w->flow, term->symbol).site);
+            int64_t stride = term->scale * (step ? step : 1);
+            if (stride >= w->write->size.high && (!least || stride < least))
+                least = stride;
+        }
+    }
+    return least;
+}
+
+static void start_fill(Writing *w)
+{
+    const Quantity *size = &w->write->size;
+    int64_t stride = size->low == size->high ? stride_of(w) : 0;
+    Note note = {(uint32_t)w->start.low, 1, 1, 0};
+    if (stride > size->high && stride < CONTENT_END) {
+        Quantity next = quantity_plus(w->frame, &w->start, stride);
+        add_note(w->flow, &w->notes, (Note){note.start, (uint32_t)stride, (uint32_t)size->low, 0},
+                 &next);
+    } else if (stride || (quantity_exact(size) && size->low < size->high)) {
+        add_note(w->flow, &w->notes, note, &w->end);
+    }
+}
+
+/* A zero byte ends a string only if all before it is set. */
+static void start_text(Writing *w, ContentId before)
+{
+    Quantity end = w->write->text ? quantity_plus(w->frame, &w->end, -1) : w->start;
+    int64_t first = MAX(w->write->at.floor, 0);
+    if (end.low == end.high || w->start.low < first)
+        return;
+    if (w->write->text && w->start.low == w->start.high) {
+        add_note(w->flow, &w->notes, (Note){.start = (uint32_t)w->start.low}, &end);
+        return;
+    }
+    Quantity from = quantity_between(first, first);
+    Quantity size = quantity_plus(w->frame, &w->start, -first);
+    Range bytes = {first, (int64_t)MIN(w->start.high, CONTENT_END - 1), 1};
+    ValueId all = content_read(w->flow->values, before, bytes, 1, KIND_INT);
+    if ((flow_value(w->flow, all)->flags & VALUE_UNSET) &&
+        !is_covered(w->frame, before, &from, range_of(first), &size))
+        return;
+    Quantity within = quantity_between(first, end.high);
+    quantity_limit(&within, &end);
+    add_note(w->flow, &w->notes, (Note){.start = (uint32_t)first}, &within);
+}
+
+static bool has_text_at(const Notes *notes, int64_t start)
+{
+    VEC_EACH(note, notes)
+        if (!note->stride && note->start == start)
+            return true;
+    return false;
+}
+
+/* `after` has the pieces that the write gives; the result has its notes too. */
+ContentId notes_write(Frame *frame, ContentId before, ContentId after, const Write *write)
+{
+    Flow *flow = frame->flow;
+    const Notes *old = content_notes(flow->values, before);
+    Writing w = {frame, flow, write, .start = memory_offsets(flow, write->pointer, write->at)};
+    const Value *value = flow_value(flow, write->value);
+    if ((value->flags & VALUE_UNSET) || w.start.low >= CONTENT_END / 2)
+        return content_with_notes(flow->values, after, &w.notes);
+    w.end = quantity_sum(frame, &w.start, &write->size, 1);
+    Number byte = value_number(flow->values, write->value, 8);
+    int64_t constant;
+    w.zero = !write->text && value_constant(flow->values, write->value, &constant) && !constant;
+    w.nonzero = !write->text && !number_has(&byte, 0);
+    VEC_EACH(note, old)
+        if (!note->stride)
+            keep_text(&w, note);
+    bool ends_text = write->text || (w.zero && write->size.high == 1);
+    if (write->certain && write->size.low && ends_text && !w.placed &&
+        !has_text_at(&w.notes, write->text && w.start.low == w.start.high
+                                   ? (int64_t)w.start.low
+                                   : MAX(write->at.floor, 0)))
+        start_text(&w, before);
+    w.placed = false;
+    bool unset = content_may_be_unset(flow->values, after);
+    VEC_EACH(note, old)
+        if (note->stride && unset && w.notes.count < MOST_NOTES)
+            keep_fill(&w, note);
+    if (write->certain && unset && !w.placed && w.start.low == w.start.high)
+        start_fill(&w);
+    return with_notes(flow, after, &w.notes);
+}
+
+/* ---- Merging ---- */
+
+static const Note *find_note(const Notes *notes, const Note *like)
+{
+    VEC_EACH(note, notes)
+        if (note->start == like->start && note->stride == like->stride && note->size == like->size)
+            return note;
+    return NULL;
+}
+
+/* The end of such a note in a content that has none; zero if it would not hold. */
+static ValueId implied_end(Flow *flow, const Note *note, ContentId content, Memory memory)
+{
+    Values *values = flow->values;
+    if (!note->stride) {
+        TextScan scan = content_scan(values, content, range_of(note->start), CONTENT_END);
+        Number ends = number_wrapped(64, range_progression(scan.ends));
+        return scan.surely_ends && !scan.may_be_unset ? value_of_number(values, &ends) : 0;
+    }
+    Quantity end = end_of(flow, note);
+    Quantity empty = quantity_between(note->start, note->start);
+    VEC_EACH(bound, &end.bounds)
+        if (bound->kind == BOUND_EXACT && (!content_may_be_unset(values, content) ||
+                                           quantity_most(flow, NULL, memory, bound) <= note->start))
+            bounds_add(&empty.bounds, bound);
+    return empty.bounds.count ? quantity_value(flow, &empty, 64) : 0;
+}
+
+/* `merged` has the pieces of both sides; the result has what their notes agree on too. */
+ContentId notes_merge(Flow *flow, ContentId merged, const ContentId sides[2],
+                      const Memory memories[2], const Widening *widening)
+{
+    Notes both = {0};
+    for (unsigned side = 0; side < 2 && !(widening && widening->coarse); side++) {
+        VEC_EACH(note, content_notes(flow->values, sides[side])) {
+            if (both.count == MOST_NOTES || find_note(&both, note))
+                continue;
+            const Note *twin = find_note(content_notes(flow->values, sides[!side]), note);
+            ValueId ends[2];
+            ends[side] = note->end;
+            ends[!side] = twin ? twin->end : implied_end(flow, note, sides[!side], memories[!side]);
+            if (ends[!side])
+                both.items[both.count++] =
+                    (Note){note->start, note->stride, note->size,
+                           value_merge(flow->values, ends[0], ends[1], widening)};
+        }
+    }
+    return with_notes(flow, merged, &both);
+}
+
+/* ---- Loops ---- */
+
+/* Of the arrays that the function has filled. */
+void notes_rename(Frame *frame, const Renaming *renaming)
+{
+    Flow *flow = frame->flow;
+    IDSET_EACH(area, flow->sets, frame->state.written) {
+        ContentId content = states_content(flow, frame->state.memory, area.id);
+        if (!content || !content_get(flow->values, content)->notes)
+            continue;
+        Notes notes = *content_notes(flow->values, content);
+        VEC_EACH(note, &notes)
+            if (note->stride)
+                note->end = value_renamed(flow->values, note->end, renaming);
+        memory_put_content(frame, area.id, content_with_notes(flow->values, content, &notes));
+    }
+}
+
+/* With the loop's symbols replaced where they are constants, an outer loop can go on from it. */
+static ValueId settled_end(Frame *frame, ValueId end, const IdVec *symbols)
+{
+    Flow *flow = frame->flow;
+    end = symbols_refresh(frame, end);
+    Bounds bounds = {0};
+    VEC_EACH(old, value_bounds(flow->values, end)) {
+        Bound bound = *old;
+        bool fits = true;
+        VEC_EACH(symbol, symbols) {
+            const Allocation *allocation =
+                *symbol ? states_allocation(flow, frame->state.memory, *symbol) : NULL;
+            Bound constant = {0};
+            if (allocation && value_constant(flow->values, allocation->extent, &constant.offset) &&
+                constant.offset >= 0)
+                fits &= bound_replace(&bound, *symbol, &constant);
+        }
+        if (fits)
+            bounds_add(&bounds, &bound);
+    }
+    return bounds.count ? value_with_bounds(flow->values, end, 64, &bounds) : end;
+}
+
+/* What a loop has surely filled goes into the pieces, where it outlasts any join. */
+void notes_leave_loop(Frame *frame, const IdVec *symbols)
+{
+    Flow *flow = frame->flow;
+    IDSET_EACH(area, flow->sets, frame->state.written) {
+        ContentId content = states_content(flow, frame->state.memory, area.id);
+        if (!content || !content_get(flow->values, content)->notes)
+            continue;
+        Notes notes = *content_notes(flow->values, content);
+        VEC_EACH(note, &notes) {
+            if (!note->stride)
+                continue;
+            note->end = settled_end(frame, note->end, symbols);
+            Wide end = MIN(end_of(flow, note).low, CONTENT_END / 2);
+            if (note->stride == note->size && end > note->start)
+                content = content_when_set(flow->values, content, note->start, (uint32_t)end);
+        }
+        memory_put_content(frame, area.id, content_with_notes(flow->values, content, &notes));
+    }
+}

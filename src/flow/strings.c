@@ -1,0 +1,157 @@
+/* How long the strings in memory are, by their bytes and by the notes on them. */
+#include "flow/symbols.h"
+
+/* The note on the string that an offset is surely within; null for none. */
+static const Note *note_around(Frame *frame, ContentId content, const Quantity *start)
+{
+    VEC_EACH(note, content_notes(frame->flow->values, content)) {
+        Quantity end = quantity_of(frame->flow, note->end, 64, true);
+        if (!note->stride && start->low >= note->start && quantity_below(frame, start, 0, &end))
+            return note;
+    }
+    return NULL;
+}
+
+static ValueId as_length(Flow *flow, Quantity length)
+{
+    length.low = MAX(length.low, 0);
+    length.high = CLAMP(length.high, length.low, POINTEE_FAR);
+    return quantity_value(flow, &length, 64);
+}
+
+/* The library ends its own strings. */
+static Text measure_unknown(Frame *frame, Pointee at)
+{
+    const Object *object = areas_object(frame->flow, (AreaId)at.block);
+    Answer doubt = object->kind >= OBJECT_LIBRARY ? ANSWER_NEVER : ANSWER_MAYBE;
+    return (Text){as_length(frame->flow, quantity_between(0, POINTEE_FAR)), doubt,
+                  object->kind == OBJECT_GLOBAL ? ANSWER_NEVER : doubt, doubt != ANSWER_NEVER, at};
+}
+
+static Text measure_bytes(Frame *frame, ValueId pointer, Pointee at, ContentId content,
+                          const Quantity *most)
+{
+    Flow *flow = frame->flow;
+    AreaId area = (AreaId)at.block;
+    Range size = memory_size(frame, area);
+    Range starts = pointee_starts(at, 1, MIN(size.high, CONTENT_END / 2));
+    if (range_is_empty(starts))
+        return (Text){as_length(flow, quantity_between(0, POINTEE_FAR)), .worst = at};
+    Wide stop = starts.high + most->high;
+    TextScan scan = content_scan(flow->values, content, starts,
+                                 (uint32_t)MIN(MIN(size.high, CONTENT_END), stop));
+    Quantity length =
+        quantity_between(0, scan.surely_ends ? scan.ends.high - starts.low : POINTEE_FAR);
+    if (range_is_constant(starts))
+        length.low =
+            (range_is_empty(scan.ends) ? MIN(size.high, stop) : scan.ends.low) - starts.low;
+    Text text = {as_length(flow, length), .vague = memory_is_blurred(frame, area), .worst = at};
+    if (scan.surely_ends ? scan.ends.high >= size.low : !memory_holds(frame, pointer, at, most))
+        text.unended = range_is_empty(scan.ends) && starts.low + most->low > size.high
+                           ? ANSWER_ALWAYS
+                           : ANSWER_MAYBE;
+    if (scan.may_be_unset && !notes_say_set(frame, content, pointer, at, most))
+        text.unset = scan.starts_unset ? ANSWER_ALWAYS : ANSWER_MAYBE;
+    return text;
+}
+
+Text strings_measure_at(Frame *frame, ValueId pointer, Pointee at, const Quantity *most)
+{
+    Flow *flow = frame->flow;
+    ContentId content = memory_content(frame, (AreaId)at.block, 0);
+    if (!content)
+        return measure_unknown(frame, at);
+    Quantity start = memory_offsets(flow, pointer, at);
+    const Note *note = note_around(frame, content, &start);
+    if (!note)
+        return measure_bytes(frame, pointer, at, content, most);
+    Quantity end = quantity_of(flow, symbols_refresh(frame, note->end), 64, true);
+    return (Text){as_length(flow, quantity_sum(frame, &end, &start, -1)), .worst = at};
+}
+
+static Answer either(Answer a, Answer b)
+{
+    return a == b ? a : ANSWER_MAYBE;
+}
+
+/* Only the first `most` bytes are read. The length is right wherever it is below that. */
+Text strings_measure(Frame *frame, ValueId pointer, const Quantity *most)
+{
+    Flow *flow = frame->flow;
+    const Value *value = flow_value(flow, pointer);
+    Answer doubt =
+        value_pointer_flags(flow->values, pointer) & VALUE_ELSEWHERE ? ANSWER_MAYBE : ANSWER_NEVER;
+    Text all = {as_length(flow, quantity_between(0, POINTEE_FAR)), doubt, doubt, .vague = true};
+    for (uint32_t i = 0; i < value->count; i++) {
+        Text text = strings_measure_at(frame, pointer, value->pointees[i], most);
+        all =
+            i ? (Text){value_join(flow->values, all.length, text.length),
+                       either(all.unended, text.unended), either(all.unset, text.unset),
+                       all.vague || text.vague, text.unended || text.unset ? text.worst : all.worst}
+              : text;
+    }
+    /* Without an operating system, any address may hold a string. */
+    if (!flow->hosted && (value->flags & VALUE_ANY_POINTER))
+        all.length = as_length(flow, quantity_between(0, POINTEE_FAR));
+    return all;
+}
+
+/* Gives a string's length a symbol, and notes it for the next who asks. The whole string has been
+ * read, so it does end. */
+ValueId strings_name_length(Frame *frame, IrValue site, uint32_t index, ValueId pointer,
+                            ValueId length)
+{
+    Flow *flow = frame->flow;
+    const Value *value = flow_value(flow, pointer);
+    ValueId named = symbols_name(frame, site, index, length, 64);
+    if (named == length || value->count != 1 || !range_is_constant(value->pointees[0].offsets))
+        return named;
+    AreaId area = (AreaId)value->pointees[0].block;
+    int64_t start = value->pointees[0].offsets.low;
+    ContentId content = memory_content(frame, area, 0);
+    if (!content || start < 0 || start > CONTENT_END / 2 || !memory_is_single(frame, area) ||
+        !memory_may_annotate(frame, area))
+        return named;
+    Quantity characters = quantity_of(flow, named, 64, true);
+    Quantity end = quantity_plus(frame, &characters, start);
+    Notes notes = *content_notes(flow->values, content);
+    uint64_t at = 0;
+    while (at < notes.count && (notes.items[at].stride || notes.items[at].start != start))
+        at++;
+    if (at == MOST_NOTES)
+        return named;
+    notes.items[at] = (Note){(uint32_t)start, .end = quantity_value(flow, &end, 64)};
+    notes.count = MAX(notes.count, at + 1);
+    memory_put_content(frame, area, content_with_notes(flow->values, content, &notes));
+    return named;
+}
+
+/* The address of a load, knowing the byte that it gave: within a string, only the last is zero. */
+ValueId strings_learn(Frame *frame, IrValue load, ValueId byte)
+{
+    Flow *flow = frame->flow;
+    const IrInst *inst = ir_inst(flow->program, load);
+    ValueId pointer = frame_operand(frame, inst, 0);
+    const Value *address = flow_value(flow, pointer);
+    Number number = value_number(flow->values, byte, 8);
+    if (address->count != 1 || (byte != VALUE_ZERO_BYTE && number_has(&number, 0)))
+        return pointer;
+    Pointee at = address->pointees[0];
+    ContentId content = memory_content(frame, (AreaId)at.block, inst->flags);
+    Quantity start = memory_offsets(flow, pointer, at);
+    const Note *note = content ? note_around(frame, content, &start) : NULL;
+    if (!note)
+        return pointer;
+    Pointee first = pointee_at((AreaId)at.block, range_of(note->start));
+    Quantity end = quantity_of(flow, note->end, 64, true);
+    Quantity length = quantity_plus(frame, &end, -(int64_t)note->start);
+    ValueId named = strings_name_length(
+        frame, load, 1, value_of_pointer(flow->values, 0, &first, 1), as_length(flow, length));
+    length = quantity_of(flow, named, 64, true);
+    end = quantity_plus(frame, &length, first.offsets.low - (byte != VALUE_ZERO_BYTE));
+    if (byte == VALUE_ZERO_BYTE)
+        VEC_EACH(bound, &end.bounds)
+            bounds_add(&start.bounds, bound);
+    quantity_limit(&start, &end);
+    return quantity_onto(flow, &start, pointer, address->bits);
+}

@@ -1,0 +1,382 @@
+/* Makes symbols, and carries bounds through instructions and branches. */
+#include "flow/symbols.h"
+
+ValueId symbols_without(Flow *flow, ValueId id)
+{
+    return value_with_bounds(flow->values, id, 0, &(Bounds){0});
+}
+
+typedef struct {
+    Flow *flow;
+    Memory memory;
+} Scope;
+
+static AreaId if_within(void *context, AreaId area)
+{
+    const Scope *scope = context;
+    return !area_is_symbol(scope->flow, area) || states_get(scope->flow, scope->memory, area) ? area
+                                                                                              : 0;
+}
+
+/* Without the bounds whose symbols that memory lacks. */
+ValueId symbols_within(Flow *flow, ValueId id, Memory memory)
+{
+    Renaming renaming = {if_within, .context = &(Scope){flow, memory}};
+    return symbols_in(flow, id) ? value_renamed(flow->values, id, &renaming) : id;
+}
+
+static bool is_exact(const Flow *flow, ValueId id)
+{
+    return value_bounds(flow->values, id)->items[0].kind == BOUND_EXACT;
+}
+
+static bool can_have_symbol(const Flow *flow, ValueId id, uint32_t bits)
+{
+    const Value *value = flow_value(flow, id);
+    if (value->count)
+        return !(value->flags & VALUE_UNSET) && quantity_of(flow, id, bits, false).low >= 0;
+    return !value->flags && bits > 1 && bits <= 64 &&
+           (value->kind == KIND_INT || value->kind == KIND_ANY);
+}
+
+/* What is known of a quantity, but not in terms of the symbol itself, as that one's extent. */
+static ValueId as_extent(Flow *flow, const Quantity *quantity, AreaId symbol, ValueId old)
+{
+    Quantity others = quantity_between(MAX(quantity->low, 0), MIN(quantity->high, UINT64_MAX));
+    VEC_EACH(bound, &quantity->bounds) {
+        Bound upper = *bound;
+        upper.kind = BOUND_SIGNED;
+        if (!bound_scale(bound, symbol))
+            bounds_add(&others.bounds, &upper);
+    }
+    return quantity_onto(flow, &others, old, 64);
+}
+
+/* From here on the symbol is this value. Nothing must still speak of what it was before. */
+ValueId symbols_bind(Frame *frame, AreaId symbol, ValueId id, uint32_t bits)
+{
+    Flow *flow = frame->flow;
+    bool can = can_have_symbol(flow, id, bits);
+    Quantity quantity = can ? quantity_of(flow, id, bits, false) : quantity_between(0, UINT64_MAX);
+    ValueId extent = as_extent(flow, &quantity, symbol, VALUE_ANY);
+    clones_put(frame, symbol, (Allocation){CONTENT_ANY, .extent = extent ? extent : VALUE_ANY});
+    if (!can)
+        return id;
+    Bounds bounds = {0};
+    Bound own = bound_of_symbol(symbol);
+    bounds_add(&bounds, &own);
+    VEC_EACH(bound, value_bounds(flow->values, id))
+        bounds_add(&bounds, bound);
+    return value_with_bounds(flow->values, id, bits, &bounds);
+}
+
+/* Gives a number a symbol of its own, unless it is exactly known in some other way. */
+ValueId symbols_name(Frame *frame, IrValue site, uint32_t index, ValueId id, uint32_t bits)
+{
+    Flow *flow = frame->flow;
+    int64_t constant;
+    if (!id || !budget_allows_symbols(frame) || is_exact(flow, id) || flow_value(flow, id)->count ||
+        !can_have_symbol(flow, id, bits) || value_constant(flow->values, id, &constant))
+        return id;
+    AreaId symbol = clones_new_symbol(flow, frame->state.memory, site, index);
+    return symbol ? symbols_bind(frame, symbol, id, bits) : id;
+}
+
+/* An instruction's result, with a symbol if it is wanted. Its source in memory gets that too. */
+ValueId symbols_define(Frame *frame, IrValue value, ValueId result)
+{
+    Flow *flow = frame->flow;
+    const IrInst *inst = ir_inst(flow->program, value);
+    ValueId named = symbols_name(frame, value, 0, result, inst->bits);
+    if (named == result || inst->op != IR_LOAD)
+        return named;
+    if (map_get(&flow->earlier, value))
+        refine_set(frame, map_get(&flow->earlier, value), named);
+    if (!(inst->flags & (IR_VOLATILE | IR_ATOMIC)))
+        memory_learn(frame, inst, inst->bits, named);
+    return named;
+}
+
+/* With what has been learnt of its symbols since it was computed. */
+ValueId symbols_refresh(Frame *frame, ValueId id)
+{
+    Flow *flow = frame->flow;
+    uint32_t bits = flow_value(flow, id)->bits;
+    for (int is_signed = 0; is_signed < 2; is_signed++) {
+        Quantity own = quantity_of(flow, id, bits, is_signed);
+        Quantity tighter = quantity_plus(frame, &own, 0);
+        ValueId result = tighter.low > own.low || tighter.high < own.high
+                             ? quantity_onto(flow, &tighter, id, bits)
+                             : id;
+        id = result ? result : id;
+        if (own.low >= 0 && own.high >> (bits - 1) == 0)
+            break;
+    }
+    return id;
+}
+
+/* What a branch has shown of a value that is exactly a symbol holds for all its copies. */
+void symbols_learn(Frame *frame, ValueId id)
+{
+    Flow *flow = frame->flow;
+    const Value *value = flow_value(flow, id);
+    Quantity quantity = quantity_of(flow, id, value->bits, false);
+    VEC_EACH(bound, &quantity.bounds) {
+        Term term = bound->terms[0];
+        if (bound->kind != BOUND_EXACT || bound->terms[1].symbol || term.scale < 0 || value->flags)
+            continue;
+        memory_touch(frame, term.symbol);
+        const Allocation *old = states_allocation(flow, frame->state.memory, term.symbol);
+        if (!old)
+            continue;
+        Allocation allocation = *old;
+        Quantity scaled = quantity_plus(frame, &quantity, -bound->offset);
+        scaled.low = MAX(scaled.low, 0);
+        Quantity own = quantity_divided(&scaled, term.scale);
+        if (!memory_may_annotate(frame, term.symbol))
+            own.bounds = (Bounds){0};
+        allocation.extent = as_extent(flow, &own, term.symbol, allocation.extent);
+        if (allocation.extent)
+            memory_put_allocation(frame, term.symbol, allocation);
+    }
+}
+
+/* ---- Forward ---- */
+
+/* The reading in which most is known. Each is right up to a multiple of two to the `bits`. */
+static Quantity operand_of(const Flow *flow, ValueId id, uint32_t bits, bool prefer_signed)
+{
+    const Bounds *bounds = value_bounds(flow->values, id);
+    return quantity_of(flow, id, bits,
+                       prefer_signed || !bounds->count || bounds->items[0].kind == BOUND_SIGNED);
+}
+
+static ValueId or_else(ValueId preferred, ValueId other)
+{
+    return preferred ? preferred : other;
+}
+
+ValueId symbols_resize(Frame *frame, ValueId source, uint32_t from, uint32_t to, bool is_signed)
+{
+    Flow *flow = frame->flow;
+    Number number = value_number(flow->values, source, from);
+    number = from == to ? number : number_resize(&number, to, is_signed);
+    ValueId result = value_of_number(flow->values, &number);
+    if (!symbols_in(flow, source) || flow_value(flow, source)->count)
+        return result;
+    Quantity quantity = to > from ? quantity_of(flow, source, from, is_signed)
+                                  : operand_of(flow, source, from, false);
+    return or_else(quantity_onto(flow, &quantity, result, to), result);
+}
+
+/* `moved` is the pointer after so many steps of `scale` bytes. */
+ValueId symbols_move(Frame *frame, ValueId pointer, const Quantity *steps, int64_t scale,
+                     ValueId moved)
+{
+    Flow *flow = frame->flow;
+    const Value *from = flow_value(flow, pointer);
+    if (!moved || !from->count || !flow_value(flow, moved)->count ||
+        (!from->bounds && !steps->bounds.count))
+        return moved;
+    Quantity start = quantity_of(flow, pointer, from->bits, true);
+    Quantity end = quantity_sum(frame, &start, steps, scale);
+    return or_else(quantity_onto(flow, &end, symbols_without(flow, moved), from->bits), moved);
+}
+
+/* False if nothing follows for the result. */
+static bool combine(Frame *frame, IrOp op, const Quantity *a, const Quantity *b, Quantity *result)
+{
+    Quantity zero = quantity_between(0, 0);
+    bool fixed = b->low == b->high && ABS(b->low) <= INT32_MAX;
+    int64_t constant = fixed ? (int64_t)b->low : 0;
+    bool shifts = op == IR_SHL || op == IR_LSHR || op == IR_ASHR;
+    if (shifts)
+        constant = fixed && constant >= 0 && constant < 31 ? 1 << constant : 0;
+    if (op == IR_ADD || op == IR_SUB) {
+        *result = quantity_sum(frame, a, b, op == IR_ADD ? 1 : -1);
+    } else if (op == IR_MUL || op == IR_SHL) {
+        bool swapped = op == IR_MUL && !constant && a->low == a->high && ABS(a->low) <= INT32_MAX;
+        constant = swapped ? (int64_t)a->low : constant;
+        *result = quantity_sum(frame, &zero, swapped ? b : a, constant);
+        return constant;
+    } else if (op == IR_SREM || op == IR_UREM) {
+        Quantity below = quantity_plus(frame, b, -1);
+        *result = quantity_between(MIN(a->low, 0), MAX(a->high, 0));
+        quantity_limit(result, a->low >= 0 ? a : result);
+        quantity_limit(result, &below);
+        return b->low > 0 || (b->low == 0 && frame->flow->division_traps);
+    } else if (op == IR_AND) {
+        *result = quantity_between(0, MAX(a->high, b->high));
+        quantity_limit(result, a->low >= 0 ? a : b);
+        quantity_limit(result, b->low >= 0 ? b : a);
+        return a->low >= 0 || b->low >= 0;
+    } else {
+        if (op == IR_OR || op == IR_XOR || a->low < 0 || (!shifts && b->low < 1))
+            return false;
+        *result = quantity_between(0, a->high);
+        quantity_limit(result, a);
+        if (constant)
+            *result = quantity_divided(a, constant);
+        return constant || !shifts;
+    }
+    return true;
+}
+
+static ValueId follow_arithmetic(Frame *frame, const IrInst *inst, const ValueId *operands,
+                                 ValueId result)
+{
+    Flow *flow = frame->flow;
+    IrOp op = inst->op;
+    bool addresses = flow_value(flow, operands[0])->count || flow_value(flow, operands[1])->count;
+    if (addresses && !(op == IR_SUB && pointers_share_block(frame, operands[0], operands[1])))
+        return result;
+    Quantity sides[2];
+    bool is_signed = op == IR_SDIV || op == IR_SREM || op == IR_ASHR;
+    for (unsigned i = 0; i < 2; i++)
+        sides[i] = op >= IR_SDIV && op <= IR_ASHR && op != IR_SHL
+                       ? quantity_of(flow, operands[i], inst->bits, is_signed)
+                       : operand_of(flow, operands[i], inst->bits, inst->flags & IR_SIGNED);
+    Quantity quantity;
+    if (!combine(frame, op, &sides[0], &sides[1], &quantity))
+        return result;
+    return or_else(quantity_onto(flow, &quantity, result, inst->bits), result);
+}
+
+/* `result` is what the instruction gives if bounds are ignored. */
+ValueId symbols_follow(Frame *frame, IrValue value, const ValueId *operands, ValueId result)
+{
+    Flow *flow = frame->flow;
+    const IrInst *inst = ir_inst(flow->program, value);
+    uint32_t last = inst->operands.count - 1;
+    uint32_t bits = ir_inst(flow->program, flow_operand(flow, inst, last))->bits;
+    if (!result || bits > 64 || inst->bits > 64 ||
+        (inst->class != IR_INT && inst->class != IR_POINTER))
+        return result;
+    if (inst->op == IR_OFFSET || (inst->op == IR_INDEX && !points_relocates(flow->points, value) &&
+                                  !flow_value(flow, operands[1])->count)) {
+        Quantity steps = last ? quantity_of(flow, operands[1], bits, true)
+                              : quantity_between(inst->number, inst->number);
+        return symbols_move(frame, operands[0], &steps, last ? inst->number : 1, result);
+    }
+    if (inst->op >= IR_TRUNC && inst->op <= IR_SEXT)
+        return symbols_resize(frame, operands[0], bits, inst->bits, inst->op != IR_ZEXT);
+    return inst->op >= IR_ADD && inst->op <= IR_XOR
+               ? follow_arithmetic(frame, inst, operands, result)
+               : result;
+}
+
+/* ---- Backward ---- */
+
+/* False if no difference between `low` and `high` allows the relation. */
+static bool allows(Relation relation, Wide low, Wide high)
+{
+    switch (relation) {
+    case NUMBER_EQ:
+        return low <= 0 && high >= 0;
+    case NUMBER_NE:
+        return low || high;
+    case NUMBER_SLT:
+    case NUMBER_ULT:
+        return low < 0;
+    case NUMBER_SLE:
+    case NUMBER_ULE:
+        return low <= 0;
+    case NUMBER_SGT:
+    case NUMBER_UGT:
+        return high > 0;
+    default:
+        return high >= 0;
+    }
+}
+
+/* `kept` is what is left of `a` if bounds are ignored. */
+ValueId symbols_assume(Frame *frame, uint32_t bits, ValueId a, Relation relation, ValueId b,
+                       ValueId kept)
+{
+    Flow *flow = frame->flow;
+    if (!kept)
+        return 0;
+    const Value *own = flow_value(flow, a);
+    const Value *other = flow_value(flow, b);
+    if (!((own->flags | flow_value(flow, kept)->flags) & VALUE_UNSET))
+        kept = value_with_bounds(flow->values, kept, bits, value_bounds(flow->values, a));
+    bool addresses = own->kind == KIND_POINTER || other->kind == KIND_POINTER;
+    bool is_signed = relation >= NUMBER_SLT && relation <= NUMBER_SGE;
+    if (((own->flags | other->flags) & VALUE_UNSET) ||
+        (addresses && (is_signed || !pointers_share_block(frame, a, b))))
+        return kept;
+    if (relation <= NUMBER_NE)
+        is_signed = !is_exact(flow, a) && !is_exact(flow, b);
+    Quantity left = quantity_of(flow, kept, bits, is_signed);
+    Quantity right = quantity_of(flow, b, bits, is_signed);
+    Quantity difference = quantity_sum(frame, &left, &right, -1);
+    if (!allows(relation, difference.low, difference.high))
+        return 0;
+    if (allows(relation, 1, 1) && (relation != NUMBER_NE || difference.high > 0))
+        return kept;
+    Quantity limit = quantity_plus(frame, &right, -!allows(relation, 0, 0));
+    if (relation == NUMBER_EQ)
+        VEC_EACH(bound, &limit.bounds)
+            bounds_add(&left.bounds, bound);
+    quantity_limit(&left, &limit);
+    return quantity_onto(flow, &left, kept, bits);
+}
+
+/* The index, or else the pointer, from which a moved pointer was made. */
+static ValueId undo_move(Frame *frame, const IrInst *inst, ValueId result)
+{
+    Flow *flow = frame->flow;
+    uint32_t last = inst->operands.count - 1;
+    ValueId own = frame_operand(frame, inst, last);
+    ValueId start = frame_operand(frame, inst, 0);
+    uint32_t bits = ir_inst(flow->program, flow_operand(flow, inst, last))->bits;
+    IrValue value = (IrValue)(inst - flow->program->insts.items);
+    if (!pointers_share_block(frame, start, result) || bits > 64 ||
+        (last && (inst->number != 1 || flow_value(flow, own)->kind > KIND_INT ||
+                  points_relocates(flow->points, value))))
+        return own;
+    Quantity end = quantity_of(flow, result, inst->bits, true);
+    Quantity other = last ? quantity_of(flow, start, inst->bits, true)
+                          : quantity_between(inst->number, inst->number);
+    Quantity limit = quantity_sum(frame, &end, &other, -1);
+    Quantity kept = quantity_of(flow, own, bits, true);
+    quantity_limit(&kept, &limit);
+    return quantity_onto(flow, &kept, own, bits);
+}
+
+/* An operand of a sum, a difference, an extension or a move, knowing the result. */
+ValueId symbols_undo(Frame *frame, const IrInst *inst, uint32_t index, ValueId result)
+{
+    Flow *flow = frame->flow;
+    if (inst->class == IR_POINTER)
+        return undo_move(frame, inst, result);
+    ValueId own = frame_operand(frame, inst, index);
+    uint32_t bits = ir_inst(flow->program, flow_operand(flow, inst, index))->bits;
+    ValueId given = inst->operands.count > 1 ? frame_operand(frame, inst, !index) : own;
+    if (flow_value(flow, own)->kind > KIND_INT || flow_value(flow, given)->kind > KIND_INT ||
+        bits > 64)
+        return own;
+    bool is_signed = inst->op == IR_SEXT || (inst->flags & IR_SIGNED);
+    Quantity whole = quantity_of(flow, result, inst->bits, is_signed);
+    if (inst->operands.count == 1)
+        return quantity_onto(flow, &whole, own, bits);
+    /* Its exact bounds are only the operands again. */
+    Quantity upper = quantity_between(whole.low, whole.high);
+    VEC_EACH(bound, &whole.bounds)
+        if (bound->kind != BOUND_EXACT)
+            bounds_add(&upper.bounds, bound);
+    whole = upper;
+    Quantity kept = quantity_of(flow, own, bits, is_signed);
+    Quantity other = quantity_of(flow, given, bits, is_signed || inst->op == IR_ADD);
+    int64_t sign = inst->op == IR_ADD ? 1 : -1;
+    Quantity before =
+        index ? quantity_sum(frame, &other, &kept, sign) : quantity_sum(frame, &kept, &other, sign);
+    Quantity type = quantity_of(flow, VALUE_ANY, bits, is_signed);
+    if (before.low < type.low || before.high > type.high)
+        return own;
+    Quantity limit = index && sign < 0 ? quantity_sum(frame, &other, &whole, -1)
+                                       : quantity_sum(frame, &whole, &other, -sign);
+    kept.low = MAX(kept.low, limit.low);
+    quantity_limit(&kept, &limit);
+    return quantity_onto(flow, &kept, own, bits);
+}

@@ -1,0 +1,169 @@
+/* Chooses the numbers that get a symbol where they are defined: those from which the size of a
+ * block or of a copy is computed. Any choice is sound. */
+#include "flow/symbols.h"
+
+typedef struct {
+    Flow *flow;
+    IdVec waiting;
+    IdVec *calls; /* By function: the direct calls of it. */
+    Map cells;    /* From a cell's key to its index in `stores`, plus one. */
+    VEC(IdVec) stores;
+} Search;
+
+static const IrInst *operand_of(const Flow *flow, const IrInst *inst, uint32_t index)
+{
+    return ir_inst(flow->program, flow_operand(flow, inst, index));
+}
+
+static void want(Search *search, IrValue value)
+{
+    const IrInst *inst = ir_inst(search->flow->program, value);
+    if (inst->class != IR_INT || inst->op == IR_CONST || bitmap_has(&search->flow->wanted, value))
+        return;
+    bitmap_add(&search->flow->wanted, value);
+    vec_push(&search->waiting, value);
+}
+
+/* Equal for accesses that look as if they were to one variable or member. */
+static uint64_t cell_key(const Flow *flow, const IrInst *access, uint32_t bits)
+{
+    const IrInst *root = operand_of(flow, access, 0);
+    uint64_t offset = 0;
+    for (; root->op == IR_OFFSET; root = operand_of(flow, root, 0))
+        offset += (uint64_t)root->number;
+    uint64_t owner = root->op == IR_ADDRESS ? root->detail : 0;
+    return root->op == IR_INDEX ? 0 : hash_mix(hash_mix(hash_mix(1, owner), offset), bits);
+}
+
+static void note_store(Search *search, const IrInst *store)
+{
+    uint64_t key = cell_key(search->flow, store, operand_of(search->flow, store, 1)->bits);
+    if (key && !map_get(&search->cells, key)) {
+        vec_push(&search->stores, (IdVec){0});
+        map_put(&search->cells, key, search->stores.count);
+    }
+    if (key)
+        vec_push(&search->stores.items[map_get(&search->cells, key) - 1],
+                 flow_operand(search->flow, store, 1));
+}
+
+static void want_index(Search *search, IrValue address)
+{
+    const IrInst *inst = ir_inst(search->flow->program, address);
+    while (inst->op == IR_OFFSET)
+        inst = operand_of(search->flow, inst, 0);
+    if (inst->op == IR_INDEX)
+        want(search, flow_operand(search->flow, inst, 1));
+}
+
+/* Recurses as deep as a model's expression is. */
+static void want_arguments(Search *search, const IrInst *call, const ModelExpr *expr, bool is_size)
+{
+    if (!expr)
+        return;
+    if (expr->kind == MODEL_ARGUMENT && is_size && expr->number + 1 < call->operands.count) {
+        want(search, flow_operand(search->flow, call, (uint32_t)expr->number + 1));
+        want_index(search, flow_operand(search->flow, call, (uint32_t)expr->number + 1));
+    }
+    is_size |= expr->kind == MODEL_NEW || expr->kind == MODEL_ZEROED;
+    want_arguments(search, call, expr->left, is_size);
+    want_arguments(search, call, expr->right, is_size);
+}
+
+static void note_call(Search *search, IrValue value)
+{
+    Flow *flow = search->flow;
+    const IrInst *call = ir_inst(flow->program, value);
+    IrSymbolId callee = ir_direct_callee(flow->program, call);
+    vec_push(&search->calls[ir_symbol(flow->program, callee)->function], value);
+    ObjectId object = points_symbol_object(flow->points, callee);
+    const Model *model = object ? points_model(flow->points, object) : NULL;
+    for (uint32_t i = 0; model && i < model->statement_count; i++) {
+        const ModelStatement *statement = &model->statements[i];
+        want_arguments(search, call, statement->address, statement->size);
+        want_arguments(search, call, statement->size, true);
+        want_arguments(search, call, statement->value, false);
+    }
+}
+
+/* `a[n - 1 - i]` stays above zero only because of how i relates to n. */
+static void note_index(Search *search, const IrInst *index)
+{
+    while (index->op == IR_SEXT || index->op == IR_ZEXT ||
+           ((index->op == IR_ADD || index->op == IR_SUB) &&
+            operand_of(search->flow, index, 1)->op == IR_CONST))
+        index = operand_of(search->flow, index, 0);
+    if (index->op == IR_SUB && operand_of(search->flow, index, 0)->op != IR_TO_INT)
+        want(search, flow_operand(search->flow, index, 0));
+}
+
+static void note(Search *search, IrValue value)
+{
+    Flow *flow = search->flow;
+    const IrInst *inst = ir_inst(flow->program, value);
+    if (inst->op == IR_CALL)
+        note_call(search, value);
+    if (inst->op == IR_STORE && operand_of(flow, inst, 1)->class == IR_INT)
+        note_store(search, inst);
+    if (inst->op == IR_INDEX)
+        note_index(search, operand_of(flow, inst, 1));
+    if (inst->op == IR_SLOT && inst->operands.count)
+        want(search, flow_operand(flow, inst, 0));
+    if ((inst->op == IR_COPY || inst->op == IR_FILL) && operand_of(flow, inst, 2)->op != IR_CONST) {
+        want(search, flow_operand(flow, inst, 2));
+        want_index(search, flow_operand(flow, inst, 0));
+        want_index(search, flow_operand(flow, inst, 1));
+    }
+}
+
+static void want_results(Search *search, IrFunctionId function)
+{
+    const IrProgram *program = search->flow->program;
+    IR_EACH(block, ir_function(program, function)->blocks) {
+        IrRange insts = ir_block(program, block)->insts;
+        const IrInst *last = ir_inst(program, insts.first + insts.count - 1);
+        if (last->op == IR_RETURN && last->operands.count)
+            want(search, flow_operand(search->flow, last, 0));
+    }
+}
+
+static void want_sources(Search *search, IrValue value)
+{
+    Flow *flow = search->flow;
+    const IrInst *inst = ir_inst(flow->program, value);
+    if ((inst->op >= IR_ADD && inst->op <= IR_ASHR) ||
+        (inst->op >= IR_TRUNC && inst->op <= IR_SEXT))
+        IR_EACH(at, inst->operands)
+            want(search, flow->operands[at]);
+    if (inst->op == IR_CALL)
+        want_results(search,
+                     ir_symbol(flow->program, ir_direct_callee(flow->program, inst))->function);
+    if (inst->op == IR_PARAM)
+        VEC_EACH(call, &search->calls[ir_function_of(flow->program, value)])
+            if (inst->number + 1 < ir_inst(flow->program, *call)->operands.count)
+                want(search,
+                     flow_operand(flow, ir_inst(flow->program, *call), (uint32_t)inst->number + 1));
+    /* In a large program, too many members look alike. */
+    uint32_t cell = inst->op == IR_LOAD && budget_is_small(flow)
+                        ? map_get(&search->cells, cell_key(flow, inst, inst->bits))
+                        : 0;
+    while (cell && search->stores.items[cell - 1].count)
+        want(search, vec_pop(&search->stores.items[cell - 1]));
+}
+
+void wanted_find(Flow *flow)
+{
+    Search search = {flow, .calls = g_new0(IdVec, flow->program->functions.count)};
+    for (IrValue value = 1; value < flow->program->insts.count; value++)
+        note(&search, value);
+    while (search.waiting.count)
+        want_sources(&search, vec_pop(&search.waiting));
+    for (IrFunctionId id = 0; id < flow->program->functions.count; id++)
+        vec_free(&search.calls[id]);
+    VEC_EACH(stores, &search.stores)
+        vec_free(stores);
+    g_free(search.calls);
+    vec_free(&search.stores);
+    vec_free(&search.waiting);
+    map_free(&search.cells);
+}
