@@ -30,3 +30,16 @@ void ids_sort_unique(IdVec *ids)
             ids->items[kept++] = ids->items[i];
     ids->count = kept;
 }
+
+uint32_t ids_lower_bound(const IdVec *ids, uint32_t id)
+{
+    uint32_t low = 0;
+    for (uint32_t high = ids->count; low < high;) {
+        uint32_t middle = low + ((high - low) / 2);
+        if (ids->items[middle] < id)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}

@@ -51,4 +51,7 @@ void *vec_grow(void *items, uint32_t *capacity, size_t wanted, size_t item_size)
 /* Sorts in ascending order and drops repeats. */
 void ids_sort_unique(IdVec *ids);
 
+/* How many of the ascending IDs are less than `id`. */
+uint32_t ids_lower_bound(const IdVec *ids, uint32_t id);
+
 #endif

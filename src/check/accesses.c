@@ -1,0 +1,252 @@
+/* The uses of pointers, from the hazards of each visit. A use of several pointers, as by memcpy, is
+ * one operation of each kind. */
+#include "check/code.h"
+#include "check/search.h"
+#include "ir/values.h"
+
+static const CheckKind KINDS[] = {
+    [HAZARD_NULL] = CHECK_NULL_DEREFERENCE,   [HAZARD_OUTSIDE] = CHECK_OUT_OF_BOUNDS,
+    [HAZARD_DANGLING] = CHECK_USE_AFTER_FREE, [HAZARD_UNSET] = CHECK_UNINITIALIZED,
+    [HAZARD_RELEASE] = CHECK_INVALID_FREE,
+};
+
+static int rank(const Hazard *hazard)
+{
+    return (2 * (int)hazard->fails) + !hazard->vague;
+}
+
+/* The gravest of the operation's kind in one visit. */
+static Hazard hazard_at(Judge *judge, const Operation *operation, Point point)
+{
+    Hazard worst = {.vague = true};
+    facts_hazards(judge->facts, point, &judge->hazards);
+    VEC_EACH(hazard, &judge->hazards)
+        if (KINDS[hazard->kind] == operation->kind && rank(hazard) > rank(&worst))
+            worst = *hazard;
+    return worst;
+}
+
+/* ---- Causes ---- */
+
+static bool note_block(Judge *judge, const Hazard *hazard)
+{
+    const Object *object = facts_object(judge->facts, hazard->object);
+    if (object->kind == OBJECT_HEAP && object->site)
+        return search_note(judge->search, object->site, "`%s` allocates the block", object->name);
+    return object->kind != OBJECT_STACK ||
+           search_note(judge->search, object->site, "%s is declared here",
+                       phrase_object(&judge->phrases, hazard->object));
+}
+
+static bool find_ending(Judge *judge, const Hazard *hazard)
+{
+    if (!hazard->ended)
+        return hazard->object && note_block(judge, hazard);
+    if (ir_inst(judge->program, hazard->ended)->op == IR_CALL)
+        return search_note(judge->search, hazard->ended, "%s releases it",
+                           phrase_callee(&judge->phrases, hazard->ended));
+    return search_note(judge->search, hazard->ended, "%s lives only as long as its scope",
+                       phrase_object(&judge->phrases, hazard->object));
+}
+
+static bool find_long_string(Judge *judge, const Hazard *hazard, Point point)
+{
+    const IrInst *inst = ir_inst(judge->program, point.inst);
+    for (uint32_t i = 1; i < inst->operands.count; i++)
+        if (i != hazard->operand &&
+            search_operand(judge->search, point, i, (Want){.kind = WANT_INPUT}))
+            return true;
+    return hazard->write;
+}
+
+static bool find_excess(Judge *judge, const Hazard *hazard, Point point)
+{
+    Number offsets = number_wrapped(64, range_progression(hazard->offsets));
+    Want start = {WANT_OFFSET,
+                  spans_outside(&offsets, true, 0, (Wide)hazard->size.low - hazard->bytes.low),
+                  hazard->object};
+    if (!number_is_empty(&start.numbers) &&
+        search_operand(judge->search, point, hazard->operand, start))
+        return true;
+    Wide room = (Wide)hazard->size.low - MAX(hazard->offsets.low, 0);
+    if (hazard->bytes.high <= room || range_is_constant(hazard->bytes))
+        return false;
+    if (!hazard->amount)
+        return find_long_string(judge, hazard, point);
+    Fact amount = facts_value(judge->facts, point, hazard->amount);
+    return amount.has_number &&
+           search_operand(judge->search, point, hazard->amount,
+                          want_numbers(spans_outside(&amount.number, false, 0, room)));
+}
+
+/* If the use fits the largest block, it may fit each, by a relation that the analysis lost. */
+static bool find_outside(Judge *judge, const Hazard *hazard, Point point)
+{
+    if (!hazard->object || range_is_empty(hazard->offsets))
+        return false;
+    Hazard largest = *hazard;
+    largest.size = range_of(hazard->size.high);
+    bool exact = range_is_constant(hazard->offsets) && range_is_constant(hazard->bytes);
+    bool found = find_excess(judge, &largest, point) || hazard->fails == ANSWER_ALWAYS ||
+                 (exact && !range_is_constant(hazard->size));
+    return found && note_block(judge, hazard);
+}
+
+static bool find_cause(Judge *judge, const Operation *operation, Point point)
+{
+    Hazard hazard = hazard_at(judge, operation, point);
+    if (hazard.vague)
+        return false;
+    switch (hazard.kind) {
+    case HAZARD_NULL:
+        return search_operand(judge->search, point, hazard.operand, (Want){.kind = WANT_NULL});
+    case HAZARD_OUTSIDE:
+        return find_outside(judge, &hazard, point);
+    case HAZARD_UNSET:
+        return search_memory(judge->search, point, (Want){.kind = WANT_UNSET});
+    default:
+        return find_ending(judge, &hazard);
+    }
+}
+
+/* ---- Words ---- */
+
+typedef struct {
+    Phrases *phrases;
+    Hazard hazard;
+    const char *pointer; /* "`p`" */
+    const char *use;     /* "reading `p->next`", "`strlen`" */
+    const char *object;
+    bool always;
+} Wording;
+
+static Wording wording_of(Judge *judge, const Operation *operation, Point point, bool always)
+{
+    const IrProgram *program = judge->program;
+    Phrases *phrases = &judge->phrases;
+    const IrInst *inst = ir_inst(program, point.inst);
+    Hazard hazard = hazard_at(judge, operation, point);
+    IrValue address = ir_operand(program, inst, hazard.operand);
+    Wording wording = {phrases, hazard,
+                       phrase_value(phrases, code_address(program, address).base, "the pointer"),
+                       .object = phrase_object(phrases, hazard.object), .always = always};
+    bool sized = inst->op == IR_LOAD || inst->op == IR_STORE;
+    if (inst->op != IR_CALL) {
+        const IrInst *data =
+            inst->op == IR_STORE ? ir_inst(program, ir_operand(program, inst, 1)) : inst;
+        const char *place = phrase_place(phrases, address, sized ? ir_size(data) : 0, NULL);
+        wording.use = phrase(phrases, "the %s%s%s", hazard.write ? "write" : "read",
+                             !place         ? ""
+                             : hazard.write ? " to "
+                                            : " of ",
+                             place ? place : "");
+    } else if (hazard.operand || ir_direct_callee(program, inst)) {
+        wording.use = phrase(phrases, "the call of %s", phrase_callee(phrases, point.inst));
+        wording.pointer = hazard.operand ? wording.pointer : "a pointer";
+    } else {
+        wording.use = "the call";
+    }
+    return wording;
+}
+
+static const char *describe_outside(const Wording *wording)
+{
+    Phrases *phrases = wording->phrases;
+    const Hazard *hazard = &wording->hazard;
+    const char *text = phrase(phrases, "%s %s outside %s", wording->use,
+                              wording->always ? "goes" : "may go", wording->object);
+    if (!hazard->object || range_is_empty(hazard->offsets) || range_is_empty(hazard->size))
+        return text;
+    return phrase(phrases, "%s: it %s %s at offset %s, and there is room for %s", text,
+                  hazard->write ? "writes" : "reads", phrase_bytes(phrases, hazard->bytes),
+                  phrase_offsets(phrases, hazard->offsets), phrase_bytes(phrases, hazard->size));
+}
+
+static const char *describe_release(const Wording *wording, const Object *object)
+{
+    const Hazard *hazard = &wording->hazard;
+    const char *is = phrase_is(wording->always);
+    const char *points = wording->always ? "points" : "may point";
+    if (hazard->object && object->kind != OBJECT_HEAP)
+        return phrase(wording->phrases, "%s is freed, but %s to %s, which is not on the heap",
+                      wording->pointer, points, wording->object);
+    if (hazard->ended)
+        return phrase(wording->phrases, "%s %s freed a second time", wording->pointer, is);
+    if (hazard->object && !range_is_empty(hazard->offsets) &&
+        !range_equal(hazard->offsets, range_of(0)))
+        return phrase(wording->phrases, "%s is freed, but %s to offset %s of %s", wording->pointer,
+                      points, phrase_offsets(wording->phrases, hazard->offsets), wording->object);
+    return phrase(wording->phrases, "%s is freed, but %s no live heap block", wording->pointer, is);
+}
+
+static const char *describe(Judge *judge, const Operation *operation, Point point, bool always)
+{
+    Wording wording = wording_of(judge, operation, point, always);
+    const Object *object = facts_object(judge->facts, wording.hazard.object);
+    switch (operation->kind) {
+    case CHECK_NULL_DEREFERENCE:
+        return phrase(wording.phrases, "%s %s null in %s", wording.pointer, phrase_is(always),
+                      wording.use);
+    case CHECK_OUT_OF_BOUNDS:
+        return describe_outside(&wording);
+    case CHECK_UNINITIALIZED:
+        return phrase(wording.phrases, "%s %s bytes of %s that were never set", wording.use,
+                      always ? "reads" : "may read", wording.object);
+    case CHECK_USE_AFTER_FREE:
+        return phrase(wording.phrases, "%s %s %s after %s", wording.use,
+                      always ? "uses" : "may use", wording.object,
+                      object->kind == OBJECT_STACK ? "its scope has ended" : "it was released");
+    default:
+        return describe_release(&wording, object);
+    }
+}
+
+/* ---- The operations ---- */
+
+/* A variable that is named is there, and a constant place in it is a matter for the compiler. */
+static bool is_harmless(const IrProgram *program, IrValue site, const Hazard *hazard)
+{
+    Address address = code_address(program, code_operand(program, site, hazard->operand));
+    const IrInst *base = ir_inst(program, address.base);
+    if (!address.named || hazard->kind == HAZARD_RELEASE)
+        return false;
+    if (hazard->kind == HAZARD_NULL || hazard->kind == HAZARD_DANGLING ||
+        (base->op == IR_ADDRESS && ir_symbol(program, base->detail)->flags & IR_SYMBOL_STRING &&
+         !address.step && !hazard->amount))
+        return true;
+    int64_t size;
+    IrOp op = ir_inst(program, site)->op;
+    return op != IR_CALL && !address.step &&
+           ((op != IR_COPY && op != IR_FILL) ||
+            ir_constant(program, code_operand(program, site, 2), &size));
+}
+
+void accesses_judge(Judge *judge, IrValue site)
+{
+    const IrInst *inst = ir_inst(judge->program, site);
+    if (inst->op != IR_CALL && (inst->op < IR_LOAD || inst->op > IR_CAS))
+        return;
+    Outcomes outcomes[G_N_ELEMENTS(KINDS)] = {0};
+    bool risky[G_N_ELEMENTS(KINDS)] = {false};
+    VEC_EACH(visit, facts_block_visits(judge->facts, inst->block)) {
+        if (facts_visit(judge->facts, *visit)->last < site)
+            continue;
+        Answer fails[G_N_ELEMENTS(KINDS)] = {ANSWER_NEVER};
+        facts_hazards(judge->facts, (Point){site, .visit = *visit}, &judge->hazards);
+        VEC_EACH(hazard, &judge->hazards) {
+            /* Loads are judged with the other reads of scalars. */
+            if (hazard->kind == HAZARD_UNSET && inst->op == IR_LOAD)
+                continue;
+            fails[hazard->kind] = MAX(fails[hazard->kind], hazard->fails);
+            risky[hazard->kind] = risky[hazard->kind] || !is_harmless(judge->program, site, hazard);
+        }
+        for (size_t kind = 0; kind < G_N_ELEMENTS(KINDS); kind++)
+            vec_push(&outcomes[kind], (Outcome){*visit, fails[kind]});
+    }
+    for (size_t kind = 0; kind < G_N_ELEMENTS(KINDS); kind++) {
+        vec_free(&judge->outcomes);
+        judge->outcomes = outcomes[kind];
+        operation_judge(judge, &(Operation){KINDS[kind], site, .harmless = !risky[kind],
+                                            .find_cause = find_cause, .describe = describe});
+    }
+}

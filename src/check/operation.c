@@ -1,0 +1,168 @@
+/* From the outcomes of an operation's visits to its verdict. */
+#include "check/operation.h"
+
+#include "check/call_strings.h"
+#include "check/code.h"
+#include "check/search.h"
+
+enum {
+    MOST_SEARCHES = 4 /* For one operation, each from another visit. */
+};
+
+static ContextId context_of(const Judge *judge, VisitId visit)
+{
+    return facts_visit(judge->facts, visit)->context;
+}
+
+static VisitId first_visit(const Judge *judge, Answer fails, ContextId context)
+{
+    VEC_EACH(outcome, &judge->outcomes)
+        if (outcome->fails == fails && (!context || context_of(judge, outcome->visit) == context))
+            return outcome->visit;
+    return 0;
+}
+
+/* A visit in a context that `calls` lead to, if under those calls every visit fails. */
+static VisitId find_certain(const Judge *judge, IdVec *calls)
+{
+    IdVec failing = {0};
+    IdVec passing = {0};
+    VEC_EACH(outcome, &judge->outcomes)
+        vec_push(outcome->fails == ANSWER_ALWAYS ? &failing : &passing,
+                 context_of(judge, outcome->visit));
+    ContextId context = call_strings_separate(judge->facts, &failing, &passing, calls);
+    vec_free(&failing);
+    vec_free(&passing);
+    return context ? first_visit(judge, ANSWER_ALWAYS, context) : 0;
+}
+
+static bool find_cause(Judge *judge, const Operation *operation, VisitId visit)
+{
+    search_start(judge->search);
+    return operation->find_cause &&
+           operation->find_cause(judge, operation, (Point){operation->site, .visit = visit});
+}
+
+/* Tries visits that are spread over all those that may fail. */
+static VisitId find_possible(Judge *judge, const Operation *operation)
+{
+    IdVec visits = {0};
+    VEC_EACH(outcome, &judge->outcomes)
+        if (outcome->fails != ANSWER_NEVER)
+            vec_push(&visits, outcome->visit);
+    uint32_t tries = MIN(visits.count, MOST_SEARCHES);
+    VisitId found = 0;
+    for (uint32_t i = 0; i < tries && !found; i++) {
+        VisitId visit = visits.items[i ? (uint64_t)i * (visits.count - 1) / (tries - 1) : 0];
+        found = find_cause(judge, operation, visit) ? visit : 0;
+    }
+    vec_free(&visits);
+    return found;
+}
+
+/* Gives the verdict, and the visit that shows it best. */
+static VisitId decide(Judge *judge, const Operation *operation, Suspect *suspect)
+{
+    Finding *finding = &suspect->finding;
+    VisitId sure = first_visit(judge, ANSWER_ALWAYS, 0);
+    VisitId certain = sure ? find_certain(judge, &finding->context) : 0;
+    VisitId visit = certain ? certain : sure ? sure : find_possible(judge, operation);
+    bool explained = visit && (!sure || find_cause(judge, operation, visit));
+    /* Where runs do not really go, the analysis finds much that is not set. */
+    if (!visit || (!explained && operation->kind == CHECK_UNINITIALIZED &&
+                   first_visit(judge, ANSWER_NEVER, 0))) {
+        finding->verdict = VERDICT_UNPROVED;
+        finding->context.count = 0;
+        return visit ? visit : first_visit(judge, ANSWER_MAYBE, 0);
+    }
+    finding->verdict = certain ? VERDICT_CERTAIN : VERDICT_POSSIBLE;
+    if (explained)
+        search_deliver(judge->search, suspect);
+    if (certain)
+        suspect->stop = facts_visit(judge->facts, certain)->last;
+    else
+        call_strings_example(judge->facts, context_of(judge, visit), search_callers(judge->search),
+                             &finding->context);
+    return visit;
+}
+
+static void suspect(Judge *judge, const Operation *operation)
+{
+    Suspect new = {
+        .finding = {operation->kind, .site = operation->site, .position = operation->position}};
+    Finding *finding = &new.finding;
+    if (!finding->position.file)
+        finding->position = ir_inst(judge->program, operation->site)->position;
+    Point point = {operation->site, .visit = decide(judge, operation, &new)};
+    finding->message =
+        g_strdup(operation->describe(judge, operation, point, finding->verdict == VERDICT_CERTAIN));
+    vec_push(&judge->suspects, new);
+    phrases_clear(&judge->phrases);
+}
+
+void operation_judge(Judge *judge, const Operation *operation)
+{
+    if (!judge->outcomes.count || !checker_wants(judge->checker, operation->kind))
+        return;
+    if (first_visit(judge, ANSWER_MAYBE, 0) || first_visit(judge, ANSWER_ALWAYS, 0))
+        suspect(judge, operation);
+    else if (!operation->harmless)
+        checker_prove(judge->checker, operation->kind, operation->site);
+}
+
+void operation_try(Judge *judge, const Operation *operation, Failure *fails)
+{
+    if (!checker_wants(judge->checker, operation->kind))
+        return;
+    IrValue site = operation->site;
+    const IdVec *visits = facts_block_visits(judge->facts, ir_inst(judge->program, site)->block);
+    judge->outcomes.count = 0;
+    if (visits->count > 1 && fails(judge, operation, (Point){.inst = site}) == ANSWER_NEVER)
+        vec_push(&judge->outcomes, (Outcome){0, ANSWER_NEVER});
+    else
+        VEC_EACH(visit, visits)
+            if (facts_visit(judge->facts, *visit)->last >= site)
+                vec_push(
+                    &judge->outcomes,
+                    (Outcome){*visit, fails(judge, operation, (Point){site, .visit = *visit})});
+    operation_judge(judge, operation);
+}
+
+static void judge_function(Judge *judge, IrFunctionId id)
+{
+    IR_EACH(site, ir_function(judge->program, id)->insts) {
+        if (code_is_users(judge->program, site) && facts_reachable(judge->facts, site)) {
+            arithmetic_judge(judge, site);
+            accesses_judge(judge, site);
+        }
+    }
+    unset_judge(judge, id);
+}
+
+void operations_check(Checker *checker)
+{
+    Judge judge = {checker, checker->program, checker->facts,
+                   .phrases = {checker, g_string_chunk_new(1 << 12)}};
+    judge.search = search_new(&judge);
+    Bitmap failing_blocks = {0};
+    for (IrFunctionId id = 1; id < checker->program->functions.count; id++)
+        if (facts_function_reachable(checker->facts, id))
+            judge_function(&judge, id);
+    assertions_judge(&judge, &failing_blocks);
+    leaks_judge(&judge);
+    repeats_mark(&judge);
+    dead_code_judge(&judge, &failing_blocks);
+    VEC_EACH(suspect, &judge.suspects) {
+        if (suspect->dropped)
+            finding_clear(&suspect->finding);
+        else
+            checker_report(checker, suspect->finding);
+        vec_free(&suspect->through);
+    }
+    vec_free(&failing_blocks);
+    vec_free(&judge.suspects);
+    vec_free(&judge.outcomes);
+    vec_free(&judge.hazards);
+    search_free(judge.search);
+    g_string_chunk_free(judge.phrases.texts);
+}

@@ -1,0 +1,144 @@
+/* One operation gives one finding, and so does one cause. */
+#include "check/code.h"
+#include "check/operation.h"
+
+enum {
+    MOST_COMPARED = 64 /* Earlier findings with the same cause. */
+};
+
+static uint64_t place_key(const Finding *finding)
+{
+    return hash_mix(map_key(finding->position.file, finding->position.line),
+                    map_key(finding->position.column, finding->kind));
+}
+
+/* Keeps the graver of two suspects, or else the first. */
+static Suspect *merge(Suspect *first, Suspect *second)
+{
+    bool keep_second = second->finding.verdict > first->finding.verdict;
+    (keep_second ? first : second)->dropped = true;
+    return keep_second ? second : first;
+}
+
+static bool feeds(const IrProgram *program, IrValue mark, IrValue access)
+{
+    IrValue index = code_operand(program, mark, 0);
+    const IrInst *inst = ir_inst(program, access);
+    if (ir_inst(program, index)->op == IR_CONST)
+        return inst->position.line == ir_inst(program, mark)->position.line;
+    IR_EACH(at, inst->operands) {
+        IrValue address = program->operands.items[at];
+        if (ir_inst(program, address)->class == IR_POINTER &&
+            code_mentions(program, address, index))
+            return true;
+    }
+    return false;
+}
+
+/* An index that leaves its array, and the access that it then leads astray. */
+static void merge_indices(Judge *judge)
+{
+    const IrProgram *program = judge->program;
+    IdVec marks = {0};
+    for (uint32_t i = 0; i < judge->suspects.count; i++) {
+        Suspect *suspect = &judge->suspects.items[i];
+        const IrInst *inst = ir_inst(program, suspect->finding.site);
+        if (suspect->finding.kind != CHECK_OUT_OF_BOUNDS)
+            continue;
+        if (inst->op == IR_MARK) {
+            vec_push(&marks, i);
+            continue;
+        }
+        for (uint32_t back = 1; back <= MIN(marks.count, MOST_COMPARED) && !suspect->dropped;
+             back++) {
+            Suspect *mark = &judge->suspects.items[marks.items[marks.count - back]];
+            if (!mark->dropped && mark->finding.position.line == inst->position.line &&
+                ir_function_of(program, mark->finding.site) ==
+                    ir_block(program, inst->block)->function &&
+                feeds(program, mark->finding.site, suspect->finding.site) &&
+                merge(mark, suspect) == mark)
+                mark->stop = suspect->stop;
+        }
+    }
+    vec_free(&marks);
+}
+
+/* Macros, and inline functions in several units. Each chain that leaks is a finding of its own. */
+static void merge_copies(Judge *judge)
+{
+    Map kept = {0};
+    VEC_EACH(suspect, &judge->suspects) {
+        const Finding *finding = &suspect->finding;
+        if (suspect->dropped || !finding->position.line || finding->kind == CHECK_MEMORY_LEAK)
+            continue;
+        uint32_t other = map_get(&kept, place_key(finding));
+        Suspect *best = other ? merge(&judge->suspects.items[other - 1], suspect) : suspect;
+        map_put(&kept, place_key(finding), 1 + (uint32_t)(best - judge->suspects.items));
+    }
+    map_free(&kept);
+}
+
+static bool is_shown(const Suspect *suspect)
+{
+    return !suspect->dropped && suspect->finding.verdict >= VERDICT_POSSIBLE;
+}
+
+static void mark_same_causes(Judge *judge)
+{
+    Map latest = {0};
+    g_autofree uint32_t *earlier = g_new0(uint32_t, judge->suspects.count + 1);
+    for (uint32_t id = 1; id <= judge->suspects.count; id++) {
+        Suspect *suspect = &judge->suspects.items[id - 1];
+        Finding *finding = &suspect->finding;
+        uint64_t key = map_key(suspect->cause, finding->kind);
+        if (!is_shown(suspect) || !suspect->cause)
+            continue;
+        uint32_t other = earlier[id] = map_get(&latest, key);
+        for (int i = 0; other && i < MOST_COMPARED && !finding->repeats;
+             i++, other = earlier[other]) {
+            const Finding *first = &judge->suspects.items[other - 1].finding;
+            finding->repeats = first->verdict >= finding->verdict &&
+                               code_precedes(judge->program, first->site, finding->site);
+        }
+        if (!finding->repeats)
+            map_put(&latest, key, id);
+    }
+    map_free(&latest);
+}
+
+/* A value that comes from a fault of the same kind, or from an access that has gone wrong. */
+static void mark_consequences(Judge *judge)
+{
+    Map faults = {0};
+    VEC_EACH(suspect, &judge->suspects) {
+        const Finding *finding = &suspect->finding;
+        bool astray = finding->kind == CHECK_OUT_OF_BOUNDS || finding->kind == CHECK_USE_AFTER_FREE;
+        if (is_shown(suspect) && !finding->repeats)
+            map_put(&faults, map_key(finding->site, astray ? CHECK_KIND_COUNT : finding->kind),
+                    finding->verdict);
+    }
+    VEC_EACH(suspect, &judge->suspects) {
+        Finding *finding = &suspect->finding;
+        if (finding->kind == CHECK_UNINITIALIZED &&
+            map_get(&faults, map_key(finding->site, CHECK_KIND_COUNT)) >= finding->verdict)
+            finding->repeats = true;
+        VEC_EACH(value, &suspect->through) {
+            uint64_t key = map_key(*value, finding->kind);
+            finding->repeats |=
+                *value != finding->site && map_get(&faults, key) >= finding->verdict;
+        }
+        /* Of two that follow from each other in a loop, one stays. */
+        uint64_t own = map_key(finding->site, finding->kind);
+        if (finding->repeats && map_get(&faults, own))
+            map_put(&faults, own, VERDICT_UNPROVED);
+    }
+    map_free(&faults);
+}
+
+void repeats_mark(Judge *judge)
+{
+    merge_indices(judge);
+    merge_copies(judge);
+    mark_same_causes(judge);
+    mark_consequences(judge);
+}

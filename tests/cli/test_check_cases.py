@@ -1,0 +1,85 @@
+"""`whither check` must find the faults of tests/cases/check, and prove what is safe there."""
+import os
+import re
+import subprocess
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from support import CLANG, ROOT, ProjectTest
+
+CASES = sorted((ROOT / "tests/cases/check").glob("*.c"))
+FAULTS = ("bug", "certain")
+
+# Building the programs is mostly clang's work, which a sanitized whither need not repeat in full.
+BUILD_STRIDE = 6 if os.environ.get("WHITHER_SANITIZE") == "ON" else 1
+SANITIZERS = ("address,undefined,implicit-conversion,float-cast-overflow", "memory")
+
+
+def marks(case):
+    """The line, mark and kind of each."""
+    lines = enumerate(case.read_text().splitlines(), 1)
+    return [(n, *found.groups()) for n, line in lines if (found := re.search(r"//@ (\w+) (\S+)", line))]
+
+
+def failing_inputs(case):
+    found = re.search(r"/\* Fails with: (.*) \*/", case.read_text())
+    words = found[1].split(", ") if found else []
+    return [word.encode().decode("unicode_escape").encode("latin-1") for word in words]
+
+
+def each(function, cases):
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        return list(zip(cases, pool.map(function, cases)))
+
+
+class CheckCases(ProjectTest):
+    def verdicts(self, case):
+        """The verdicts by line and kind."""
+        said = {}
+        for finding in self.json("check", "--all", case, status=1)["findings"]:
+            if Path(finding["file"]).name == case.name:
+                said.setdefault((finding["line"], finding["kind"]), set()).add(finding["verdict"])
+        return said
+
+    def test_faults_are_found_and_safe_lines_proved(self):
+        marked, short = Counter(), {"bug": [], "certain": [], "safe": []}
+        false_certain = []
+        for case, said in each(self.verdicts, CASES):
+            for line, mark, kind in marks(case):
+                verdicts = said.get((line, kind), set())
+                where = f"{case.name}:{line}: {kind}: {sorted(verdicts)}"
+                marked[mark] += 1
+                if mark in FAULTS and not verdicts & {"possible", "certain"}:
+                    short["bug"].append(where)
+                if (mark == "certain" and "certain" not in verdicts) or (mark == "safe" and verdicts):
+                    short[mark].append(where)
+            faulty = {line for line, mark, _ in marks(case) if mark in FAULTS}
+            false_certain += [
+                f"{case.name}:{line}: {kind}" for (line, kind), verdicts in said.items()
+                if "certain" in verdicts and line not in faulty and kind != "dead-code"
+            ]
+        self.assertEqual(short["bug"], [])
+        self.assertEqual(false_certain, [])
+        self.assertLessEqual(len(short["certain"]), 0.1 * marked["certain"], short["certain"])
+        self.assertLessEqual(len(short["safe"]), 0.05 * marked["safe"], short["safe"])
+
+    def unconfirmed(self, case):
+        """The faulty lines that no sanitizer and no failed assertion names."""
+        lines = {n for n, mark, kind in marks(case) if mark in FAULTS and kind != "dead-code"}
+        program = self.folder / case.stem
+        for sanitizers in SANITIZERS:
+            if lines:
+                self.execute(CLANG, "-w", "-g", f"-fsanitize={sanitizers}", case, "-o", program)
+            for text in failing_inputs(case) if lines else []:
+                run = subprocess.run(
+                    [program], input=text, capture_output=True, timeout=300,
+                    env={"PATH": os.environ["PATH"], "LSAN_OPTIONS": "use_stacks=0:use_registers=0"},
+                )
+                lines -= set(map(int, re.findall(rb"%s:(\d+)" % case.name.encode(), run.stderr)))
+        return sorted(lines)
+
+    def test_runs_confirm_the_faults(self):
+        cases = [case for case in CASES if failing_inputs(case)][::BUILD_STRIDE]
+        self.assertTrue(cases)
+        self.assertEqual({c.name: lines for c, lines in each(self.unconfirmed, cases) if lines}, {})
