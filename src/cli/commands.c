@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 
 #include "base/error.h"
+#include "cli/calibration.h"
 #include "clients/check_baseline.h"
 #include "clients/check_kinds.h"
 #include "clients/observe.h"
@@ -154,6 +155,56 @@ static bool prepare_check(Options *options, G_GNUC_UNUSED const char *operand, G
 static bool run_check(Report *report, const Filter *filter, const Options *options, GError **error)
 {
     return check_run(report, filter, &options->check, error);
+}
+
+/* ---- deps ---- */
+
+static void add_deps(GOptionGroup *group, Options *options)
+{
+    const GOptionArg words = G_OPTION_ARG_FILENAME_ARRAY;
+    const GOptionArg flag = G_OPTION_ARG_NONE;
+    DepsQuestion *deps = &options->deps;
+    const GOptionEntry entries[] = {
+        {"from", 0, 0, words, (void *)&deps->from,
+         "Only what these inputs influence, in this call or a later one", "PATTERNS"},
+        {"to", 0, 0, words, (void *)&deps->to, "Only these outputs", "PATTERNS"},
+        {"why", 0, 0, flag, &deps->why, "Show the lines by which each input gets there", NULL},
+        {"delayed", 0, 0, flag, &deps->delayed, "Also list the inputs of earlier calls", NULL},
+        {"forbid", 0, 0, words, (void *)&deps->forbid, "Fail if FROM influences TO; repeatable",
+         "FROM:TO"},
+        {"forbid-file", 0, 0, words, (void *)&deps->forbid_files, "Read such rules, one a line",
+         "FILE"},
+        {"once", 0, 0, flag, &deps->once, "The entry is called once, so no input has a delay",
+         NULL},
+        {"disjoint", 0, 0, flag, &deps->disjoint,
+         "Take it that pointers from outside never overlap", NULL},
+        {"calibration", 0, 0, words, (void *)&options->calibration,
+         "Take these constants for inputs", "PATTERNS"},
+        {0},
+    };
+    g_option_group_add_entries(group, entries);
+}
+
+static bool prepare_deps(Options *options, G_GNUC_UNUSED const char *operand, GError **error)
+{
+    if (options->facts.fast)
+        return fail(error, "deps has no --fast: it follows the paths that the flow analysis finds");
+    if (options->facts.entries && options->facts.entries[1])
+        return fail(error, "deps describes one function; give --entry once");
+    if (options->deps.delayed && options->deps.once)
+        return fail(error, "--delayed and --once are opposites; give one of them");
+    if (options->summary && (GRAPHS >> options->format & 1))
+        return fail(error, "--summary prints totals, as text or json, and draws no graph");
+    if (options->calibration)
+        calibration_prepare(&options->front);
+    return true;
+}
+
+static bool run_deps(Report *report, G_GNUC_UNUSED const Filter *filter, const Options *options,
+                     GError **error)
+{
+    return deps_run(report, options->facts.entries ? options->facts.entries[0] : NULL,
+                    &options->deps, error);
 }
 
 /* ---- resolve ---- */
@@ -407,6 +458,17 @@ const Command *commands_all(void)
             .run = run_check,
         },
         {
+            .name = "deps",
+            .purpose = "List the inputs on which each output of a function depends",
+            .examples = "Examples:\n"
+                        "  whither deps build/ --entry step --delayed\n"
+                        "  whither deps *.c --entry step --forbid 'radio_*:brake_*'",
+            .formats = LISTS | GRAPHS,
+            .add_options = add_deps,
+            .prepare = prepare_deps,
+            .run = run_deps,
+        },
+        {
             .name = "resolve",
             .purpose = "Rewrite the source so that pointers become the variables they point to",
             .examples = "Examples:\n"
@@ -499,6 +561,11 @@ void commands_clear(Options *options)
     g_clear_pointer(&options->check.baseline, baseline_free);
     g_strfreev(options->kinds);
     g_strfreev(options->no_kinds);
+    g_strfreev(options->deps.from);
+    g_strfreev(options->deps.to);
+    g_strfreev(options->deps.forbid);
+    g_strfreev(options->deps.forbid_files);
+    g_strfreev(options->calibration);
     g_strfreev(options->link);
     g_strfreev(options->resolve.functions);
     g_free(options->max_duplicates);

@@ -4,6 +4,7 @@
 
 #include "clients/ask.h"
 #include "clients/check.h"
+#include "clients/deps.h"
 #include "clients/points_to.h"
 #include "clients/resolve.h"
 #include "clients/show.h"
@@ -33,6 +34,8 @@ typedef struct {
     AskOptions ask;
     CheckOptions check;
     char **kinds, **no_kinds, *baseline; /* As typed. */
+    DepsQuestion deps;
+    char **calibration;
     const View *view;
     gboolean marks;
     char **link;

@@ -3,6 +3,7 @@
 #include "cli/run.h"
 
 #include "base/error.h"
+#include "cli/calibration.h"
 #include "cli/commands.h"
 #include "cli/deliver.h"
 #include "cli/trial.h"
@@ -89,6 +90,11 @@ static bool load(Run *run, GError **error)
         front_load_sources(&run->options->front, &run->loaded, notes, &run->sources, error);
     if (run->program)
         print_notes(run, notes);
+    if (run->program && run->options->calibration) {
+        g_autoptr(IrProgram) first = run->program;
+        run->program =
+            calibration_load(first, &run->options->front, run->options->calibration, error);
+    }
     end_phase(run, "load");
     return run->program != NULL;
 }
