@@ -49,14 +49,25 @@ static bool find_ending(Judge *judge, const Hazard *hazard)
                        phrase_object(&judge->phrases, hazard->object));
 }
 
+/* A pointer that is freed after it has left the start of its block. */
+static bool find_moved(Judge *judge, const Hazard *hazard, Point point)
+{
+    Number inside = number_wrapped(64, (Progression){1, SPANS_FAR, 1});
+    return hazard->kind == HAZARD_RELEASE && hazard->object && hazard->offsets.high > 0 &&
+           search_operand(judge->search, point, hazard->operand,
+                          (Want){WANT_OFFSET, inside, hazard->object});
+}
+
 static bool find_long_string(Judge *judge, const Hazard *hazard, Point point)
 {
+    if (!hazard->write)
+        return search_memory(judge->search, point, (Want){WANT_ENDLESS, .object = hazard->object});
     const IrInst *inst = ir_inst(judge->program, point.inst);
     for (uint32_t i = 1; i < inst->operands.count; i++)
         if (i != hazard->operand &&
             search_operand(judge->search, point, i, (Want){.kind = WANT_INPUT}))
             return true;
-    return hazard->write;
+    return !hazard->vague;
 }
 
 static bool find_excess(Judge *judge, const Hazard *hazard, Point point)
@@ -88,24 +99,24 @@ static bool find_outside(Judge *judge, const Hazard *hazard, Point point)
     largest.size = range_of(hazard->size.high);
     bool exact = range_is_constant(hazard->offsets) && range_is_constant(hazard->bytes);
     bool found = find_excess(judge, &largest, point) || hazard->fails == ANSWER_ALWAYS ||
-                 (exact && !range_is_constant(hazard->size));
-    return found && note_block(judge, hazard);
+                 (exact && !hazard->vague && !range_is_constant(hazard->size));
+    return found && (search_has_steps(judge->search) || note_block(judge, hazard));
 }
 
 static bool find_cause(Judge *judge, const Operation *operation, Point point)
 {
     Hazard hazard = hazard_at(judge, operation, point);
     if (hazard.vague)
-        return false;
+        search_be_wary(judge->search);
     switch (hazard.kind) {
     case HAZARD_NULL:
         return search_operand(judge->search, point, hazard.operand, (Want){.kind = WANT_NULL});
     case HAZARD_OUTSIDE:
         return find_outside(judge, &hazard, point);
     case HAZARD_UNSET:
-        return search_memory(judge->search, point, (Want){.kind = WANT_UNSET});
+        return !hazard.vague && search_memory(judge->search, point, (Want){.kind = WANT_UNSET});
     default:
-        return find_ending(judge, &hazard);
+        return hazard.vague ? find_moved(judge, &hazard, point) : find_ending(judge, &hazard);
     }
 }
 

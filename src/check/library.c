@@ -49,13 +49,19 @@ LibraryTraits library_result(const Model *model)
 LibraryTraits library_written(const Model *model)
 {
     LibraryTraits traits = 0;
+    uint32_t bytes = 0; /* A bit for the common part, and one for each case. */
+    uint32_t strings = 0;
     for (uint32_t i = 0; i < model->statement_count; i++) {
         const ModelStatement *statement = &model->statements[i];
-        if (statement->kind == MODEL_SCAN) traits |= LIBRARY_INPUT | LIBRARY_FIELDS;
+        if (statement->kind == MODEL_SCAN)
+            traits |= LIBRARY_INPUT | LIBRARY_FIELDS;
         else if (statement->kind == MODEL_WRITE || statement->kind == MODEL_STORE)
             traits |= traits_of(model, statement->value);
+        if (statement->kind == MODEL_WRITE || statement->kind == MODEL_COPY)
+            *(statement->text ? &strings : &bytes) |= 1U << statement->alternative;
     }
-    return traits;
+    return traits |
+           (bytes & ~strings & ~(model->failures << 1) && !(strings & 1) ? LIBRARY_BYTES : 0);
 }
 
 const Model *library_model(Facts *facts, IrValue call)

@@ -14,7 +14,8 @@ enum {
     LIBRARY_UNSET = 1 << 6,  /* A new block. */
     LIBRARY_ZEROS = 1 << 7,
     LIBRARY_FIELDS = 1 << 8, /* Written one by one, as scanf does. */
- LIBRARY_BLOCK = LIBRARY_UNSET | LIBRARY_ZEROS,
+    LIBRARY_BYTES = 1 << 9,  /* Written, in some case, as bytes that need not be a string. */
+    LIBRARY_BLOCK = LIBRARY_UNSET | LIBRARY_ZEROS,
 };
 
 typedef uint32_t LibraryTraits;

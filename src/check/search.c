@@ -2,12 +2,13 @@
 #include "check/search_trail.h"
 
 #include "ir/values.h"
+#include "points/targets.h"
 
 enum {
     MOST_WORK = 400,
     MOST_DEPTH = 48,
- MOST_DEPTH_ASIDE = 8,
- MOST_LEAPS = 3,
+    MOST_DEPTH_ASIDE = 8,
+    MOST_LEAPS = 3,
     MOST_VISITS_BACK = 512,
     MOST_STEPS = 8,
     MOST_SAMPLES = 12,
@@ -37,12 +38,18 @@ void search_free(Search *search)
 void search_start(Search *search)
 {
     map_free(&search->failed);
-    search->work = search->notes.count = search->through.count = search->callers.count = search->leaps = 0;
+    search->work = search->notes.count = search->through.count = search->callers.count =
+        search->leaps = 0;
 }
 
 bool search_spend(Search *search)
 {
     return ++search->work <= MOST_WORK;
+}
+
+void search_be_wary(Search *search)
+{
+    search->leaps = MOST_LEAPS;
 }
 
 bool search_leap(Search *search)
@@ -69,6 +76,11 @@ bool search_note(Search *search, IrValue at, const char *format, ...)
     vec_push(&search->notes,
              (Note){at, position_of(search->program, at), phrase(search->phrases, "%s", text)});
     return true;
+}
+
+bool search_has_steps(const Search *search)
+{
+    return search->notes.count > 0;
 }
 
 /* Of a long way, the start and the end tell most. */
@@ -124,14 +136,6 @@ const char *search_outcome(Search *search, IrValue value, const Want *want)
 
 /* ---- Facts ---- */
 
-static bool points_into(const TargetSet *targets, ObjectId object)
-{
-    for (uint32_t i = 0; i < targets->count; i++)
-        if (target_set_at(targets, i).object == object)
-            return true;
-    return false;
-}
-
 bool search_allows(const Fact *fact, Want *want)
 {
     if (!fact->exists)
@@ -143,7 +147,8 @@ bool search_allows(const Fact *fact, Want *want)
         want->numbers = number_meet(&want->numbers, &fact->number);
         return !number_is_empty(&want->numbers) && fact->initialized != ANSWER_NEVER;
     case WANT_OFFSET:
-        return fact->targets && (!fact->targets->count || points_into(fact->targets, want->object));
+        return fact->targets &&
+               (!fact->targets->count || target_set_find(fact->targets, want->object).count);
     case WANT_NULL:
         return fact->targets && fact->null != ANSWER_NEVER && fact->initialized != ANSWER_NEVER;
     case WANT_UNSET:
@@ -254,7 +259,8 @@ typedef struct {
 
 static Progress progress_of(const Search *search)
 {
-    return (Progress){search->notes.count, search->through.count, search->callers.count, search->leaps};
+    return (Progress){search->notes.count, search->through.count, search->callers.count,
+                      search->leaps};
 }
 
 static bool keep_if(Search *search, bool found, Progress before)
@@ -263,7 +269,7 @@ static bool keep_if(Search *search, bool found, Progress before)
         search->notes.count = before.notes;
         search->through.count = before.through;
         search->callers.count = before.callers;
- search->leaps = before.leaps;
+        search->leaps = before.leaps;
     }
     return found;
 }
@@ -393,7 +399,7 @@ static void note_assignment(Search *search, IrValue assignment, const Want *want
     const IrProgram *program = search->program;
     const IrInst *source = ir_inst(program, code_operand(program, assignment, 0));
     const char *name = phrase_value(search->phrases, assignment, NULL);
-    if (!name || source->op == IR_PARAM || (want->kind == WANT_OFFSET && !is_first))
+    if (!name || source->op == IR_PARAM || want->kind == WANT_OFFSET)
         return;
     Note *last = is_first ? NULL : &vec_last(&search->notes);
     if (last && ir_inst(program, last->at) == source && source->op == IR_CALL)
@@ -409,7 +415,9 @@ static bool search_source(Search *search, VisitId visit, IrValue value, Want wan
     IrValue source = ir_strip(program, value);
     const IrInst *inst = ir_inst(program, source);
     uint32_t notes = search->notes.count;
-    if (inst->op >= IR_CONST && inst->op <= IR_SLOT ? !search_leaf(search, source, want) : !search_definitions(search, visit, source, want))
+    if (inst->op >= IR_CONST && inst->op <= IR_SLOT
+            ? !search_leaf(search, source, want)
+            : !search_definitions(search, visit, source, want))
         return false;
     IdVec assignments = {0};
     for (; value != source; value = code_operand(program, value, 0))
@@ -527,7 +535,8 @@ static bool search_in_order(Search *search, Point point, Pair pair, uint32_t fir
         pair.side = first ^ turn;
         Number *all = &pair.operands[pair.side];
         Number needed = spans_trim(all, pair_passes, &pair);
-        if (turn && number_equal(&needed, all) && (!spans_is_far(all) || spans_is_far(&pair.operands[first])))
+        if (turn && number_equal(&needed, all) &&
+            (!spans_is_far(all) || spans_is_far(&pair.operands[first])))
             break;
         if (number_is_empty(&needed) ||
             !search_operand(search, point, pair.side, want_numbers(needed)))
@@ -553,7 +562,8 @@ bool search_pair(Search *search, Point point, PairTest *test, const void *data)
         varies[side] = !number_constant(&fact.number, &constant);
     }
     if (varies[0] && varies[1])
-        return search_leap(search) && !are_related(search, point, &pair) && (search_in_order(search, point, pair, 0) || search_in_order(search, point, pair, 1));
+        return search_leap(search) && !are_related(search, point, &pair) &&
+               (search_in_order(search, point, pair, 0) || search_in_order(search, point, pair, 1));
     bool written_out =
         ir_inst(search->program, code_operand(search->program, point.inst, 0))->op == IR_CONST;
     return search_in_order(search, point, pair, varies[1] || written_out);

@@ -16,7 +16,8 @@ typedef enum {
     WANT_OFFSET, /* A pointer into `object`, at one of `numbers`. */
     WANT_NULL,
     WANT_UNSET,
-    WANT_INPUT, /* Anything that is computed from an input, or points to one. */
+    WANT_ENDLESS, /* Bytes of `object` without a zero among them. */
+    WANT_INPUT,   /* Anything that is computed from an input, or points to one. */
 } WantKind;
 
 typedef struct {
@@ -36,6 +37,9 @@ void search_free(Search *search);
 /* Forgets the last search. */
 void search_start(Search *search);
 
+/* Where the analysis says that it lost track, only a way without guesses is believed. */
+void search_be_wary(Search *search);
+
 /* Each of these adds steps only if it finds a cause. */
 bool search_operand(Search *search, Point point, uint32_t operand, Want want);
 
@@ -51,6 +55,8 @@ bool search_pair(Search *search, Point point, PairTest *test, const void *data);
 
 /* Adds a step. The first is the cause. Returns true. */
 bool search_note(Search *search, IrValue at, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+bool search_has_steps(const Search *search);
 
 /* Moves the steps and the cause into a suspect. */
 void search_deliver(Search *search, Suspect *suspect);

@@ -6,6 +6,7 @@
 
 #include "check/library.h"
 #include "ir/values.h"
+#include "points/targets.h"
 
 enum {
     MOST_WRITES = 12,
@@ -194,7 +195,8 @@ static bool covers(Bytes written, Target read)
     for (uint32_t i = 0; written.targets && i < written.targets->count; i++) {
         Target target = target_set_at(written.targets, i);
         if (target.object == read.object && target.low <= read.low &&
-            (!written.size || read.high == OFFSET_MAX || target.high > read.high - (int64_t)written.size))
+            (!written.size || read.high == OFFSET_MAX ||
+             target.high > read.high - (int64_t)written.size))
             return true;
     }
     return false;
@@ -202,7 +204,8 @@ static bool covers(Bytes written, Target read)
 
 static bool is_used(const IrProgram *program, IrValue value)
 {
-    for (IrValue user = value; user <= code_terminator(program, ir_inst(program, value)->block); user++)
+    for (IrValue user = value; user <= code_terminator(program, ir_inst(program, value)->block);
+         user++)
         IR_EACH(at, ir_inst(program, user)->operands)
             if (program->operands.items[at] == value)
                 return true;
@@ -217,8 +220,10 @@ static bool fills(Search *search, IrValue write, ObjectId object)
     IrOp op = ir_inst(search->program, write)->op;
     if (op == IR_CALL) {
         const Model *model = library_model(search->facts, write);
-        return !model || (!(library_result(model) & LIBRARY_BLOCK) && !(library_written(model) & LIBRARY_FIELDS) &&
-                          (is_used(search->program, write) || !(library_written(model) & LIBRARY_INPUT)));
+        return !model ||
+               (!(library_result(model) & LIBRARY_BLOCK) &&
+                !(library_written(model) & LIBRARY_FIELDS) &&
+                (is_used(search->program, write) || !(library_written(model) & LIBRARY_INPUT)));
     }
     for (uint32_t i = 0; op == IR_STORE && i < node->writes.targets->count; i++) {
         Target target = target_set_at(node->writes.targets, i);
@@ -237,12 +242,44 @@ static bool may_be_filled(Search *search, Read read, const IdVec *writes)
         Target target = target_set_at(targets, i);
         VEC_EACH(id, writes) {
             const MemoryNode *node = memssa_node(search->memssa, *id);
-            if (node->kind == MEMORY_INSTRUCTION && covers(node->writes, target) && fills(search, *id, target.object))
+            if (node->kind == MEMORY_INSTRUCTION && covers(node->writes, target) &&
+                fills(search, *id, target.object))
                 return true;
         }
     }
     return false;
 }
+
+/* ---- Strings without an end ---- */
+
+static bool writes_into(const MemoryNode *node, ObjectId object)
+{
+    return node->kind == MEMORY_INSTRUCTION && node->writes.targets &&
+           target_set_find(node->writes.targets, object).count;
+}
+
+/* A write of bytes in bulk, where nothing that may come later puts a zero behind them. */
+static bool search_endless(Search *search, const IdVec *writes, ObjectId object)
+{
+    IrValue bulk = 0;
+    for (uint32_t i = writes->count; i-- > 0 && !bulk;) {
+        IrValue write = writes->items[i];
+        if (!writes_into(memssa_node(search->memssa, write), object))
+            continue;
+        IrOp op = ir_inst(search->program, write)->op;
+        const Model *model = library_model(search->facts, write);
+        int64_t byte = 0;
+        if (op == IR_STORE || op == IR_FILL)
+            ir_constant(search->program, code_operand(search->program, write, 1), &byte);
+        if (op != IR_COPY && !byte && (!model || !(library_written(model) & LIBRARY_BYTES)))
+            return false;
+        bulk = op == IR_STORE ? 0 : write;
+    }
+    return bulk && search_note(search, bulk, "this may leave no zero at the end of %s",
+                               phrase_object(search->phrases, object));
+}
+
+/* ---- Reads ---- */
 
 static bool search_read(Search *search, Read read, Want want)
 {
@@ -254,12 +291,16 @@ static bool search_read(Search *search, Read read, Want want)
     if (writes.cut || writes.concurrent ||
         (want.kind == WANT_UNSET && may_be_filled(search, read, &writes.found)))
         return false;
+    if (want.kind == WANT_ENDLESS)
+        return search_endless(search, &writes.found, want.object);
     uint32_t rivals = 0;
     VEC_EACH(id, &writes.found)
-        rivals += memssa_node(search->memssa, *id)->kind == MEMORY_INSTRUCTION && ir_inst(search->program, *id)->op != IR_LIVE;
+        rivals += memssa_node(search->memssa, *id)->kind == MEMORY_INSTRUCTION &&
+                  ir_inst(search->program, *id)->op != IR_LIVE;
     if (rivals > 1 && !search_leap(search))
- return false;
- VEC_EACH(id, &writes.found) if (search_write(search, read, *id, want))
+        return false;
+    VEC_EACH(id, &writes.found)
+        if (search_write(search, read, *id, want))
             return true;
     return false;
 }

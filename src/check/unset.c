@@ -43,6 +43,10 @@ static const char *describe(Judge *judge, const Operation *operation, Point poin
 
 static bool find_cause(Judge *judge, const Operation *operation, Point point)
 {
+    facts_hazards(judge->facts, point, &judge->hazards);
+    VEC_EACH(hazard, &judge->hazards)
+        if (hazard->kind == HAZARD_UNSET && hazard->vague && operation->subject == point.inst)
+            search_be_wary(judge->search);
     return search_value(judge->search, point, operation->subject, (Want){.kind = WANT_UNSET});
 }
 
