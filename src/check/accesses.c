@@ -67,7 +67,7 @@ static bool find_long_string(Judge *judge, const Hazard *hazard, Point point)
         if (i != hazard->operand &&
             search_operand(judge->search, point, i, (Want){.kind = WANT_INPUT}))
             return true;
-    return !hazard->vague;
+    return !hazard->vague || hazard->bytes.high <= SPANS_FAR;
 }
 
 static bool find_excess(Judge *judge, const Hazard *hazard, Point point)
@@ -82,12 +82,48 @@ static bool find_excess(Judge *judge, const Hazard *hazard, Point point)
     Wide room = (Wide)hazard->size.low - MAX(hazard->offsets.low, 0);
     if (hazard->bytes.high <= room || range_is_constant(hazard->bytes))
         return false;
-    if (!hazard->amount)
-        return find_long_string(judge, hazard, point);
     Fact amount = facts_value(judge->facts, point, hazard->amount);
-    return amount.has_number &&
-           search_operand(judge->search, point, hazard->amount,
+    if (!hazard->amount || !amount.has_number)
+        return ir_inst(judge->program, point.inst)->op == IR_CALL &&
+               find_long_string(judge, hazard, point);
+    return search_operand(judge->search, point, hazard->amount,
                           want_numbers(spans_outside(&amount.number, false, 0, room)));
+}
+
+/* Whether a block is allocated with `count`, or a multiple of it, as an argument. */
+static bool is_counted_by(const Judge *judge, ObjectId id, IrValue count)
+{
+    const IrProgram *program = judge->program;
+    const Object *object = facts_object(judge->facts, id);
+    IrValue site = object->via_count ? object->via[object->via_count - 1] : object->site;
+    IR_EACH(at, ir_inst(program, site)->operands) {
+        IrValue size = code_root(program, program->operands.items[at]);
+        bool product = ir_inst(program, size)->op == IR_MUL;
+        if (code_alike(program, product ? code_operand(program, size, 0) : size, count) ||
+            (product && code_alike(program, code_operand(program, size, 1), count)))
+            return true;
+    }
+    return false;
+}
+
+/* An index that nothing holds below the varying size of its block. */
+static bool find_loose_index(Judge *judge, const Hazard *hazard, Point point)
+{
+    const IrProgram *program = judge->program;
+    IrValue step = code_address(program, code_operand(program, point.inst, hazard->operand)).step;
+    if (!step || range_is_constant(hazard->size) ||
+        ir_inst(program, step)->block != ir_inst(program, point.inst)->block)
+        return false;
+    IrValue index = code_root(program, code_operand(program, step, 1));
+    Guard limit = code_limit(program, step);
+    if (limit.compare)
+        return (limit.relation == IR_SLE || limit.relation == IR_ULE) &&
+               is_counted_by(judge, hazard->object, code_operand(program, limit.compare, 1)) &&
+               search_note(judge->search, limit.compare,
+                           "the test%s lets the index reach the number of elements",
+                           phrase_after(&judge->phrases, limit.compare));
+    search_be_wary(judge->search);
+    return ir_inst(program, index)->op == IR_CALL && find_excess(judge, hazard, point);
 }
 
 /* If the use fits the largest block, it may fit each, by a relation that the analysis lost. */
@@ -99,7 +135,8 @@ static bool find_outside(Judge *judge, const Hazard *hazard, Point point)
     largest.size = range_of(hazard->size.high);
     bool exact = range_is_constant(hazard->offsets) && range_is_constant(hazard->bytes);
     bool found = find_excess(judge, &largest, point) || hazard->fails == ANSWER_ALWAYS ||
-                 (exact && !hazard->vague && !range_is_constant(hazard->size));
+                 (exact && !hazard->vague && !range_is_constant(hazard->size)) ||
+                 find_loose_index(judge, hazard, point);
     return found && (search_has_steps(judge->search) || note_block(judge, hazard));
 }
 
@@ -114,7 +151,7 @@ static bool find_cause(Judge *judge, const Operation *operation, Point point)
     case HAZARD_OUTSIDE:
         return find_outside(judge, &hazard, point);
     case HAZARD_UNSET:
-        return !hazard.vague && search_memory(judge->search, point, (Want){.kind = WANT_UNSET});
+        return search_memory(judge->search, point, (Want){.kind = WANT_UNSET});
     default:
         return hazard.vague ? find_moved(judge, &hazard, point) : find_ending(judge, &hazard);
     }

@@ -304,7 +304,10 @@ static Answer misfits(Judge *judge, const Operation *operation, Point point)
 static bool find_misfit(Judge *judge, const Operation *operation, Point point)
 {
     (void)operation;
-    return search_operand(judge->search, point, 0, (Want){.kind = WANT_INPUT});
+    Fact fact = facts_value(judge->facts, point, 0);
+    bool bounded = fact.has_real && !fact.real.nan && -fact.real.low <= SPANS_FAR &&
+                   fact.real.high <= SPANS_FAR;
+    return search_operand(judge->search, point, 0, (Want){.kind = WANT_INPUT}) || bounded;
 }
 
 static const char *describe_misfit(Judge *judge, const Operation *operation, Point point,

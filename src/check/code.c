@@ -144,3 +144,18 @@ Guards code_guards(const IrProgram *program, IrBlockId block, IrBlockId next)
     }
     return guards;
 }
+
+Guard code_limit(const IrProgram *program, IrValue step)
+{
+    Guards guards = code_guards(program, ir_inst(program, step)->block, 0);
+    for (const Guard *guard = guards.items; guard < guards.items + guards.count; guard++) {
+        for (uint32_t side = 0; side < 2; side++) {
+            IrValue other = code_root(program, code_operand(program, guard->compare, !side));
+            if (ir_inst(program, other)->op != IR_CONST &&
+                code_alike(program, code_operand(program, guard->compare, side),
+                           code_operand(program, step, 1)))
+                return *guard;
+        }
+    }
+    return (Guard){0};
+}

@@ -79,4 +79,7 @@ typedef struct {
 /* The nearest ones at a block, or if `next` is not zero on its edge to that one. */
 Guards code_guards(const IrProgram *program, IrBlockId block, IrBlockId next);
 
+/* The nearest test of an IR_INDEX's index against a variable; all zero if there is none. */
+Guard code_limit(const IrProgram *program, IrValue step);
+
 #endif

@@ -22,6 +22,10 @@ static LibraryTraits traits_of(const Model *model, const ModelExpr *expr)
                        expr->left->number >= 0
                    ? LIBRARY_CHOICE
                    : LIBRARY_COUNT;
+    case MODEL_SUM:
+        return traits_of(model, expr->left) & ~LIBRARY_NULL;
+    case MODEL_ARGUMENT:
+    case MODEL_MIN:
     case MODEL_PRINTED:
         return LIBRARY_COUNT;
     case MODEL_LENGTH:

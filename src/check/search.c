@@ -7,7 +7,7 @@
 enum {
     MOST_WORK = 400,
     MOST_DEPTH = 48,
-    MOST_DEPTH_ASIDE = 8,
+    MOST_DEPTH_ASIDE = 10,
     MOST_LEAPS = 3,
     MOST_VISITS_BACK = 512,
     MOST_STEPS = 8,

@@ -75,7 +75,17 @@ static bool search_number(Search *search, Point point, const Number *wanted)
         return false;
     if (ir_inst(search->program, ir_operand(search->program, inst, 0))->class == IR_POINTER)
         return search_pointer_test(search, point, wanted);
-    return search_pair(search, point, gives_wanted, wanted);
+    if (search_pair(search, point, gives_wanted, wanted))
+        return true;
+    /* A hash of an input has either sign, whatever the way in which it is computed. */
+    Fact dividend = facts_value(search->facts, point, 0);
+    search->reached = *wanted;
+    return inst->op == IR_SREM && !range_is_empty(wanted->halves[0]) && dividend.has_number &&
+           number_is_any(&dividend.number) &&
+           search_aside(search, point, 0, (Want){.kind = WANT_INPUT}) &&
+           search_note(
+               search, point.inst, "the remainder is negative if %s is",
+               phrase_value(search->phrases, ir_operand(search->program, inst, 0), "the dividend"));
 }
 
 /* ---- Pointers ---- */

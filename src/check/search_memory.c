@@ -212,9 +212,17 @@ static bool is_used(const IrProgram *program, IrValue value)
     return false;
 }
 
+/* Whether an access may stop short of the end of its array, by a variable limit or index. */
+static bool is_limited(const IrProgram *program, IrValue access)
+{
+    IrValue step = code_address(program, code_operand(program, access, 0)).step;
+    return !step || code_limit(program, step).compare ||
+           ir_inst(program, code_root(program, code_operand(program, step, 1)))->op != IR_PHI;
+}
+
 /* Whether a write sets a varying part of an object. A library's result tells which, so one that is
  * ignored may have set nothing. */
-static bool fills(Search *search, IrValue write, ObjectId object)
+static bool fills(Search *search, IrValue write, IrValue reader, ObjectId object)
 {
     const MemoryNode *node = memssa_node(search->memssa, write);
     IrOp op = ir_inst(search->program, write)->op;
@@ -225,6 +233,9 @@ static bool fills(Search *search, IrValue write, ObjectId object)
                 !(library_written(model) & LIBRARY_FIELDS) &&
                 (is_used(search->program, write) || !(library_written(model) & LIBRARY_INPUT)));
     }
+    if (op == IR_STORE && is_limited(search->program, write) &&
+        !is_limited(search->program, reader))
+        return false;
     for (uint32_t i = 0; op == IR_STORE && i < node->writes.targets->count; i++) {
         Target target = target_set_at(node->writes.targets, i);
         if (target.object == object && target.stride)
@@ -243,7 +254,7 @@ static bool may_be_filled(Search *search, Read read, const IdVec *writes)
         VEC_EACH(id, writes) {
             const MemoryNode *node = memssa_node(search->memssa, *id);
             if (node->kind == MEMORY_INSTRUCTION && covers(node->writes, target) &&
-                fills(search, *id, target.object))
+                fills(search, *id, read.point.inst, target.object))
                 return true;
         }
     }
@@ -281,6 +292,16 @@ static bool search_endless(Search *search, const IdVec *writes, ObjectId object)
 
 /* ---- Reads ---- */
 
+/* Other definitions make the memory. */
+static bool is_assignment(Search *search, MemoryId id)
+{
+    if (memssa_node(search->memssa, id)->kind != MEMORY_INSTRUCTION)
+        return false;
+    const Model *model = library_model(search->facts, id);
+    return model ? !(library_result(model) & LIBRARY_BLOCK)
+                 : ir_inst(search->program, id)->op != IR_LIVE;
+}
+
 static bool search_read(Search *search, Read read, Want want)
 {
     if (!search_spend(search) || !memssa_node(search->memssa, read.point.inst))
@@ -295,8 +316,7 @@ static bool search_read(Search *search, Read read, Want want)
         return search_endless(search, &writes.found, want.object);
     uint32_t rivals = 0;
     VEC_EACH(id, &writes.found)
-        rivals += memssa_node(search->memssa, *id)->kind == MEMORY_INSTRUCTION &&
-                  ir_inst(search->program, *id)->op != IR_LIVE;
+        rivals += is_assignment(search, *id);
     if (rivals > 1 && !search_leap(search))
         return false;
     VEC_EACH(id, &writes.found)
@@ -315,6 +335,46 @@ static bool reads_device(Search *search, Read read)
     return device || ir_inst(search->program, read.point.inst)->flags & IR_VOLATILE;
 }
 
+/* Whether a load is from the list of main's arguments, and no test has shown that it is there. */
+static bool is_unchecked_argument(Search *search, IrValue load)
+{
+    const IrProgram *program = search->program;
+    IrFunctionId id = ir_function_of(program, load);
+    const IrFunction *function = ir_function(program, id);
+    Address address = code_address(program, code_operand(program, load, 0));
+    if (!facts_calling(search->facts, id).first || address.step || function->parameter_count < 2 ||
+        ir_strip(program, address.base) != ir_parameter(function, 1))
+        return false;
+    Guards guards = code_guards(program, ir_inst(program, load)->block, 0);
+    for (const Guard *guard = guards.items; guard < guards.items + guards.count; guard++) {
+        int64_t count;
+        if (code_mentions(program, guard->compare, ir_parameter(function, 0)) &&
+            (!ir_constant(program, code_operand(program, guard->compare, 1), &count) ||
+             count + (guard->relation == IR_SGT) > address.offset / program->pointer_size))
+            return false;
+    }
+    return true;
+}
+
+/* The words of the command line and the environment, and their characters. */
+static bool search_outside(Search *search, Read read, Want want)
+{
+    const IrInst *load = ir_inst(search->program, read.point.inst);
+    const TargetSet *targets = targets_of(search, read);
+    if (!targets->count ||
+        facts_object(search->facts, target_set_at(targets, 0).object)->kind != OBJECT_LIBRARY)
+        return false;
+    const char *name = phrase_value(search->phrases, read.point.inst, "this");
+    if (want.kind == WANT_NULL)
+        return is_unchecked_argument(search, read.point.inst) &&
+               search_note(search, read.point.inst, "%s is null if the command line is too short",
+                           name);
+    search->reached = want.numbers;
+    bool is_text = load->bits == 8 || (load->class == IR_POINTER && want.kind == WANT_INPUT);
+    return is_text && (want.kind == WANT_NUMBER || want.kind == WANT_INPUT) &&
+           search_note(search, read.point.inst, "%s comes from outside the program", name);
+}
+
 bool search_memory(Search *search, Point point, Want want)
 {
     const IrInst *inst = ir_inst(search->program, point.inst);
@@ -327,15 +387,5 @@ bool search_memory(Search *search, Point point, Want want)
         return search_note(search, point.inst, "%s can change at any moment",
                            phrase_value(search->phrases, point.inst, "this memory"));
     }
-    if (search_read(search, read, want))
-        return true;
-    /* The words of the command line and their characters. */
-    const TargetSet *targets = targets_of(search, read);
-    bool found =
-        is_data && targets->count == 1 &&
-        facts_object(search->facts, target_set_at(targets, 0).object)->kind == OBJECT_LIBRARY &&
-        (want.kind == WANT_INPUT || inst->bits == 8) &&
-        search_operand(search, point, 0, (Want){.kind = WANT_INPUT});
-    search->reached = want.numbers;
-    return found;
+    return search_read(search, read, want) || search_outside(search, read, want);
 }
