@@ -45,6 +45,10 @@ ValueId model_writable(Application *a, ValueId pointer);
 ValueId model_destination(Application *a, const ModelExpr *expr);
 uint32_t model_operand(const Application *a, const ModelExpr *expr);
 
+/* handles.c */
+ValueId handles_acquire(Application *a, const ModelStatement *statement, ValueId result);
+void handles_advance(Application *a, const ModelStatement *statement);
+
 /* model_formats.c */
 Quantity model_printed(Application *a, const ModelExpr *expr);
 void model_print(Application *a, const ModelStatement *statement);

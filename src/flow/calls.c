@@ -65,6 +65,7 @@ void calls_return_again(Frame *frame, IrValue site)
 static ValueId call_unknown(Frame *frame, IrValue site, ObjectId callee)
 {
     calls_record(frame, site, callee, 0);
+    handles_forget(frame);
     memory_forget(frame, points_unknown_effects(frame->flow->points));
     return VALUE_ANY;
 }
@@ -133,6 +134,7 @@ static ValueId call_all_at_once(Frame *frame, IrValue site, const IdVec *callees
     VEC_EACH(callee, callees)
         calls_record(frame, site, *callee, 0);
     memory_forget(frame, points_call_effects(frame->flow->points, site, CALL_EFFECTS_ALL));
+    handles_forget(frame);
     frame->flow->steps += callees->count / 8;
     return VALUE_ANY;
 }

@@ -138,7 +138,7 @@ void clones_forget_symbol(Frame *frame, AreaId symbol)
 static bool hides_pointers(const Flow *flow, IdSet forgotten)
 {
     IDSET_EACH(object, flow->sets, forgotten)
-        if (object.id >= flow->first_clone ||
+        if (object.id < flow->first_clone &&
             points_object(flow->points, object.id)->kind < OBJECT_LIBRARY)
             return true;
     return false;

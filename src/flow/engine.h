@@ -45,7 +45,8 @@ enum {
     /* These only tell a likely fault from a lack of precision. */
     ALLOCATION_FREED_VAGUELY = 1 << 6,
     ALLOCATION_UNTRACED = 1 << 7, /* A pointer to it may be where the state does not show one. */
-    ALLOCATION_BLURRED = 1 << 8   /* Some write to it was weak. */
+    ALLOCATION_BLURRED = 1 << 8,  /* Some write to it was weak. */
+    ALLOCATION_STATE_SHIFT = 16   /* From here on, the states that a handle may be in. */
 };
 
 /* The state of a clone. */
@@ -292,6 +293,8 @@ struct Flow {
     Map forgettings;
 
     VEC(Fork) forks;
+    VEC(const ModelStatement *) acquisitions; /* Each names the handles that it makes. */
+    Bitmap handle_objects;
     Blobs hazard_lists;
     Losses losses;
     bool has_losses;
@@ -455,6 +458,18 @@ void memory_scribble(Frame *frame, ValueId pointer, uint64_t size, ValueId byte)
 void memory_move_block(Frame *frame, ValueId to, ValueId from);
 void memory_learn(Frame *frame, const IrInst *access, uint32_t bits, ValueId value);
 void memory_free(Frame *frame, ValueId pointer, const TargetSet *base, IrValue sure);
+
+/* handles.c */
+
+/* In State.forgotten: any handle may have been advanced. */
+static inline uint32_t handles_mark(const Flow *flow)
+{
+    return flow->first_clone;
+}
+
+const ModelProtocol *handles_protocol(const Flow *flow, AreaId area);
+AreaId handles_of(const Flow *flow, ValueId id);
+void handles_forget(Frame *frame);
 
 /* available.c */
 void available_find(Flow *flow, Plan *plan);

@@ -237,6 +237,8 @@ void flow_free(Flow *flow)
                       flow->lasting.items,
                       flow->computations,
                       flow->wanted.items,
+                      (void *)flow->acquisitions.items,
+                      flow->handle_objects.items,
                       flow->passes_counter.items,
                       flow->shown_inside.items,
                       flow->shown_live.items};

@@ -5,6 +5,7 @@
 #define WHITHER_FLOW_HAZARD_H
 
 #include "flow/result.h"
+#include "models/models.h"
 
 typedef enum {
     HAZARD_NULL,     /* The pointer is null, or was moved from null. */
@@ -29,6 +30,9 @@ typedef struct {
     Range offsets, bytes; /* Where the use starts, and its length. */
     Range size;           /* Of the block, or up to the end of the member array. */
     IrValue ended;        /* The call that freed it, or the slot that is gone; zero if not known. */
+    /* If it is about a handle and not about memory: a state that forbids the call. */
+    const ModelProtocol *protocol;
+    uint32_t state;
 } Hazard;
 
 typedef VEC(Hazard) Hazards;
@@ -41,6 +45,7 @@ typedef struct {
     VisitId visit; /* It is lost at the end of this visit. */
     Answer fails;  /* Never ANSWER_NEVER. */
     bool vague;
+    const ModelProtocol *protocol; /* If it is a handle. */
 } Loss;
 
 typedef VEC(Loss) Losses;

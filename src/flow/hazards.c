@@ -11,6 +11,8 @@ enum {
 typedef struct {
     uint32_t kind, operand, amount, flags, object, ended;
     Range offsets, bytes, size;
+    const ModelProtocol *protocol;
+    uint64_t state;
 } Packed;
 
 enum {
@@ -64,9 +66,9 @@ uint32_t hazards_take(Frame *frame)
     VEC_EACH(hazard, &frame->hazards) {
         uint32_t flags = (hazard->write ? PACKED_WRITE : 0) | (hazard->vague ? PACKED_VAGUE : 0) |
                          (hazard->fails == ANSWER_ALWAYS ? PACKED_ALWAYS : 0);
-        vec_push(&list,
-                 (Packed){hazard->kind, hazard->operand, hazard->amount, flags, hazard->object,
-                          hazard->ended, hazard->offsets, hazard->bytes, hazard->size});
+        vec_push(&list, (Packed){hazard->kind, hazard->operand, hazard->amount, flags,
+                                 hazard->object, hazard->ended, hazard->offsets, hazard->bytes,
+                                 hazard->size, hazard->protocol, hazard->state});
     }
     uint32_t id = blobs_add(&frame->flow->hazard_lists, list.items, list.count * sizeof(Packed));
     g_assert(id >> (32 - KIND_BITS) == 0);
@@ -87,7 +89,7 @@ void flow_hazards(const Flow *flow, Point point, Hazards *hazards)
             vec_push(hazards, (Hazard){one.kind, one.operand, one.amount, one.flags & PACKED_WRITE,
                                        one.flags & PACKED_ALWAYS ? ANSWER_ALWAYS : ANSWER_MAYBE,
                                        one.flags & PACKED_VAGUE, one.object, one.offsets, one.bytes,
-                                       one.size, one.ended});
+                                       one.size, one.ended, one.protocol, (uint32_t)one.state});
             word &= ~(1U << one.kind);
         }
         for (HazardKind kind = 0; kind < HAZARD_KIND_COUNT; kind++)

@@ -90,7 +90,9 @@ static LaneKey heap_key(const Frame *frame)
                                            : NULL;
         if (allocation && (allocation->flags & ALLOCATION_OWED) &&
             !(allocation->flags & ALLOCATION_MANY))
-            hash = hash_mix(hash_mix(hash, area.id), allocation->flags & ALLOCATION_MAY_BE_FREED);
+            hash = hash_mix(hash_mix(hash, area.id),
+                            (allocation->flags & ALLOCATION_MAY_BE_FREED) |
+                                allocation->flags >> ALLOCATION_STATE_SHIFT << 2);
     }
     return hash >> (64 - HEAP_BITS) << HEAP_SHIFT;
 }

@@ -19,7 +19,10 @@ static void add_loss(Flow *flow, ContextId context, Dropped dropped)
                  dropped.clone ? areas_via(flow, dropped.clone) : (IdVec){0},
                  visits.count ? visits.items[0] : flow_activation(flow, context)->visits.first,
                  vague || (dropped.flags & ALLOCATION_MAY_BE_FREED) ? ANSWER_MAYBE : ANSWER_ALWAYS,
-                 vague};
+                 vague,
+                 handles_protocol(flow, dropped.clone)};
+    if (loss.protocol && (dropped.flags >> ALLOCATION_STATE_SHIFT & loss.protocol->final))
+        loss.fails = ANSWER_MAYBE;
     vec_push(&flow->losses, loss);
     vec_free(&visits);
 }
@@ -35,6 +38,8 @@ static void hold(Holding *holding, ValueId id)
 {
     const Value *value = flow_value(holding->flow, id);
     AreaId area = value->count == 1 && !value->flags ? (AreaId)value->pointees[0].block : 0;
+    if (handles_of(holding->flow, id) && !value->flags)
+        bitmap_add(&holding->held, handles_of(holding->flow, id));
     if (!area_is_clone(holding->flow, area) || bitmap_has(&holding->held, area))
         return;
     const Allocation *allocation = states_allocation(holding->flow, holding->memory, area);

@@ -204,6 +204,10 @@ static void run(Application *a, const ModelStatement *statement)
         if (!statement->sure || a->model->case_count || model_scan_count(a, statement) < 0)
             model_scan(a, statement, 0, INT32_MAX);
         break;
+    case MODEL_ADVANCE:
+        if (judges(a))
+            handles_advance(a, statement);
+        break;
     case MODEL_DO:
         for (uint32_t i = 0; i < a->argument_count; i++)
             memory_lose_track(a->frame, a->arguments[i]);
@@ -229,6 +233,9 @@ static bool run_part(Application *a, uint32_t alternative, ValueId *result)
             *result = value_join(a->flow->values, *result, result_of(a, at->value));
         run(a, at);
     }
+    for (const ModelStatement *at = a->model->statements; judges(a) && at < end; at++)
+        if (at->alternative == alternative && at->kind == MODEL_ACQUIRE)
+            *result = handles_acquire(a, at, *result ? *result : VALUE_ANY);
     return true;
 }
 

@@ -163,7 +163,9 @@ static uint32_t forget_entry(void *context, AreaId area, uint32_t entry)
         return idset_has(flow->sets, job->objects, area) ? 0 : entry;
     IdSet own = areas_objects(flow, area);
     bool written = idset_intersect(flow->sets, own, job->objects);
-    bool freed = idset_intersect(flow->sets, areas_as_freed(flow, own), job->objects);
+    bool freed = allocation_of(flow, entry)->flags >> ALLOCATION_STATE_SHIFT
+                     ? idset_has(flow->sets, job->objects, handles_mark(flow))
+                     : idset_intersect(flow->sets, areas_as_freed(flow, own), job->objects);
     if (!written && !freed)
         return entry;
     Allocation allocation = *allocation_of(flow, entry);

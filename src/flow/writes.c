@@ -51,9 +51,11 @@ void memory_put_content(Frame *frame, AreaId area, ContentId content)
 static AreaId lose_track(void *context, AreaId area)
 {
     Frame *frame = context;
-    const Allocation *old = area_is_clone(frame->flow, area) && !area_is_symbol(frame->flow, area)
-                                ? memory_allocation(frame, area)
-                                : NULL;
+    const Allocation *old =
+        area_is_clone(frame->flow, area) &&
+                (!area_is_symbol(frame->flow, area) || handles_protocol(frame->flow, area))
+            ? memory_allocation(frame, area)
+            : NULL;
     if (old && (old->flags & ALLOCATION_OWED))
         put_content(frame, area, old->content, ALLOCATION_UNTRACED, true);
     return area;
@@ -88,6 +90,7 @@ void memory_forget(Frame *frame, const TargetSet *set)
 /* All that a call of the function may do. */
 void memory_forget_call(Frame *frame, IrFunctionId function)
 {
+    handles_forget(frame);
     memory_overwrite(frame, points_effects(frame->flow->points, function, true));
     may_be_freed(frame, areas_in(frame->flow, points_frees(frame->flow->points, function)));
 }
@@ -159,8 +162,11 @@ static ContentId stored(Frame *frame, ContentId content, Range starts, uint64_t 
     Flow *flow = frame->flow;
     bool strong = certain && range_is_constant(starts);
     int64_t constant;
-    if (symbols_in(flow, value) && (!strong || value_constant(flow->values, value, &constant)))
+    if (symbols_in(flow, value) && (!strong || value_constant(flow->values, value, &constant))) {
+        if (handles_of(flow, value))
+            lose_track(frame, handles_of(flow, value));
         value = symbols_without(flow, value);
+    }
     if (memory_reaches_end(starts, size))
         return blended_far(flow, content, starts, size, value);
     if (strong)

@@ -10,6 +10,7 @@ Models *models_new(void)
     models->functions = g_hash_table_new(g_str_hash, g_str_equal);
     models->variables = g_hash_table_new(g_str_hash, g_str_equal);
     models->memories = g_hash_table_new(g_str_hash, g_str_equal);
+    models->protocols = g_hash_table_new(g_str_hash, g_str_equal);
     for (const ModelFile *file = MODELS_BUILT_IN; file->path; file++) {
         GError *error = NULL;
         models_parse(models, file, &error);
@@ -25,6 +26,7 @@ void models_free(Models *models)
     g_hash_table_unref(models->functions);
     g_hash_table_unref(models->variables);
     g_hash_table_unref(models->memories);
+    g_hash_table_unref(models->protocols);
     vec_free(&models->interrupts);
     arena_free(&models->arena);
     g_free(models);

@@ -26,6 +26,20 @@ typedef struct {
     uint32_t tiers;         /* Zero if it has no `tier`. */
 } ModelMemory;
 
+enum {
+    MODEL_MOST_STATES = 8
+};
+
+/* The rules for the handles of an API. A handle starts in state zero. Sets have a bit for each. */
+typedef struct {
+    const char *name;
+    const char *states[MODEL_MOST_STATES], *events[MODEL_MOST_STATES];
+    uint32_t state_count, event_count;
+    uint32_t final; /* The states in which a handle may be dropped. */
+    uint8_t next[MODEL_MOST_STATES]
+                [MODEL_MOST_STATES]; /* By event and state; empty if forbidden. */
+} ModelProtocol;
+
 /* When a function that the library was handed runs. */
 typedef enum {
     MODEL_NOW,    /* Any number of times before the call returns. */
@@ -97,6 +111,9 @@ typedef enum {
     MODEL_UNLESS, /* unless address = value: its case occurs only if `address` is none of those. */
     MODEL_EVENT,  /* event name address[size] = value: only the checks read it. See events.c. */
     MODEL_TIER, /* tier: what the call maps or allocates is in `tiers`, or where `value` points. */
+    MODEL_ACQUIRE, /* acquire protocol [address[size]]: the result, or what is there, is a new
+                      handle. */
+    MODEL_ADVANCE, /* advance protocol event value: that handle undergoes the event `local`. */
 } ModelStatementKind;
 
 /* `if [not] ARGUMENT & MASK` after a statement, which then happens only if the argument has one of
@@ -119,6 +136,7 @@ typedef struct {
     const char *name; /* Of an event. */
     uint32_t tiers;
     ModelGuard guard;
+    const ModelProtocol *protocol;
 } ModelStatement;
 
 enum {

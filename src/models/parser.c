@@ -128,13 +128,15 @@ static void parse_declaration(Parser *parser)
         parse_variable(parser);
     else if (lexer_accept(lexer, "memory"))
         parse_memory(parser);
+    else if (lexer_accept(lexer, "protocol"))
+        parse_protocol(parser);
     else if (token_is(&lexer->token, "interrupt"))
         parse_interrupt(parser);
     else if (lexer_accept(lexer, "version"))
         parse_version(lexer);
     else
-        lexer_fail_expected(lexer,
-                            "function, variable, memory, interrupt or an indented statement");
+        lexer_fail_expected(
+            lexer, "function, variable, memory, protocol, interrupt or an indented statement");
 }
 
 static void check_memory_uses(Parser *parser)

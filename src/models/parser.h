@@ -8,8 +8,8 @@
 
 struct Models {
     Arena arena;
-    GHashTable *functions, *variables, *memories; /* By name. */
-    VEC(const char *) interrupts;                 /* Patterns. */
+    GHashTable *functions, *variables, *memories, *protocols; /* By name. */
+    VEC(const char *) interrupts;                             /* Patterns. */
 };
 
 typedef struct {
@@ -57,6 +57,10 @@ const EventShape *events_find(const Token *name);
 
 /* The statements under the line whose parameters were just read. */
 Model parse_body(Parser *parser);
+
+/* What follows the word `protocol`; and what follows `acquire` or `advance`, up to an address. */
+void parse_protocol(Parser *parser);
+void parse_protocol_use(Parser *parser, ModelStatement *statement);
 
 /* As in `far | dram`. */
 uint32_t parse_tiers(Parser *parser);

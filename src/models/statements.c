@@ -15,14 +15,15 @@ static const struct {
     ModelStatementKind kind;
     bool may_be_sure;
 } STATEMENTS[] = {
-    {"return", MODEL_RETURN, false}, {"read", MODEL_READ, false},
-    {"write", MODEL_WRITE, true},    {"*", MODEL_STORE, true},
-    {"let", MODEL_LET, false},       {"copy", MODEL_COPY, true},
-    {"free", MODEL_FREE, true},      {"output", MODEL_OUTPUT, false},
-    {"escape", MODEL_ESCAPE, false}, {"print", MODEL_PRINT, false},
-    {"scan", MODEL_SCAN, true},      {"needs", MODEL_NEEDS, false},
-    {"event", MODEL_EVENT, false},   {"when", MODEL_WHEN, false},
-    {"unless", MODEL_UNLESS, false}, {"tier", MODEL_TIER, false},
+    {"return", MODEL_RETURN, false},   {"read", MODEL_READ, false},
+    {"write", MODEL_WRITE, true},      {"*", MODEL_STORE, true},
+    {"let", MODEL_LET, false},         {"copy", MODEL_COPY, true},
+    {"free", MODEL_FREE, true},        {"output", MODEL_OUTPUT, false},
+    {"escape", MODEL_ESCAPE, false},   {"print", MODEL_PRINT, false},
+    {"scan", MODEL_SCAN, true},        {"needs", MODEL_NEEDS, false},
+    {"event", MODEL_EVENT, false},     {"when", MODEL_WHEN, false},
+    {"unless", MODEL_UNLESS, false},   {"tier", MODEL_TIER, false},
+    {"acquire", MODEL_ACQUIRE, false}, {"advance", MODEL_ADVANCE, false},
 };
 
 static const struct {
@@ -192,6 +193,13 @@ static void parse_operands(Parser *parser, ModelStatement *statement)
         break;
     case MODEL_EVENT:
         parse_event(parser, statement);
+        break;
+    case MODEL_ACQUIRE:
+    case MODEL_ADVANCE:
+        parse_protocol_use(parser, statement);
+        if (statement->kind == MODEL_ACQUIRE && parser->lexer.token.kind != TOKEN_NEWLINE &&
+            parser->lexer.token.kind != TOKEN_END)
+            parse_range(parser, statement);
         break;
     case MODEL_TIER:
         if (lexer_accept(&parser->lexer, "of"))
