@@ -2,6 +2,7 @@
 #include "check/checker.h"
 
 #include "check/dropped.h"
+#include "check/durability.h"
 #include "check/operation.h"
 
 #include <string.h>
@@ -40,6 +41,7 @@ Findings checker_run(Facts *facts, Names *names, CheckKinds kinds)
     Checker checker = {facts_program(facts), facts, names, memssa, kinds, &findings};
     dropped_check(&checker);
     operations_check(&checker);
+    durability_check(&checker);
     vec_sort(&findings.findings, compare_findings, names);
     return findings;
 }

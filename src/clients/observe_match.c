@@ -268,7 +268,8 @@ Fit matches_fit(const Matches *matches, const TargetSet *claim, const SeenTarget
     const Match *match = &matches->by_object[target->object];
     if (is_other_tier(tiers_of_set(matches->tiers, claim), match->tiers))
         return FIT_OTHER_TIER;
-    if (seen->kind == PROFILE_MAPPING && fits_carved(matches, claim, match->tiers, met))
+    if ((seen->kind == PROFILE_MAPPING || seen->kind == PROFILE_LIBRARY_HEAP) &&
+        fits_carved(matches, claim, match->tiers, met))
         return FIT_ALLOWED;
     Fit fit = fit_own(match, claim, target, seen->kind != PROFILE_VARARGS, met);
     if (match->foreign || match->incidental || seen->kind == PROFILE_MAPPING)

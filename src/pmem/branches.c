@@ -320,6 +320,41 @@ static Odds leaves_loop(Branches *b, VisitId from, IrValue condition, Odds known
     return (Odds){1 / (trips + 1), true};
 }
 
+/* The constant that the block makes its function return at once, if it does. */
+static bool returns_constant(const IrProgram *program, IrBlockId id, int64_t *constant)
+{
+    const IrBlock *block = ir_block(program, id);
+    if (block->successors.count != 1)
+        return false;
+    const IrBlock *exit = ir_block(program, program->edges.items[block->successors.first]);
+    const IrInst *last = ir_inst(program, exit->insts.first + exit->insts.count - 1);
+    if (last->op != IR_RETURN || !last->operands.count)
+        return false;
+    const IrInst *result = ir_inst(program, ir_strip(program, ir_operand(program, last, 0)));
+    for (uint32_t i = 0; result->op == IR_PHI && ir_block(program, result->block) == exit &&
+                         i < exit->predecessors.count;
+         i++)
+        if (program->edges.items[exit->predecessors.first + i] == id)
+            return ir_constant(program, ir_operand(program, result, i), constant);
+    /* A function that calls setjmp keeps its result in memory. */
+    IR_EACH(value, block->insts) {
+        const IrInst *store = ir_inst(program, value);
+        if (result->op == IR_LOAD && store->op == IR_STORE &&
+            ir_operand(program, store, 0) == ir_operand(program, result, 0))
+            return ir_constant(program, ir_operand(program, store, 1), constant);
+    }
+    return false;
+}
+
+/* A negative result reports an error, and from main any but zero does. */
+static bool returns_error(const Branches *b, IrBlockId block)
+{
+    int64_t result;
+    return returns_constant(b->program, block, &result) &&
+           (result < 0 ||
+            (result && facts_calling(b->facts, ir_block(b->program, block)->function).first));
+}
+
 static Odds branch_odds(Branches *b, VisitId from, const IrInst *branch)
 {
     const IrBlockId *next =
@@ -332,6 +367,9 @@ static Odds branch_odds(Branches *b, VisitId from, const IrInst *branch)
         return (Odds){doomed ? RARELY : 1 - RARELY, true};
     IrValue condition = ir_operand(b->program, branch, 0);
     Odds odds = is_true(b, from, condition, MOST_STEPS_BACK);
+    if (odds.guessed && b->heads[branch->block] != branch->block &&
+        returns_error(b, next[0]) != returns_error(b, next[1]))
+        return (Odds){returns_error(b, next[0]) ? RARELY : 1 - RARELY, true};
     if (leaves != other_leaves)
         return leaves ? leaves_loop(b, from, condition, odds)
                       : opposite(leaves_loop(b, from, condition, opposite(odds)));

@@ -1,0 +1,509 @@
+/* Runs a model on terms: its writes, its result, and its events. */
+#include "check/durability_state.h"
+
+#include "ir/values.h"
+
+#include <string.h>
+
+enum {
+    MOST_NESTED = 6 /* Deeper transactions, as a loop that never ends one begins, count as one. */
+};
+
+typedef struct {
+    Cursor *c;
+    const Model *model;
+    Symbol *locals;
+    Symbol block; /* The one that the call makes. */
+    Symbol result;
+    bool lost; /* It wrote where no term says. */
+} Application;
+
+static Symbol evaluate(Application *a, const ModelExpr *expr);
+
+/* Recurses as deep as a statement has parts. */
+const TargetSet *durable_targets(Facts *facts, Point call, const Model *model,
+                                 const ModelExpr *expr, bool write)
+{
+    const IrProgram *program = facts_program(facts);
+    const IrInst *inst = ir_inst(program, call.inst);
+    expr = model_definition(model, expr);
+    if (expr->kind == MODEL_SUM || expr->kind == MODEL_INSIDE)
+        return durable_targets(facts, call, model, expr->left, write);
+    if (expr->kind != MODEL_ARGUMENT || expr->number + 1 >= inst->operands.count ||
+        ir_inst(program, ir_operand(program, inst, (uint32_t)expr->number + 1))->class !=
+            IR_POINTER)
+        return NULL;
+    return facts_accessed(facts, call, (uint32_t)expr->number + 1, write);
+}
+
+bool durable_is_store(const Model *model, const ModelStatement *statement)
+{
+    return (statement->kind == MODEL_WRITE || statement->kind == MODEL_COPY ||
+            statement->kind == MODEL_STORE) &&
+           !(pmem_events_of(model) >> PMEM_FAIL_SAFE & 1);
+}
+
+static const TargetSet *targets_of(const Application *a, const ModelExpr *expr, bool write)
+{
+    return durable_targets(a->c->all->facts, a->c->point, a->model, expr, write);
+}
+
+/* ---- Values ---- */
+
+static bool is_reached_by(const Object *object, const IdVec *calls)
+{
+    for (uint32_t i = 0; i < object->via_count && i < calls->count; i++)
+        if (object->via[i] != calls->items[i])
+            return false;
+    return true;
+}
+
+/* Sets the home of each persistent object that the new block may be. */
+static void settle(Application *a)
+{
+    Cursor *c = a->c;
+    Durability *d = c->all;
+    IdVec calls = {0};
+    part_calls(d, c->part.chain, &calls);
+    for (ObjectId id = map_get(&d->blocks, c->point.inst); id; id = d->next_blocks[id]) {
+        if (c->part.entered && !is_reached_by(facts_object(d->facts, id), &calls))
+            continue;
+        bool first = !idmap_get(&d->maps, c->part.homes, id);
+        c->part.homes = idmap_put(&d->maps, c->part.homes, id,
+                                  interner_add(&d->symbols, first ? &a->block : &(Symbol){0}));
+    }
+    vec_free(&calls);
+}
+
+static Symbol allocate(Application *a, const ModelExpr *expr)
+{
+    Cursor *c = a->c;
+    if (a->block.term)
+        return a->block;
+    bool persistent = map_get(&c->all->blocks, c->point.inst);
+    Term start = symbolic_fresh(c, persistent ? ATOM_NEW : ATOM_VOLATILE, false);
+    a->block.term = start;
+    if (!persistent)
+        return a->block;
+    Term size = expr->left ? evaluate(a, expr->left).term : 0;
+    for (uint32_t i = 0; i < a->model->statement_count; i++)
+        if (pmem_event(&a->model->statements[i]) == PMEM_SIZE &&
+            pmem_guard_holds(c->all->facts, c->point, &a->model->statements[i]) == ANSWER_ALWAYS)
+            size = evaluate(a, a->model->statements[i].value).term;
+    a->block.low = start;
+    a->block.high =
+        term_add(c->terms, start, 1, size ? size : symbolic_fresh(c, ATOM_VALUE, false));
+    settle(a);
+    return a->block;
+}
+
+static Term length_of(Application *a, const ModelExpr *text)
+{
+    Cursor *c = a->c;
+    const IrProgram *program = c->all->program;
+    const TargetSet *targets = targets_of(a, text, false);
+    g_autofree char *literal =
+        targets && text->kind == MODEL_ARGUMENT
+            ? ir_literal(program, ir_operand(program, ir_inst(program, c->point.inst),
+                                             (uint32_t)text->number + 1))
+            : NULL;
+    if (literal)
+        return term_number(c->terms, (int64_t)strlen(literal));
+    Term length = targets ? symbolic_load(c, evaluate(a, text).term, 0, targets, ATOM_VALUE).term
+                          : symbolic_fresh(c, ATOM_VALUE, true);
+    symbolic_assume(c, condition_at_most(c->terms, term_number(c->terms, 0), length));
+    return length;
+}
+
+static Term bounded(Application *a, const ModelExpr *expr)
+{
+    Cursor *c = a->c;
+    Term low = expr->left ? evaluate(a, expr->left).term : 0;
+    Term high = expr->left ? evaluate(a, expr->right).term : 0;
+    if (expr->kind == MODEL_MIN) {
+        Term least = symbolic_pure(c, IR_OP_COUNT, low, high);
+        symbolic_assume(c, condition_at_most(c->terms, least, low));
+        symbolic_assume(c, condition_at_most(c->terms, least, high));
+        return least;
+    }
+    Term number = symbolic_fresh(c, ATOM_OFFSET, false);
+    if (expr->left && expr->right->kind != MODEL_CONSTANT) {
+        symbolic_assume(c, condition_at_most(c->terms, low, number));
+        symbolic_assume(c, condition_at_most(c->terms, number, high));
+    }
+    return number;
+}
+
+static Term product(Cursor *c, Term a, Term b)
+{
+    int64_t factor;
+    if (term_is_constant(c->terms, a, &factor))
+        return term_add(c->terms, term_number(c->terms, 0), factor, b);
+    return term_is_constant(c->terms, b, &factor) ? product(c, b, a) : 0;
+}
+
+/* A result that may also be a mark, such as null, is named for the other case. */
+static Symbol either(Application *a, const ModelExpr *expr)
+{
+    ModelExprKind first = model_definition(a->model, expr->left)->kind;
+    bool is_block = first == MODEL_NEW || first == MODEL_ZEROED;
+    bool is_address = is_block || first == MODEL_ARGUMENT || first == MODEL_EITHER;
+    return is_block || (is_address && expr->right->kind == MODEL_CONSTANT &&
+                        ir_inst(a->c->all->program, a->c->point.inst)->class == IR_POINTER)
+               ? evaluate(a, expr->left)
+               : (Symbol){0};
+}
+
+/* Recurses as deep as a statement has parts. */
+static Symbol evaluate(Application *a, const ModelExpr *expr)
+{
+    Cursor *c = a->c;
+    Symbol left;
+    switch (expr->kind) {
+    case MODEL_CONSTANT:
+    case MODEL_WORDS:
+        return (Symbol){
+            .term = term_number(
+                c->terms,
+                expr->number * (expr->kind == MODEL_WORDS ? c->all->program->pointer_size : 1))};
+    case MODEL_ARGUMENT:
+        return expr->number + 1 < ir_inst(c->all->program, c->point.inst)->operands.count
+                   ? symbolic_operand(c, (uint32_t)expr->number + 1)
+                   : (Symbol){0};
+    case MODEL_LOCAL:
+        return a->locals[expr->number];
+    case MODEL_EITHER:
+        return either(a, expr);
+    case MODEL_SUM:
+        left = evaluate(a, expr->left);
+        left.term = term_add(c->terms, left.term, 1, evaluate(a, expr->right).term);
+        return left;
+    case MODEL_INSIDE:
+        left = evaluate(a, expr->left);
+        left.term = term_add(c->terms, left.term, 1, symbolic_fresh(c, ATOM_VALUE, true));
+        return left;
+    case MODEL_PRODUCT:
+        left = evaluate(a, expr->left);
+        return (Symbol){.term = product(c, left.term, evaluate(a, expr->right).term)};
+    case MODEL_LENGTH:
+        return (Symbol){.term = length_of(a, expr->left)};
+    case MODEL_NUMBER:
+    case MODEL_MIN:
+        return (Symbol){.term = bounded(a, expr)};
+    case MODEL_PRINTED:
+        return (Symbol){.term = symbolic_fresh(c, ATOM_VALUE, false)};
+    case MODEL_NEW:
+    case MODEL_ZEROED:
+        return allocate(a, expr);
+    default:
+        return (Symbol){0};
+    }
+}
+
+/* ---- Writes ---- */
+
+static void write_range(Application *a, const ModelStatement *statement)
+{
+    Cursor *c = a->c;
+    uint32_t word = c->all->program->pointer_size;
+    const TargetSet *targets = targets_of(a, statement->address, true);
+    ModelExprKind kind = model_definition(a->model, statement->address)->kind;
+    a->lost |= !targets && kind != MODEL_NEW && kind != MODEL_ZEROED &&
+               (kind != MODEL_MEMORY || statement->address->memory->tiers);
+    if (!targets)
+        return;
+    Symbol address = evaluate(a, statement->address);
+    Term size = statement->kind == MODEL_STORE ? term_number(c->terms, word)
+                : statement->size              ? evaluate(a, statement->size).term
+                                               : 0;
+    int64_t bytes = 0;
+    if (term_is_constant(c->terms, size, &bytes) && !bytes)
+        return;
+    if (durable_is_store(a->model, statement))
+        dirty_store(c, address, size, targets, statement->sure);
+    symbolic_forget_through(c, address, bytes, targets);
+    if (statement->sure && statement->kind == MODEL_STORE)
+        symbolic_store(c, address.term, word, targets, evaluate(a, statement->value));
+    if (statement->sure && statement->text)
+        symbolic_store(c, address.term, 0, targets,
+                       (Symbol){.term = term_shift(c->terms, size, -1)});
+}
+
+/* ---- Events ---- */
+
+static Span span_of(Application *a, const ModelStatement *statement)
+{
+    Cursor *c = a->c;
+    Span span = {c->part.made, .site = c->point.inst};
+    if (!statement->address)
+        return span;
+    const TargetSet *targets = targets_of(a, statement->address, false);
+    span.targets = targets ? part_targets(c->all, targets) : 0;
+    Symbol start = evaluate(a, statement->address);
+    span.start = start.term;
+    if (!terms_are_parallel(c->terms, start.low, start.term, NULL))
+        symbolic_assume(c, condition_at_most(c->terms, start.low, start.term));
+    if (statement->size) {
+        span.end = term_add(c->terms, span.start, 1, evaluate(a, statement->size).term);
+        span.start = span.end ? span.start : 0;
+    }
+    return span;
+}
+
+static void begin(Cursor *c, bool jumps)
+{
+    Part *part = &c->part;
+    Transaction outer = *part_transaction(c->all, part);
+    Transaction inner = {part->transaction, outer.begun ? outer.begun : c->point.inst,
+                         jumps ? part->landing : 0, jumps ? part->landing_time : 0,
+                         outer.depth + 1};
+    part->blind &= outer.depth > 0;
+    if (outer.depth < MOST_NESTED)
+        part->transaction = interner_add(&c->all->transactions, &inner);
+    part->stage = STAGE_WORK;
+}
+
+static void commit(Cursor *c)
+{
+    Spans spans = {0};
+    list_open(c->all, c->part.added, &spans);
+    VEC_EACH(span, &spans)
+        if (span->flushes && c->part.dirty)
+            dirty_flush(c, *span);
+    dirty_drain(c);
+    vec_free(&spans);
+    c->part.added = c->part.maybe_added = c->part.blind = 0;
+}
+
+void durable_abort(Cursor *c)
+{
+    c->part.aborted = true;
+    c->part.stage = STAGE_ABORTED;
+    c->part.jumping = part_transaction(c->all, &c->part)->landing != 0;
+    c->part.added = c->part.maybe_added = c->part.blind = 0;
+    symbolic_forget_persistent(c);
+}
+
+/* Nested transactions are flattened: only the outermost commits, and an abort reaches them all. */
+static void change_stage(Cursor *c, PmemEvent event)
+{
+    Part *part = &c->part;
+    uint32_t outer = part_transaction(c->all, part)->outer;
+    Stage next = pmem_stage_after(part->stage, event);
+    if (!part->transaction)
+        return;
+    if (part->stage == STAGE_WORK && next == STAGE_COMMITTED && !outer)
+        commit(c);
+    part->stage = next;
+    if (event == PMEM_TX_END) {
+        part->transaction = outer;
+        part->stage = outer ? STAGE_WORK : STAGE_NONE;
+        part->aborted = part->aborted && outer;
+    }
+    if (event == PMEM_TX_ABORT || (event == PMEM_TX_END && part->aborted))
+        durable_abort(c);
+}
+
+static void put_word(Application *a, const ModelExpr *address, Term term)
+{
+    const TargetSet *targets = targets_of(a, address, true);
+    if (targets)
+        symbolic_store(a->c, evaluate(a, address).term, a->c->all->program->pointer_size, targets,
+                       (Symbol){.term = term});
+}
+
+/* An object that is made inside a transaction has no old content to keep. */
+static void make_object(Application *a, const ModelStatement *statement)
+{
+    Cursor *c = a->c;
+    c->part.made = symbolic_fresh(c, ATOM_NEW, false);
+    if (!statement->address)
+        a->result.term = c->part.made;
+    if (dirty_in_transaction(c->all, &c->part))
+        dirty_add(c, (Span){c->part.made, .site = c->point.inst});
+}
+
+static void add(Application *a, const ModelStatement *statement, bool flushes)
+{
+    Span span = span_of(a, statement);
+    span.flushes = flushes;
+    /* A function that adds a range without a transaction of its own runs in its caller's. */
+    if (flushes && !a->c->part.transaction) {
+        begin(a->c, false);
+        a->c->part.blind = true;
+    }
+    dirty_add(a->c, span);
+}
+
+static void run_event(Application *a, const ModelStatement *statement, PmemEvent event)
+{
+    Cursor *c = a->c;
+    Symbol block;
+    switch (event) {
+    case PMEM_FLUSH:
+        dirty_flush(c, span_of(a, statement));
+        break;
+    case PMEM_DRAIN:
+        dirty_drain(c);
+        break;
+    case PMEM_UNMAP:
+        dirty_unmap(c, targets_of(a, statement->address, false));
+        break;
+    case PMEM_STANDS_FOR:
+        a->result = (Symbol){.term = evaluate(a, statement->address).term};
+        break;
+    case PMEM_NEW_OBJECT:
+        make_object(a, statement);
+        break;
+    case PMEM_SIZE_AT:
+        put_word(a, statement->address, term_add(c->terms, a->block.high, -1, a->block.low));
+        break;
+    case PMEM_SIZE_OF:
+        block = evaluate(a, statement->address);
+        a->result.term = term_add(c->terms, block.high, -1, block.low);
+        break;
+    case PMEM_TX_BEGIN:
+        begin(c, evaluate(a, statement->address).term != term_number(c->terms, 0));
+        break;
+    case PMEM_TX_ADD:
+    case PMEM_TX_ADD_UNFLUSHED:
+        add(a, statement, event == PMEM_TX_ADD);
+        break;
+    case PMEM_TX_STAGE:
+        a->result.term =
+            c->part.transaction || c->all->in_main ? term_number(c->terms, c->part.stage) : 0;
+        break;
+    default:
+        if (event >= PMEM_TX_COMMIT)
+            change_stage(c, event);
+        break;
+    }
+}
+
+/* ---- Calls ---- */
+
+static void run_statement(Application *a, const ModelStatement *statement)
+{
+    Cursor *c = a->c;
+    Answer holds = pmem_guard_holds(c->all->facts, c->point, statement);
+    switch (statement->kind) {
+    case MODEL_LET:
+        a->locals[statement->local] = evaluate(a, statement->value);
+        break;
+    case MODEL_RETURN:
+        if (!a->result.term && statement->value)
+            a->result = evaluate(a, statement->value);
+        break;
+    case MODEL_STORE:
+    case MODEL_WRITE:
+    case MODEL_COPY:
+        write_range(a, statement);
+        break;
+    case MODEL_SCAN:
+    case MODEL_ESCAPE:
+        a->lost = true;
+        break;
+    case MODEL_EVENT:
+        if (holds == ANSWER_ALWAYS)
+            run_event(a, statement, pmem_event(statement));
+        else if (holds == ANSWER_MAYBE)
+            dirty_doubt(c->all, c->part.dirty);
+        break;
+    default:
+        break;
+    }
+}
+
+static uint32_t count_returns(const Model *model, uint32_t alternative)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < model->statement_count; i++)
+        count +=
+            model->statements[i].kind == MODEL_RETURN &&
+            (!model->statements[i].alternative || model->statements[i].alternative == alternative);
+    return count;
+}
+
+static void run_case(Cursor *c, const Model *model, uint32_t alternative)
+{
+    g_autofree Symbol *locals = g_new0(Symbol, model->local_count + 1);
+    Application a = {c, model, .locals = locals};
+    const ModelStatement *holder = NULL;
+    for (const ModelStatement *at = model->statements;
+         at < model->statements + model->statement_count; at++) {
+        if (!at->alternative || at->alternative == alternative)
+            run_statement(&a, at);
+        if (pmem_event(at) == PMEM_NEW_OBJECT && at->address)
+            holder = at;
+    }
+    if (a.lost)
+        symbolic_forget(c, 0, 0, facts_call_modifies(c->all->facts, c->point.inst));
+    if (holder && !(alternative && model->failures >> (alternative - 1) & 1))
+        put_word(&a, holder->address, c->part.made);
+    if (model->flags & MODEL_SETJMP) {
+        c->part.landing = c->point.inst;
+        c->part.landing_time = c->part.time++;
+        a.result.term = count_returns(model, 0) ? 0 : term_number(c->terms, 0);
+    }
+    if (count_returns(model, alternative) > 1)
+        a.result = (Symbol){0};
+    else if (!a.result.term && ir_inst(c->all->program, c->point.inst)->class != IR_VOID)
+        a.result.term = symbolic_fresh(c, ATOM_VALUE, !model->failures);
+    symbolic_set(c, c->point.inst, a.result);
+    if (model->flags & MODEL_EXITS)
+        dirty_end(c, true);
+}
+
+void durable_call(Cursor *c, const PathCall *call, Parts *after)
+{
+    const Model *model = call->model;
+    c->part.made = 0;
+    if (!model) {
+        if (c->all->escapes)
+            dirty_doubt(c->all, c->part.dirty);
+        c->part.blind |= c->all->escapes && c->part.transaction;
+        symbolic_forget(c, 0, 0, facts_call_modifies(c->all->facts, c->point.inst));
+        symbolic_set(c, c->point.inst, (Symbol){0});
+        vec_push(after, c->part);
+        return;
+    }
+    /* A failure makes nothing, so a name for what a success makes does no harm there. */
+    uint32_t cases = call->entering.cases & ((1U << model->case_count) - 1);
+    cases = cases & ~model->failures ? cases & ~model->failures : cases;
+    bool hides_failure = cases != (call->entering.cases & ((1U << model->case_count) - 1));
+    for (uint32_t alternative = cases != 0; !alternative || cases >> (alternative - 1);
+         alternative++) {
+        if (alternative && !(cases >> (alternative - 1) & 1))
+            continue;
+        Cursor one = *c;
+        run_case(&one, model, alternative);
+        if (hides_failure && ir_inst(c->all->program, c->point.inst)->class == IR_INT)
+            symbolic_set(&one, c->point.inst, (Symbol){0});
+        vec_push(after, one.part);
+    }
+}
+
+void durable_callback_arguments(Cursor *c, const Model *model, IdVec *arguments)
+{
+    g_autofree Symbol *locals = g_new0(Symbol, model->local_count + 1);
+    Application a = {c, model, .locals = locals};
+    const ModelExpr *call = NULL;
+    Term object = c->part.made;
+    for (const ModelStatement *at = model->statements;
+         at < model->statements + model->statement_count; at++) {
+        if (at->kind == MODEL_DO && at->value->timing == MODEL_NOW) {
+            if (call)
+                return;
+            call = at->value;
+        }
+        if (pmem_event(at) == PMEM_STANDS_FOR)
+            object = evaluate(&a, at->address).term;
+    }
+    for (uint32_t i = 0; call && i < call->argument_count; i++) {
+        const ModelExpr *expr = call->arguments[i];
+        Symbol given = expr->kind == MODEL_ARGUMENT ? evaluate(&a, expr) : (Symbol){0};
+        if (expr->kind == MODEL_MEMORY)
+            given.term = object;
+        vec_push(arguments, interner_add(&c->all->symbols, &given));
+    }
+}

@@ -1,0 +1,305 @@
+/* The states that the durability checks take along paths, shared by their files.
+ *
+ * The facts say which objects an address may be in. To see that a flush or a snapshot has the very
+ * bytes of a store, addresses are also written as linear terms over *atoms*, each of which names
+ * one value that the run has computed. A state is a few *parts*, one for each way that the
+ * transaction stands. In a part, what is known of values holds on every path, and the dirty bytes
+ * are those of any path. Terms are taken not to wrap, and other threads not to change what one is
+ * working on. */
+#ifndef WHITHER_CHECK_DURABILITY_STATE_H
+#define WHITHER_CHECK_DURABILITY_STATE_H
+
+#include "base/idmap.h"
+#include "base/idset.h"
+#include "check/checker.h"
+#include "check/linear_terms.h"
+#include "paths/callbacks.h"
+#include "paths/paths.h"
+#include "pmem/events.h"
+#include "pmem/tiers.h"
+
+enum {
+    LOOSE_BOUND = 1 << 30 /* One as large says nothing about the program. */
+};
+
+typedef uint32_t ListId;  /* Zero is empty. */
+typedef uint32_t ChainId; /* Of calls; zero for none. */
+
+typedef enum {
+    ATOM_VALUE,
+    ATOM_OFFSET,   /* The same, read as an integer, as an OID's offset is. */
+    ATOM_PHI,      /* `time` is that of its function's entry, and `detail` the visit. */
+    ATOM_VOLATILE, /* The start of a variable or a new block, all in DRAM. */
+    ATOM_NEW,      /* The start of a new object that may be persistent. */
+    ATOM_BYTE,     /* The address of a byte that conditions describe. */
+} AtomKind;
+
+typedef struct {
+    uint32_t kind;
+    IrValue inst;
+    uint32_t time; /* How many atoms the path had made before. */
+    uint32_t detail;
+} Atom;
+
+/* A value, and for a pointer the array or block that accesses through it stay in, if known. */
+typedef struct {
+    Term term, low, high;
+} Symbol;
+
+typedef struct {
+    uint32_t operation;
+    Term a, b;
+} Operation;
+
+/* What memory holds. Size zero stands for the length of the string there. */
+typedef struct {
+    Term address;
+    uint32_t size;
+    uint32_t symbol;
+    uint32_t targets; /* The ID of where the facts say that it is. */
+} Cell;
+
+/* Bytes that are flushed or added to a transaction. */
+typedef struct {
+    Term start, end; /* Without an end, the whole object that starts there. */
+    uint32_t targets;
+    uint32_t flushes; /* The commit does. */
+    Condition test;   /* The last branch before it was added. */
+    IrValue site;
+} Span;
+
+/* Bytes that a store has written and that are not durable yet. */
+typedef struct {
+    IrValue site;
+    ChainId chain;
+    IrValue flushed, unmapped; /* The calls that did so. */
+    uint32_t blurred;          /* How often it was merged, and may have gained bytes. */
+    Term start;                /* These two only tell a fault from a lost track: its address, */
+    Condition limit;           /* and that it is within its block. */
+    uint32_t targets;
+    ListId conditions; /* On ATOM_BYTE, and on the path that led here. */
+} Dirty;
+
+typedef VEC(Cell) Cells;
+typedef VEC(Span) Spans;
+typedef VEC(Dirty) Dirties;
+
+typedef struct {
+    uint32_t outer;
+    IrValue begun;   /* The start of the outermost. */
+    IrValue landing; /* The setjmp that an abort returns to. */
+    uint32_t time;   /* When that ran. */
+    uint32_t depth;
+} Transaction;
+
+typedef struct {
+    /* Parts are kept apart by these. */
+    uint32_t transaction, stage, aborted;
+    uint32_t jumping; /* Only a longjmp leads on. */
+    uint32_t origin;  /* The part of the caller's state that it comes from. */
+
+    PathState entered; /* That state; zero if the pass stands for several. */
+    ChainId chain;
+    uint32_t time, entry_time;
+    uint32_t blind; /* Callers may have added ranges that it does not list. */
+    IrValue landing;
+    uint32_t landing_time;
+    Term made; /* The object that the library call in progress makes. */
+    Condition test;
+    IdMap values; /* From IrValue to a Symbol's ID. */
+    IdMap saved;  /* The caller's. */
+    IdMap pure;   /* From operations that terms cannot express to their results. */
+    IdMap homes;  /* From an object to the Symbol of its one instance. */
+    ListId cells, conditions, dirty;
+    ListId added, maybe_added; /* Spans, of all paths and of only some. */
+} Part;
+
+typedef VEC(Part) Parts;
+
+/* What the settled states show about a store in one chain of calls. */
+typedef struct {
+    IrValue site;
+    ChainId chain;
+    bool weak, unsure; /* It may be in DRAM; a library may not do it. */
+    bool saved;        /* Some path treats it right. */
+    bool doubted;      /* A failure may only be a lost track. */
+    bool failed;
+    IrValue near;  /* A flush or snapshot that has other bytes of the object, or only some paths. */
+    IrValue begun; /* The transaction's start, or */
+    IrValue flushed, unmapped, ended; /* what follows the store. */
+} Fate;
+
+typedef struct {
+    VEC(Fate) list;
+    Map places;
+} Fates;
+
+typedef struct {
+    Checker *checker;
+    const IrProgram *program;
+    Facts *facts;
+    Tiers *tiers;
+    Paths *paths;
+    Terms terms;
+    Blobs lists;
+    Interner atoms, symbols, chains, transactions, operations, parts;
+    IdMaps maps;
+    GPtrArray *target_sets; /* By ID. */
+    Term byte;
+    PathState idle; /* Of a callee that has nothing to do with persistent memory: no parts. */
+    Map lost_homes;
+    IdSets *sets;
+    Map kin;         /* From an atom to the IdSet of those that may be other names for it. */
+    Map last_seen;   /* From an address to a term that it held. */
+    Map last_named;  /* The same for an IrValue. */
+    Map loop_writes; /* From a visit to the ListId of target sets that its loop writes, plus one. */
+    Map feasible;    /* From a ListId of conditions to the answer, plus one. */
+    Bitmap relevant, flushing, exiting; /* Functions that may use persistent memory, and so on. */
+    Bitmap walked;                      /* Contexts. */
+    Map blocks;                         /* From a call to the first of the objects that it makes. */
+    ObjectId *next_blocks;
+    bool has_main;
+    bool in_main;      /* The root at hand is where the process starts and ends. */
+    bool others_flush; /* A thread or a handler does. */
+    bool escapes;      /* Unknown code can reach persistent memory. */
+    Fates unflushed, unlogged;
+} Durability;
+
+/* One part at one instruction. */
+typedef struct {
+    Durability *all;
+    Terms *terms;
+    Point point;
+    Part part;
+} Cursor;
+
+/* ---- durability_state.c ---- */
+
+ListId list_make(Durability *d, const void *items, uint32_t count, size_t item_size);
+const void *list_items(const Durability *d, ListId list, uint32_t *count);
+
+#define list_of(d, vec) list_make(d, (vec)->items, (vec)->count, sizeof *(vec)->items)
+
+/* Makes the empty vector a copy of the list. */
+#define list_open(d, list, vec)                                              \
+    ((vec)->items = list_copy(d, list, &(vec)->count, sizeof *(vec)->items), \
+     (vec)->capacity = (vec)->count)
+void *list_copy(const Durability *d, ListId list, uint32_t *count, size_t item_size);
+
+/* The same as list_of, and frees the vector. */
+#define list_close(d, list, vec) (*(list) = list_of(d, vec), vec_free(vec))
+
+/* Makes and frees the tables. */
+void parts_start(Durability *d);
+void parts_clear(Durability *d);
+
+/* The objects that `other` has a home for get several instances. */
+IdMap part_lose_homes(Durability *d, IdMap homes, IdMap other);
+
+/* Joins the parts that are not kept apart. Zero if there are none. Frees the vector. */
+PathState parts_close(Durability *d, Parts *parts, bool looped);
+Parts parts_open(const Durability *d, PathState state);
+PathState parts_join(void *self, PathState a, PathState b);
+void part_add_dirty(Durability *d, Dirties *dirties, Dirty dirty);
+
+bool part_is_feasible(Durability *d, const Conditions *conditions);
+uint32_t part_targets(Durability *d, const TargetSet *set);
+const Transaction *part_transaction(const Durability *d, const Part *part);
+ChainId part_chain(Durability *d, ChainId outer, IrValue site);
+
+/* Appends the calls, innermost first. */
+void part_calls(const Durability *d, ChainId chain, IdVec *calls);
+
+/* Null unless the settled states are being shown. Valid until the next call. */
+Fate *part_fate(Durability *d, Fates *fates, IrValue site, ChainId chain);
+
+/* ---- durability_values.c ---- */
+
+const Atom *symbolic_atom(const Durability *d, AtomId atom);
+
+/* The atom that an address is an offset from, as far as one can tell; zero for none. */
+AtomId symbolic_base(const Durability *d, Term address);
+
+Term symbolic_fresh(Cursor *c, AtomKind kind, bool lost);
+Term symbolic_pure(Cursor *c, uint32_t operation, Term a, Term b);
+void symbolic_assume(Cursor *c, Condition condition);
+
+/* The symbol of any value of the function at hand. */
+Symbol symbolic_get(Cursor *c, IrValue value);
+
+/* The same for an operand, and the part learns the bounds that the facts have for it. */
+Symbol symbolic_operand(Cursor *c, uint32_t operand);
+void symbolic_set(Cursor *c, IrValue value, Symbol symbol);
+
+Symbol symbolic_load(Cursor *c, Term address, uint32_t size, const TargetSet *targets,
+                     AtomKind kind);
+void symbolic_store(Cursor *c, Term address, uint32_t size, const TargetSet *targets,
+                    Symbol symbol);
+
+/* Forgets what a write may change. Size zero is not known; address zero is anywhere in `targets`.
+ */
+void symbolic_forget(Cursor *c, Term address, uint64_t size, const TargetSet *targets);
+void symbolic_forget_through(Cursor *c, Symbol address, int64_t size, const TargetSet *targets);
+void symbolic_forget_persistent(Cursor *c);
+
+void symbolic_step(Cursor *c);
+
+/* ---- durability_kin.c ---- */
+
+void kin_add(Durability *d, AtomId atom, Term other);
+
+/* It may be any other value. */
+void kin_lose(Durability *d, AtomId atom);
+void kin_note(Durability *d, Term address, Term content);
+void kin_load(Durability *d, AtomId atom, Term address);
+bool kin_are(Durability *d, AtomId a, AtomId b);
+
+/* ---- durability_edges.c ---- */
+
+/* False if the part cannot go that way. */
+bool symbolic_take_edge(Cursor *c, VisitId from, VisitId to);
+
+/* ---- durability_bytes.c ---- */
+
+/* `size` is zero if it is not known. */
+void dirty_store(Cursor *c, Symbol address, Term size, const TargetSet *targets, bool sure);
+void dirty_flush(Cursor *c, Span span);
+void dirty_drain(Cursor *c);
+void dirty_add(Cursor *c, Span span);
+void dirty_unmap(Cursor *c, const TargetSet *targets);
+
+/* The process ends here, or returns to code that we do not see. */
+void dirty_end(Cursor *c, bool for_good);
+
+/* Something that is not followed may have made them durable. */
+void dirty_doubt(Durability *d, ListId dirty);
+
+bool dirty_in_transaction(const Durability *d, const Part *part);
+
+/* ---- durability_library.c ---- */
+
+/* Appends the parts that follow the call. */
+void durable_call(Cursor *c, const PathCall *call, Parts *after);
+
+void durable_abort(Cursor *c);
+
+/* Gives the function that the library calls back its arguments, as Symbols' IDs. */
+void durable_callback_arguments(Cursor *c, const Model *model, IdVec *arguments);
+
+/* Where a model's address may lead; null if that is not known. */
+const TargetSet *durable_targets(Facts *facts, Point call, const Model *model,
+                                 const ModelExpr *expr, bool write);
+
+/* Whether the statement is a store that the caller has to make durable. */
+bool durable_is_store(const Model *model, const ModelStatement *statement);
+
+/* ---- durability_calls.c ---- */
+
+PathDomain durability_domain(Durability *d);
+PathState durability_start(Durability *d);
+
+/* ---- durability_pointers.c ---- */
+
+void durability_check_pointers(Checker *checker, Tiers *tiers, IrValue site);
+
+#endif
