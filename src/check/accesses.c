@@ -4,6 +4,10 @@
 #include "check/search.h"
 #include "ir/values.h"
 
+enum {
+ MOST_CALLS_APART = 3
+};
+
 static const CheckKind KINDS[] = {
     [HAZARD_NULL] = CHECK_NULL_DEREFERENCE,   [HAZARD_OUTSIDE] = CHECK_OUT_OF_BOUNDS,
     [HAZARD_DANGLING] = CHECK_USE_AFTER_FREE, [HAZARD_UNSET] = CHECK_UNINITIALIZED,
@@ -38,10 +42,15 @@ static bool note_block(Judge *judge, const Hazard *hazard)
                        phrase_object(&judge->phrases, hazard->object));
 }
 
-static bool find_ending(Judge *judge, const Hazard *hazard)
+/* A block that is freed on some paths, and used far from there, is usually guarded by a field
+ * whose tie to it was lost on the way. */
+static bool find_ending(Judge *judge, const Hazard *hazard, Point point)
 {
     if (!hazard->ended)
         return hazard->object && note_block(judge, hazard);
+    ContextId context = facts_visit(judge->facts, point.visit)->context;
+    if (hazard->fails != ANSWER_ALWAYS && !call_strings_meet(judge->facts, hazard->ended, context, MOST_CALLS_APART))
+        return false;
     if (ir_inst(judge->program, hazard->ended)->op == IR_CALL)
         return search_note(judge->search, hazard->ended, "%s releases it",
                            phrase_callee(&judge->phrases, hazard->ended));
@@ -135,7 +144,7 @@ static bool find_outside(Judge *judge, const Hazard *hazard, Point point)
     largest.size = range_of(hazard->size.high);
     bool exact = range_is_constant(hazard->offsets) && range_is_constant(hazard->bytes);
     bool found = find_excess(judge, &largest, point) || hazard->fails == ANSWER_ALWAYS ||
-                 (exact && !hazard->vague && !range_is_constant(hazard->size)) ||
+                 (exact && !hazard->vague && hazard->size.high <= SPANS_FAR) ||
                  find_loose_index(judge, hazard, point);
     return found && (search_has_steps(judge->search) || note_block(judge, hazard));
 }
@@ -153,7 +162,7 @@ static bool find_cause(Judge *judge, const Operation *operation, Point point)
     case HAZARD_UNSET:
         return search_memory(judge->search, point, (Want){.kind = WANT_UNSET});
     default:
-        return hazard.vague ? find_moved(judge, &hazard, point) : find_ending(judge, &hazard);
+        return hazard.vague ? find_moved(judge, &hazard, point) : find_ending(judge, &hazard, point);
     }
 }
 

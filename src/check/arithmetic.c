@@ -276,7 +276,7 @@ static const char *describe_shift(Judge *judge, const Operation *operation, Poin
                       tell_operand(judge, operation, point, "count", always),
                       ir_inst(judge->program, operation->site)->bits);
     Number value = numbers_at(judge, point, 0);
-    if (range_is_empty(value.halves[0]))
+    if (range_is_empty(value.halves[0]) || number_is_any(&value))
         return describe_overflow(judge, operation, point, always);
     return phrase(&judge->phrases, "%s is shifted left, but %s negative: it is %s",
                   name_of(judge, point, 0, "a value"), phrase_is(always),

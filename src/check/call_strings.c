@@ -2,8 +2,11 @@
  * ends at the first call that only wanted ones have, and goes on to the entry by any way. */
 #include "check/call_strings.h"
 
+#include "check/code.h"
+
 enum {
     MOST_CALLS = 32,
+ MOST_CONTEXTS = 128,
     MOST_WORK = 200000,
 };
 
@@ -86,4 +89,49 @@ void call_strings_example(Facts *facts, ContextId context, const Links *preferre
         vec_push(calls, caller.site);
         context = caller.context;
     }
+}
+
+/* For each function that leads to one of the contexts within `most` calls, one more than the least
+ * number of them. */
+static Map distances_from(Facts *facts, const IdVec *contexts, uint32_t most, IdVec *functions)
+{
+    Map distances = {0};
+    Map seen = {0};
+    IdVec open = {0};
+    VEC_EACH(context, contexts)
+        code_open_once(&open, &seen, *context);
+    for (uint32_t calls = 0, next = 0; calls <= most; calls++) {
+        for (uint32_t end = MIN(open.count, MOST_CONTEXTS); next < end; next++) {
+            IrFunctionId function = facts_context_function(facts, open.items[next]);
+            if (!map_get(&distances, function)) {
+                map_put(&distances, function, calls + 1);
+                vec_push(functions, function);
+            }
+            const Callers *callers = facts_callers(facts, open.items[next]);
+            for (uint32_t i = 0; i < MIN(callers->count, MOST_CONTEXTS); i++)
+                if (callers->items[i].site)
+                    code_open_once(&open, &seen, callers->items[i].context);
+        }
+    }
+    map_free(&seen);
+    vec_free(&open);
+    return distances;
+}
+
+bool call_strings_meet(Facts *facts, IrValue call, ContextId context, uint32_t most)
+{
+    IdVec functions = {0};
+    const IdVec *own = facts_contexts(facts, ir_function_of(facts_program(facts), call));
+    Map from_call = distances_from(facts, own, most, &functions);
+    functions.count = 0;
+    Map from_context = distances_from(facts, &(IdVec){&context, 1, 1}, most, &functions);
+    bool meet = false;
+    VEC_EACH(function, &functions) {
+        uint32_t distance = map_get(&from_call, *function);
+        meet |= distance && distance + map_get(&from_context, *function) - 2 <= most;
+    }
+    map_free(&from_call);
+    map_free(&from_context);
+    vec_free(&functions);
+    return meet;
 }

@@ -18,4 +18,8 @@ typedef VEC(Link) Links;
 /* Appends some calls that lead to the context, by the `preferred` links where they apply. */
 void call_strings_example(Facts *facts, ContextId context, const Links *preferred, IdVec *calls);
 
+/* Whether the call and a context have a caller in common, or one calls the other, within `most`
+ * calls in all. */
+bool call_strings_meet(Facts *facts, IrValue call, ContextId context, uint32_t most);
+
 #endif

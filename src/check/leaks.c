@@ -124,6 +124,15 @@ static void suspect_chain(Judge *judge, const Loss *losses, uint32_t count)
     phrases_clear(phrases);
 }
 
+/* Whether a loss is that of `shorter` again, with more of the block's history. */
+static bool extends(Judge *judge, const Loss *loss, const Loss *shorter)
+{
+    Loss start = *loss;
+    start.via.count = MIN(loss->via.count, shorter->via.count);
+    return !compare_chains(&start, shorter) &&
+           facts_visit(judge->facts, loss->visit)->last == facts_visit(judge->facts, shorter->visit)->last;
+}
+
 static void prove_others(Judge *judge, const Bitmap *leaking)
 {
     for (IrValue site = 1; site < judge->program->insts.count; site++) {
@@ -148,12 +157,14 @@ void leaks_judge(Judge *judge)
     Bitmap leaking = {0};
     /* Of the chains that the analysis merely lost, one says all there is to say. */
     for (int vague = 0; vague < 2; vague++) {
-        for (uint32_t first = 0, end = 0; first < losses.count; first = end) {
+        const Loss *shorter = NULL;
+ for (uint32_t first = 0, end = 0; first < losses.count; first = end) {
             const Loss *loss = &losses.items[first];
             while (end < losses.count && !compare_chains(loss, &losses.items[end]))
                 end++;
-            if (loss->vague != vague || (vague && bitmap_has(&leaking, loss->site)))
+            if (loss->vague != vague || (vague && bitmap_has(&leaking, loss->site)) || (shorter && extends(judge, loss, shorter)))
                 continue;
+            shorter = loss;
             bitmap_add(&leaking, loss->site);
             suspect_chain(judge, loss, end - first);
         }

@@ -83,6 +83,15 @@ static bool is_shown(const Suspect *suspect)
     return !suspect->dropped && suspect->finding.verdict >= VERDICT_POSSIBLE;
 }
 
+/* A null, a free or a missing value is mended where it arises, but an input at each of its uses. */
+static bool has_one_cure(const IrProgram *program, const Suspect *suspect)
+{
+    CheckKind kind = suspect->finding.kind;
+    return suspect->finding.verdict == VERDICT_POSSIBLE &&
+           (kind == CHECK_NULL_DEREFERENCE || kind == CHECK_UNINITIALIZED || kind == CHECK_USE_AFTER_FREE ||
+            ir_inst(program, suspect->cause)->op == IR_ASSIGN);
+}
+
 static void mark_same_causes(Judge *judge)
 {
     Map latest = {0};
@@ -98,7 +107,7 @@ static void mark_same_causes(Judge *judge)
              i++, other = earlier[other]) {
             const Finding *first = &judge->suspects.items[other - 1].finding;
             finding->repeats = first->verdict >= finding->verdict &&
-                               code_precedes(judge->program, first->site, finding->site);
+   (has_one_cure(judge->program, suspect) || code_precedes(judge->program, first->site, finding->site));
         }
         if (!finding->repeats)
             map_put(&latest, key, id);

@@ -345,7 +345,8 @@ static bool search_definition(Search *search, Point point, Want want)
         return ir_inst(search->program, point.inst)->op == IR_PHI &&
                search_phi(search, point, want, true);
     Trail trail = {point, want, search->trail, search->call,
-                   search->trail ? search->trail->depth + 1 : 0};
+                   search->trail ? search->trail->depth + 1 : 0,
+   (search->trail && search->trail->lost) || (fact.has_number && fact.number.halves[0].low < -SPANS_FAR)};
     uint64_t key = hash_mix(map_key(point.inst, point.visit), want.kind);
     for (int half = 0; half < 2; half++)
         key =
@@ -387,7 +388,8 @@ static bool search_leaf(Search *search, IrValue value, Want want)
                                             phrase_value(search->phrases, value, "the variable"));
     if (inst->op == IR_CONST && want.kind == WANT_NUMBER) {
         search->reached = number_of(want.numbers.bits, inst->number);
-        return number_has(&want.numbers, inst->number);
+        /* A marker such as -1 is no cause where a counter may as well have run down to it. */
+        return number_has(&want.numbers, inst->number) && (inst->number >= 0 || !search->trail || !search->trail->lost);
     }
     if (inst->op == IR_SLOT || inst->op == IR_ADDRESS)
         return want.kind == WANT_OFFSET && number_has(&want.numbers, 0);

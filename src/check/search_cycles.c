@@ -68,7 +68,7 @@ static bool counts_to(Search *search, Point test, Wide rounds)
         return false;
     Range range = number_signed(&counter.number);
     Wide steps = ((Wide)range.high - range.low) / MAX(range.stride, 1);
-    return steps >= rounds && steps <= SPANS_FAR;
+    return steps > rounds && steps <= SPANS_FAR;
 }
 
 static bool goes_on(Search *search, IrBlockId head, ContextId context, Wide rounds)

@@ -18,6 +18,7 @@ typedef struct Trail {
     const struct Trail *user;
     const struct Trail *call; /* The call whose result is sought, if this is in its callee. */
     uint32_t depth;
+ bool lost; /* It, or a value that it leads to, has no lower bound. */
 } Trail;
 
 typedef struct {
