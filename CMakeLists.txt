@@ -24,7 +24,9 @@ if(WHITHER_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
 endif()
 if(WHITHER_FUZZ)
-  add_compile_options(-O1 -gline-tables-only -fsanitize=fuzzer-no-link)
+  # Before version 20, clang objects to adding zero to the null pointer of an empty vector.
+  add_compile_options(-O1 -gline-tables-only -fsanitize=fuzzer-no-link
+                      -fno-sanitize=pointer-overflow)
 endif()
 
 find_package(PkgConfig REQUIRED)

@@ -4,13 +4,19 @@
 
 #include <fnmatch.h>
 
-Models *models_new(void)
+Models *models_new_empty(void)
 {
     Models *models = g_new0(Models, 1);
     models->functions = g_hash_table_new(g_str_hash, g_str_equal);
     models->variables = g_hash_table_new(g_str_hash, g_str_equal);
     models->memories = g_hash_table_new(g_str_hash, g_str_equal);
     models->protocols = g_hash_table_new(g_str_hash, g_str_equal);
+    return models;
+}
+
+Models *models_new(void)
+{
+    Models *models = models_new_empty();
     for (const ModelFile *file = MODELS_BUILT_IN; file->path; file++) {
         GError *error = NULL;
         models_parse(models, file, &error);

@@ -21,6 +21,9 @@ typedef struct {
 /* The files of models/, ended by one without a path. The build generates it. */
 extern const ModelFile MODELS_BUILT_IN[];
 
+/* Without the built-in ones. */
+Models *models_new_empty(void);
+
 /* After an error, some of the file's models may have been added. */
 bool models_parse(Models *models, const ModelFile *file, GError **error);
 

@@ -114,7 +114,7 @@ class SharingTest(HardTimesTest):
 @unittest.skipUnless(can_mount(), "a small disk cannot be mounted here")
 class FullDiskTest(HardTimesTest):
     def on_full_disk(self, folder, *words, status):
-        """Runs with a disk at `folder` that a file named old fills; only that may be there after."""
+        """Runs with a disk at `folder` that a file named old fills; nothing else may stay there."""
         (self.folder / folder).mkdir(exist_ok=True)
         script = ('mount -t tmpfs -o size=4k none "$0" && echo kept > "$0/old" && "$@"; status=$?; '
                   'find "$0" -type f -exec cat {} + -print > left; exit $status')

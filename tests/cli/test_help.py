@@ -82,12 +82,12 @@ class ShellTest(ProjectTest):
 
     def test_fish(self):
         for line, word in self.LINES.items():
-            done = self.execute("fish", "--no-config", "-c", "source $argv[1]; complete -C $argv[2]",
+            done = self.execute("fish", "-N", "-c", "source $argv[1]; complete -C $argv[2]",
                                 SCRIPTS / "whither.fish", f"whither {line}")
             self.assertRegex(done.stdout, rf"\A(--format=)?{word}\b")
 
     def test_zsh(self):
-        """It completes only at a terminal, where a function of the program's name shows the line."""
+        """It completes only at a terminal, so one is made, with a key that saves the line."""
         self.write("functions/_whither", (SCRIPTS / "whither.zsh").read_text())
         self.write(".home/.zshrc", """
             fpath=($PWD/functions $fpath)
@@ -97,8 +97,8 @@ class ShellTest(ProjectTest):
         """)
         keys = "".join(f"whither {line}\t\x14" for line in self.LINES) + "exit\n"
         self.execute("zsh", "-fc", "zmodload zsh/zpty; zpty shell zsh -di; "
-                     "zpty -r shell prompt '*[%#] *'; zpty -wn shell $1; zpty -r shell", "zsh", keys,
-                     TERM="xterm")
+                     "zpty -r shell prompt '*[%#] *'; zpty -wn shell $1; zpty -r shell",
+                     "zsh", keys, TERM="xterm")
         typed = (self.folder / "typed").read_text().splitlines()
         self.assertEqual([re.split("[ =]", line.strip())[-1] for line in typed],
                          list(self.LINES.values()))

@@ -156,7 +156,7 @@ class LimitTest(ProjectTest):
                                  f"{name}: .*(nest more than 5000 deep|clang was stopped)")
 
     def test_what_nests_just_less_is_rewritten(self):
-        self.write("a.c", "int g;\nint main(void) { int *p = &g; return *p" + " + *p" * 4900 + "; }")
+        self.write("a.c", "int g;\nint main() { int *p = &g; return *p" + " + *p" * 4900 + "; }")
         self.assertEqual(self.json("resolve", "a.c")["summary"]["resolved"], 4901)
 
     def test_a_model_whose_names_double_each_time(self):

@@ -34,7 +34,9 @@ Ints vectors(Ints a, Ints b, Floats f, int i)
     a[i] = b[2];
     a += __builtin_convertvector(f * 2.0F, Ints) << 1;
     three.xy = three.zz;
+#if __clang_major__ != 22 /* It emits invalid code for this. */
     bits[i] = bits[1];
+#endif
     bits &= ~bits;
     return __builtin_shufflevector(a, (Ints)(a > b), 0, 3, 2, 1) + __builtin_reduce_add(b) + (Ints){1, i};
 }
