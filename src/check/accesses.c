@@ -47,10 +47,13 @@ static bool note_block(Judge *judge, const Hazard *hazard)
 static bool find_ending(Judge *judge, const Hazard *hazard, Point point)
 {
     if (!hazard->ended)
-        return hazard->object && note_block(judge, hazard);
+ return hazard->protocol || (hazard->object && note_block(judge, hazard));
     ContextId context = facts_visit(judge->facts, point.visit)->context;
     if (hazard->fails != ANSWER_ALWAYS && !call_strings_meet(judge->facts, hazard->ended, context, MOST_CALLS_APART))
         return false;
+    if (hazard->protocol)
+        return search_note(judge->search, hazard->ended, "the %s is %s after this call of %s", hazard->protocol->name,
+                           hazard->protocol->states[hazard->state], phrase_callee(&judge->phrases, hazard->ended));
     if (ir_inst(judge->program, hazard->ended)->op == IR_CALL)
         return search_note(judge->search, hazard->ended, "%s releases it",
                            phrase_callee(&judge->phrases, hazard->ended));
@@ -156,7 +159,7 @@ static bool find_cause(Judge *judge, const Operation *operation, Point point)
         search_be_wary(judge->search);
     switch (hazard.kind) {
     case HAZARD_NULL:
-        return search_operand(judge->search, point, hazard.operand, (Want){.kind = WANT_NULL});
+        return search_value(judge->search, point, code_address(judge->program, code_operand(judge->program, point.inst, hazard.operand)).base, (Want){.kind = WANT_NULL});
     case HAZARD_OUTSIDE:
         return find_outside(judge, &hazard, point);
     case HAZARD_UNSET:
@@ -240,6 +243,11 @@ static const char *describe(Judge *judge, const Operation *operation, Point poin
 {
     Wording wording = wording_of(judge, operation, point, always);
     const Object *object = facts_object(judge->facts, wording.hazard.object);
+    const ModelProtocol *protocol = wording.hazard.protocol;
+    if (protocol)
+        return phrase(wording.phrases, "the %s%s %s %s, which does not allow %s", protocol->name,
+                      phrase_after(wording.phrases, code_operand(judge->program, point.inst, wording.hazard.operand)),
+                      phrase_is(always), protocol->states[wording.hazard.state], wording.use);
     switch (operation->kind) {
     case CHECK_NULL_DEREFERENCE:
         return phrase(wording.phrases, "%s %s null in %s", wording.pointer, phrase_is(always),

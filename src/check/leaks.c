@@ -1,8 +1,13 @@
-/* Heap blocks that are lost, reported where a library allocates them. */
+/* Heap blocks and handles that are lost, reported where a library makes them. */
 #include "check/code.h"
 #include "check/library.h"
 #include "check/search.h"
 #include "ir/values.h"
+
+static CheckKind kind_of(const Loss *loss)
+{
+    return loss->protocol ? CHECK_RESOURCE_LEAK : CHECK_MEMORY_LEAK;
+}
 
 static int compare_chains(const Loss *a, const Loss *b)
 {
@@ -26,14 +31,20 @@ static int compare_losses(const void *first, const void *second, void *data)
                                   : (int)b->fails - (int)a->fails;
 }
 
-/* Whether a branch goes to `block` because the call gave no block. */
+/* Whether a branch goes to `block` because the call failed. */
 static bool is_failure_edge(const IrProgram *program, IrBlockId from, IrBlockId to, IrValue call)
 {
     Guards guards = code_guards(program, from, to);
-    return guards.count && guards.items[0].relation == IR_EQ &&
-           ir_inst(program, guards.items[0].compare)->block == from &&
-           ir_strip(program, code_operand(program, guards.items[0].compare, 0)) == call &&
-           ir_is_null(program, code_operand(program, guards.items[0].compare, 1));
+    Guard guard = guards.items[0];
+    int64_t constant;
+    if (!guards.count || ir_inst(program, guard.compare)->block != from ||
+        ir_strip(program, code_operand(program, guard.compare, 0)) != call)
+        return false;
+    IrValue other = code_operand(program, guard.compare, 1);
+    if (ir_inst(program, call)->class == IR_POINTER)
+        return guard.relation == IR_EQ && ir_is_null(program, other);
+    return ir_constant(program, other, &constant) &&
+           (guard.relation == IR_EQ ? constant == -1 : guard.relation == IR_SLT && !constant);
 }
 
 /* Whether every path from the call, in this context, leads to a visit that always loses its block.
@@ -103,7 +114,8 @@ static IrPosition end_of(Judge *judge, VisitId id)
 static void suspect_chain(Judge *judge, const Loss *losses, uint32_t count)
 {
     Phrases *phrases = &judge->phrases;
-    Finding finding = {CHECK_MEMORY_LEAK, VERDICT_UNPROVED, losses->site,
+    const char *thing = losses->protocol ? losses->protocol->name : "block";
+ Finding finding = {kind_of(losses), VERDICT_UNPROVED, losses->site,
                        .position = ir_inst(judge->program, losses->site)->position};
     VEC_EACH(call, &losses->via)
         vec_push(&finding.context, *call);
@@ -112,14 +124,12 @@ static void suspect_chain(Judge *judge, const Loss *losses, uint32_t count)
         finding.verdict = certain ? VERDICT_CERTAIN : VERDICT_POSSIBLE;
         VEC_EACH(call, &losses->via)
             finding_add_step(&finding.steps, ir_inst(judge->program, *call)->position,
-                             "the block comes back from %s", phrase_callee(phrases, *call));
+                             "the %s comes back from %s", thing, phrase_callee(phrases, *call));
         IrPosition end = end_of(judge, losses->visit);
         if (end.line)
-            finding_add_step(&finding.steps, end, "nothing points to the block after this");
+            finding_add_step(&finding.steps, end, "nothing refers to the %s after this", thing);
     }
-    finding.message = g_strdup_printf("the block from %s %s lost without being freed",
-                                      phrase_callee(phrases, losses->site),
-                                      phrase_is(finding.verdict == VERDICT_CERTAIN));
+    finding.message = g_strdup_printf("the %s from %s %s lost without being %s", thing, phrase_callee(phrases, losses->site), phrase_is(finding.verdict == VERDICT_CERTAIN), losses->protocol ? "released" : "freed");
     vec_push(&judge->suspects, (Suspect){.finding = finding});
     phrases_clear(phrases);
 }
@@ -133,25 +143,26 @@ static bool extends(Judge *judge, const Loss *loss, const Loss *shorter)
            facts_visit(judge->facts, loss->visit)->last == facts_visit(judge->facts, shorter->visit)->last;
 }
 
-static void prove_others(Judge *judge, const Bitmap *leaking)
+static void prove_others(Judge *judge, CheckKind kind, const Bitmap *leaking)
 {
     for (IrValue site = 1; site < judge->program->insts.count; site++) {
         if (ir_inst(judge->program, site)->op != IR_CALL || bitmap_has(leaking, site) ||
             !code_is_users(judge->program, site) || !facts_reachable(judge->facts, site))
             continue;
         const Model *model = library_model(judge->facts, site);
-        if (model && (library_result(model) | library_written(model)) & LIBRARY_BLOCK)
-            checker_prove(judge->checker, CHECK_MEMORY_LEAK, site);
+        LibraryTraits makes = kind == CHECK_MEMORY_LEAK ? LIBRARY_BLOCK : LIBRARY_HANDLE;
+        if (model && (library_result(model) | library_written(model)) & makes)
+            checker_prove(judge->checker, kind, site);
     }
 }
 
-void leaks_judge(Judge *judge)
+void leaks_judge(Judge *judge, CheckKind kind)
 {
-    if (!checker_wants(judge->checker, CHECK_MEMORY_LEAK))
+ if (!checker_wants(judge->checker, kind))
         return;
     Losses losses = {0};
     VEC_EACH(loss, facts_losses(judge->facts))
-        if (code_is_users(judge->program, loss->site))
+        if (kind_of(loss) == kind && code_is_users(judge->program, loss->site))
             vec_push(&losses, *loss);
     vec_sort(&losses, compare_losses, NULL);
     Bitmap leaking = {0};
@@ -169,7 +180,7 @@ void leaks_judge(Judge *judge)
             suspect_chain(judge, loss, end - first);
         }
     }
-    prove_others(judge, &leaking);
+    prove_others(judge, kind, &leaking);
     vec_free(&leaking);
     vec_free(&losses);
 }

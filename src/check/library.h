@@ -15,7 +15,8 @@ enum {
     LIBRARY_ZEROS = 1 << 7,
     LIBRARY_FIELDS = 1 << 8, /* Written one by one, as scanf does. */
     LIBRARY_BYTES = 1 << 9,  /* Written, in some case, as bytes that need not be a string. */
-    LIBRARY_BLOCK = LIBRARY_UNSET | LIBRARY_ZEROS,
+    LIBRARY_HANDLE = 1 << 10, /* Acquired under some protocol. */
+ LIBRARY_BLOCK = LIBRARY_UNSET | LIBRARY_ZEROS,
 };
 
 typedef uint32_t LibraryTraits;

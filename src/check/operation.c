@@ -149,7 +149,8 @@ void operations_check(Checker *checker)
         if (facts_function_reachable(checker->facts, id))
             judge_function(&judge, id);
     assertions_judge(&judge, &failing_blocks);
-    leaks_judge(&judge);
+    leaks_judge(&judge, CHECK_MEMORY_LEAK);
+ leaks_judge(&judge, CHECK_RESOURCE_LEAK);
     repeats_mark(&judge);
     dead_code_judge(&judge, &failing_blocks);
     VEC_EACH(suspect, &judge.suspects) {

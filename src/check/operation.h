@@ -1,4 +1,4 @@
-/* The twelve kinds that are judged operation by operation, and what they have in common.
+/* The kinds that are judged operation by operation, and what they have in common.
  *
  * A check says for each visit whether its operation fails there. operation_judge turns that into a
  * verdict, and asks the check for a cause and for words only if there is no proof. */
@@ -73,7 +73,7 @@ void accesses_judge(Judge *judge, IrValue site);
 /* These look at a whole function, or at the program. */
 void unset_judge(Judge *judge, IrFunctionId id);
 void assertions_judge(Judge *judge, Bitmap *failing_blocks);
-void leaks_judge(Judge *judge);
+void leaks_judge(Judge *judge, CheckKind kind);
 
 /* Merges copies of one operation, and marks findings that share a cause. */
 void repeats_mark(Judge *judge);

@@ -69,7 +69,7 @@ static void merge_copies(Judge *judge)
     Map kept = {0};
     VEC_EACH(suspect, &judge->suspects) {
         const Finding *finding = &suspect->finding;
-        if (suspect->dropped || !finding->position.line || finding->kind == CHECK_MEMORY_LEAK)
+        if (suspect->dropped || !finding->position.line || finding->kind == CHECK_MEMORY_LEAK || finding->kind == CHECK_RESOURCE_LEAK)
             continue;
         uint32_t other = map_get(&kept, place_key(finding));
         Suspect *best = other ? merge(&judge->suspects.items[other - 1], suspect) : suspect;

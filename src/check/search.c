@@ -40,6 +40,7 @@ void search_start(Search *search)
     map_free(&search->failed);
     search->work = search->notes.count = search->through.count = search->callers.count =
         search->leaps = 0;
+ search->wary = false;
 }
 
 bool search_spend(Search *search)
@@ -49,12 +50,12 @@ bool search_spend(Search *search)
 
 void search_be_wary(Search *search)
 {
-    search->leaps = MOST_LEAPS;
+    search->wary = true;
 }
 
 bool search_leap(Search *search)
 {
-    return ++search->leaps <= MOST_LEAPS;
+    return !search->wary && ++search->leaps <= MOST_LEAPS;
 }
 
 /* ---- Steps ---- */
@@ -356,6 +357,7 @@ static bool search_definition(Search *search, Point point, Want want)
     search->trail = &trail;
     uint32_t notes = search->notes.count;
     bool found = search_result(search, point, want);
+
     search->trail = trail.user;
     if (search->cycle == &trail) {
         search->cycle = NULL;

@@ -170,6 +170,9 @@ bool search_call(Search *search, Point point, Want want)
     for (uint32_t i = 0; i < MIN(entered.count, MOST_CALLERS) && !found; i++) {
         Entering entering = entered.items[i];
         const Model *model = entering.callee ? facts_model(search->facts, entering.callee) : NULL;
+        /* Many functions return null only for what this caller has ruled out. */
+        if (entering.context && want.kind == WANT_NULL && search->wary)
+            continue;
         found = entering.context ? search_returns(search, point, entering.context, want)
                                  : model && search_library(search, point, model, want);
     }

@@ -145,7 +145,8 @@ static bool search_index(Search *search, Point point, Want want)
 static bool search_step(Search *search, Point point, Want want)
 {
     const IrInst *inst = ir_inst(search->program, point.inst);
-    if (want.kind == WANT_OFFSET && inst->op == IR_INDEX)
+    
+ if (want.kind == WANT_OFFSET && inst->op == IR_INDEX)
         return search_index(search, point, want);
     Number bytes = number_of(64, inst->number);
     if (want.kind == WANT_OFFSET)
@@ -156,10 +157,10 @@ static bool search_step(Search *search, Point point, Want want)
 bool search_computed(Search *search, Point point, Want want)
 {
     IrOp op = ir_inst(search->program, point.inst)->op;
-    if (op == IR_OFFSET || op == IR_INDEX)
-        return search_step(search, point, want);
     if (op == IR_SELECT || op == IR_EXPECT || want.kind == WANT_INPUT)
         return search_any_operand(search, point, op == IR_SELECT, want);
+    if (op == IR_OFFSET || op == IR_INDEX)
+        return search_step(search, point, want);
     if (want.kind != WANT_NUMBER || !search_number(search, point, &want.numbers))
         return false;
     bool known = search->reached.bits == want.numbers.bits && op <= IR_SEXT && op != IR_COMPARE &&

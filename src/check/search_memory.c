@@ -13,6 +13,7 @@ enum {
     MOST_WALKED = 200,
     MOST_ELEMENTS = 4096,
     MOST_COPIES = 3,
+ MOST_OBJECTS = 6,
 };
 
 /* Some of the bytes that an instruction reads. */
@@ -41,6 +42,26 @@ static const TargetSet *targets_of(Search *search, Read read)
     IrOp op = ir_inst(search->program, read.point.inst)->op;
     return op == IR_CALL ? memssa_node(search->memssa, read.point.inst)->reads.targets
                          : facts_accessed(search->facts, read.point, op == IR_COPY, false);
+}
+
+static bool is_constant(const Object *object)
+{
+    return object->read_only;
+}
+
+static bool is_device(const Object *object)
+{
+    return object->kind == OBJECT_DEVICE;
+}
+
+
+static bool is_all(Search *search, Read read, bool (*holds)(const Object *))
+{
+    const TargetSet *targets = targets_of(search, read);
+    for (uint32_t i = 0; targets && i < targets->count; i++)
+        if (!holds(facts_object(search->facts, target_set_at(targets, i).object)))
+            return false;
+    return targets && targets->count;
 }
 
 /* ---- Initial values ---- */
@@ -96,14 +117,13 @@ static bool search_initial(Search *search, Read read, Target target, Want want)
 }
 
 /* What the memory holds before the program writes to it. */
-static bool search_start_of(Search *search, Read read, Want want, bool constants_only)
+static bool search_start_of(Search *search, Read read, Want want)
 {
     const TargetSet *targets = targets_of(search, read);
     for (uint32_t i = 0; targets && i < MIN(targets->count, MOST_WRITES); i++) {
         Target target = target_set_at(targets, i);
         const Object *object = facts_object(search->facts, target.object);
-        if (constants_only && !object->read_only)
-            continue;
+        
         if (object->kind == OBJECT_STACK && want.kind == WANT_UNSET)
             return search_note(search, object->site, "%s is declared without a value",
                                phrase_object(search->phrases, target.object));
@@ -172,7 +192,7 @@ static bool search_copy(Search *search, Read read, IrValue copy, Want want)
 static bool search_write(Search *search, Read read, MemoryId id, Want want)
 {
     if (memssa_node(search->memssa, id)->kind == MEMORY_ENTRY)
-        return search_start_of(search, read, want, false);
+        return search_start_of(search, read, want);
     switch (ir_inst(search->program, id)->op) {
     case IR_STORE:
         return search_store(search, id, 1, want);
@@ -182,7 +202,7 @@ static bool search_write(Search *search, Read read, MemoryId id, Want want)
         return search_copy(search, read, id, want);
     case IR_SLOT:
     case IR_LIVE:
-        return want.kind == WANT_UNSET && search_start_of(search, read, want, false);
+        return want.kind == WANT_UNSET && search_start_of(search, read, want);
     default:
         return search_library_write(search, id, want);
     }
@@ -238,7 +258,7 @@ static bool fills(Search *search, IrValue write, IrValue reader, ObjectId object
         return false;
     for (uint32_t i = 0; op == IR_STORE && i < node->writes.targets->count; i++) {
         Target target = target_set_at(node->writes.targets, i);
-        if (target.object == object && target.stride)
+        if (target.object == object && (target.stride || search->wary))
             return true;
     }
     return (op == IR_FILL || op == IR_COPY) && !node->certain;
@@ -306,8 +326,8 @@ static bool search_read(Search *search, Read read, Want want)
 {
     if (!search_spend(search) || !memssa_node(search->memssa, read.point.inst))
         return false;
-    if (search_start_of(search, read, want, true))
-        return true;
+    if (is_all(search, read, is_constant))
+        return search_start_of(search, read, want);
     Clobbers writes = find_writes(search, read);
     if (writes.cut || writes.concurrent ||
         (want.kind == WANT_UNSET && may_be_filled(search, read, &writes.found)))
@@ -325,14 +345,12 @@ static bool search_read(Search *search, Read read, Want want)
     return false;
 }
 
-static bool reads_device(Search *search, Read read)
+static bool is_changed_outside(Search *search, Read read)
 {
     const TargetSet *targets = targets_of(search, read);
-    bool device = false;
-    for (uint32_t i = 0; i < MIN(targets->count, MOST_WRITES); i++)
-        device |=
-            facts_object(search->facts, target_set_at(targets, i).object)->kind == OBJECT_DEVICE;
-    return device || ir_inst(search->program, read.point.inst)->flags & IR_VOLATILE;
+    return is_all(search, read, is_device) ||
+           (ir_inst(search->program, read.point.inst)->flags & IR_VOLATILE && targets->count == 1 &&
+            facts_object(search->facts, target_set_at(targets, 0).object)->kind != OBJECT_HEAP);
 }
 
 /* Whether a load is from the list of main's arguments, and no test has shown that it is there. */
@@ -369,6 +387,9 @@ static bool search_outside(Search *search, Read read, Want want)
         return is_unchecked_argument(search, read.point.inst) &&
                search_note(search, read.point.inst, "%s is null if the command line is too short",
                            name);
+    /* The library's tables, as of the classes of characters. */
+    if (want.kind == WANT_INPUT && load->class != IR_POINTER && load->bits > 8)
+        return search_operand(search, read.point, 0, want);
     search->reached = want.numbers;
     bool is_text = load->bits == 8 || (load->class == IR_POINTER && want.kind == WANT_INPUT);
     return is_text && (want.kind == WANT_NUMBER || want.kind == WANT_INPUT) &&
@@ -381,8 +402,10 @@ bool search_memory(Search *search, Point point, Want want)
     if (inst->op != IR_LOAD)
         return search_read(search, (Read){.point = point}, want);
     Read read = {point, .size = ir_size(inst)};
-    bool is_data = want.kind == WANT_NUMBER || want.kind == WANT_INPUT;
-    if (is_data && inst->class != IR_POINTER && reads_device(search, read)) {
+    if (targets_of(search, read)->unknown || targets_of(search, read)->object_count > MOST_OBJECTS)
+ return false;
+ bool is_data = want.kind == WANT_NUMBER || want.kind == WANT_INPUT;
+    if (is_data && inst->class != IR_POINTER && is_changed_outside(search, read)) {
         search->reached = want.numbers;
         return search_note(search, point.inst, "%s can change at any moment",
                            phrase_value(search->phrases, point.inst, "this memory"));

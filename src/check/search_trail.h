@@ -42,6 +42,7 @@ struct Search {
     VEC(Note) notes;
     IdVec through;
     uint32_t leaps;
+ bool wary;
     Links callers;
     Number reached; /* The wanted numbers that the cause gives. */
     /* What memssa found for whole loads, which every search asks again. */
