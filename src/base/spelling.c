@@ -1,4 +1,4 @@
-/* Near means a few edits, or that the typed word is the start of the known one. */
+/* Near means a few edits, or that the typed word is a part of the known one. */
 #include "base/spelling.h"
 
 #include <stdbool.h>
@@ -6,7 +6,7 @@
 
 enum {
     LONGEST = 40,
-    SHORTEST_START = 3,
+    SHORTEST_PART = 3,
 };
 
 /* Counts insertions, deletions, replacements, and swaps of neighbours. */
@@ -37,7 +37,7 @@ const char *spelling_nearest(const char *typed, const GPtrArray *known)
     for (guint i = 0; length <= LONGEST && i < known->len; i++) {
         const char *word = known->pdata[i];
         size_t distance = edit_distance(typed, length, word, MIN(strlen(word), LONGEST));
-        if (length >= SHORTEST_START && g_str_has_prefix(word, typed))
+        if (length >= SHORTEST_PART && strstr(word, typed))
             distance = MIN(distance, allowed);
         if (distance < least) {
             least = distance;

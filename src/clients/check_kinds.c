@@ -2,22 +2,23 @@
 #include "clients/check_kinds.h"
 
 #include "base/error.h"
-#include "base/suggest.h"
+#include "base/spelling.h"
 
 static bool add_kind(const char *word, CheckKinds *kinds, GError **error)
 {
-    const char *names[CHECK_KIND_COUNT + 1] = {0};
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (CheckKind kind = 0; kind < CHECK_KIND_COUNT; kind++) {
-        names[kind] = finding_kind_name(kind);
-        if (g_str_equal(word, names[kind])) {
+        g_ptr_array_add(names, (char *)finding_kind_name(kind));
+        if (g_str_equal(word, finding_kind_name(kind))) {
             *kinds |= 1U << kind;
             return true;
         }
     }
-    const char *nearest = suggest_word(word, names);
+    const char *nearest = spelling_nearest(word, names);
     if (nearest)
         return fail(error, "'%s' is no kind of finding; did you mean '%s'?", word, nearest);
-    g_autofree char *all = g_strjoinv(", ", (char **)names);
+    g_ptr_array_add(names, NULL);
+    g_autofree char *all = g_strjoinv(", ", (char **)names->pdata);
     return fail(error, "'%s' is no kind of finding; the kinds are %s", word, all);
 }
 

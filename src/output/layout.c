@@ -3,9 +3,10 @@
 #include "output/layout.h"
 
 #include "base/error.h"
+#include "base/interrupts.h"
 
 #include <gio/gio.h>
-#include <string.h>
+#include <unistd.h>
 
 /* In points, for a monospaced font of 12. */
 enum {
@@ -141,10 +142,13 @@ json_t *layout_diagrams(const GPtrArray *diagrams, GError **error)
         json_array_append_new(graphs, add_diagram(diagrams->pdata[i], dot));
     g_autoptr(GBytes) question = g_string_free_to_bytes(dot);
     g_autoptr(GBytes) answer = NULL;
+    g_autoptr(GSubprocessLauncher) launcher =
+        g_subprocess_launcher_new(G_SUBPROCESS_FLAGS_STDIN_PIPE | G_SUBPROCESS_FLAGS_STDOUT_PIPE |
+                                  G_SUBPROCESS_FLAGS_STDERR_SILENCE);
+    pid_t parent = getpid();
+    g_subprocess_launcher_set_child_setup(launcher, die_with_parent, &parent, NULL);
     g_autoptr(GSubprocess) child =
-        g_subprocess_new(G_SUBPROCESS_FLAGS_STDIN_PIPE | G_SUBPROCESS_FLAGS_STDOUT_PIPE |
-                             G_SUBPROCESS_FLAGS_STDERR_SILENCE,
-                         error, "dot", "-Tjson0", NULL);
+        g_subprocess_launcher_spawn(launcher, error, "dot", "-Tjson0", NULL);
     bool ok = child && g_subprocess_communicate(child, question, NULL, &answer, NULL, error) &&
               take_all(graphs, answer, error);
     return ok ? g_steal_pointer(&graphs) : NULL;
