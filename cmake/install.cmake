@@ -40,8 +40,7 @@ can be. It proves operations safe or shows how they fail, holds its answers
 against real runs, and rewrites pointers into the variables they point to.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
-# dpkg-shlibdeps finds what is linked. Clang is run, and libclang is opened at run time.
+# dpkg-shlibdeps finds what is linked. Clang and dot are run, and libclang is opened at run time.
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "clang-${LLVM_MAJOR}, libclang1-${LLVM_MAJOR}")
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS graphviz)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "clang-${LLVM_MAJOR}, libclang1-${LLVM_MAJOR}, graphviz")
 include(CPack)

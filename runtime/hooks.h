@@ -56,6 +56,7 @@ void whither_restore(HookFrame *hook, uintptr_t address);
 void whither_varargs(HookFrame *hook, const void *list, uint64_t symbol);
 void whither_thread_local(uintptr_t address, uint64_t size, uint64_t symbol);
 
+/* The record of its outcomes follows `record`. */
 void whither_access(ProfileAccess *record, uintptr_t address, uint64_t size);
 void whither_value(ProfileRange *record, uint64_t value);
 void whither_sample(ProfileSample *record, uint64_t value);

@@ -44,11 +44,15 @@ typedef struct {
     uint64_t name;
 } ProfileName;
 
+/* Each array of sites goes on past its count, where earlier readers do not look: with sites of the
+ * kind PROFILE_SITE_OUTCOME, and then one of another kind that ends them. */
+#define PROFILE_HAS_OUTCOMES 1
+
 /* Nothing in it depends on how whither compiles and lowers the sources, but for the IDs. */
 typedef struct {
     uint64_t source_digest; /* digest_program() */
     uint32_t name_count;
-    uint32_t reserved;
+    uint32_t features; /* PROFILE_HAS_OUTCOMES, or zero. */
     ProfileName names[];
 } ProfileIndex;
 
@@ -141,24 +145,43 @@ enum {
     PROFILE_UNSIGNED_GREATER = 16,
 };
 
+/* What became of an operation that could fail. */
+enum {
+    PROFILE_PASSED = 1 << 0,   /* Only of arithmetic. */
+    PROFILE_NULL = 1 << 1,     /* The address was below PROFILE_NULL_PAGE. */
+    PROFILE_PAST_END = 1 << 2, /* It began in an object, and ended outside. */
+    PROFILE_ZERO_DIVISOR = 1 << 3,
+    PROFILE_OVERFLOW = 1 << 4,
+    PROFILE_BAD_COUNT = 1 << 5, /* Of a shift. */
+    PROFILE_NO_FIT = 1 << 6,    /* A float was outside the integer's range. */
+    /* This bit and those above it are the null arguments of a library's call that has not returned.
+     */
+    PROFILE_NULL_ARGUMENT = 1 << 16,
+};
+
+#define PROFILE_NULL_PAGE 4096
+
 /* Blocks are named by IrBlock.origin, which the copies of a cleanup block share. */
 typedef enum {
-    PROFILE_SITE_ACCESS, /* ProfileAccess. id: a load, store, copy, fill or atomic. other: which
-                            operand is the address, so 1 for the source of a copy. Left out where
-                            that operand is an IR_SLOT or IR_ADDRESS or a member of one, and for a
-                            size of zero. */
-    PROFILE_SITE_CALL,   /* ProfileAccess. id: an IR_CALL through a pointer. */
-    PROFILE_SITE_BLOCK,  /* uint64_t count. id: the block. */
-    PROFILE_SITE_EDGE,   /* uint64_t count. From block `id`, which has several successors, to block
-                            `other`. */
-    PROFILE_SITE_LOOP,   /* uint64_t: the most times that block `id`, the head of a loop, ran after
-                            one entry from outside. */
-    PROFILE_SITE_VALUE,  /* ProfileRange. id: an IrValue of class IR_INT, or an IR_STORE of one.
-                            Only some have a site: not arithmetic, casts or constants. */
-    PROFILE_SITE_SAMPLE, /* ProfileSample. id: an integer or pointer IR_PARAM, at entry; or zero
-                            for the result at each return, taken as 0 if it is neither. */
-    PROFILE_SITE_ORDER,  /* uint64_t of the outcomes above. id, other: as for samples, of one class
-                            and width. A result meets the values that parameters had at entry. */
+    PROFILE_SITE_ACCESS,  /* ProfileAccess. id: a load, store, copy, fill or atomic. other: which
+                             operand is the address, so 1 for the source of a copy. Left out where
+                             that operand is an IR_SLOT or IR_ADDRESS or a member of one, and for a
+                             size of zero. */
+    PROFILE_SITE_CALL,    /* ProfileAccess. id: an IR_CALL through a pointer. */
+    PROFILE_SITE_BLOCK,   /* uint64_t count. id: the block. */
+    PROFILE_SITE_EDGE,    /* uint64_t count. From block `id`, which has several successors, to block
+                             `other`. */
+    PROFILE_SITE_LOOP,    /* uint64_t: the most times that block `id`, the head of a loop, ran after
+                             one entry from outside. */
+    PROFILE_SITE_VALUE,   /* ProfileRange. id: an IrValue of class IR_INT, or an IR_STORE of one.
+                             Only some have a site: not arithmetic, casts or constants. */
+    PROFILE_SITE_SAMPLE,  /* ProfileSample. id: an integer or pointer IR_PARAM, at entry; or zero
+                             for the result at each return, taken as 0 if it is neither. */
+    PROFILE_SITE_ORDER,   /* uint64_t of the outcomes above. id, other: as for samples, of one class
+                             and width. A result meets the values that parameters had at entry. */
+    PROFILE_SITE_OUTCOME, /* uint64_t of the bits above. id, other: as for an access or a call
+                             through a pointer; or arithmetic, a conversion or a call of a library,
+                             and zero. */
 } ProfileSiteKind;
 
 typedef struct {

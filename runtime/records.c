@@ -57,9 +57,12 @@ static inline Key slab_key(const HookFunction *function, Context context)
 static ProfileOffset store_sites(HookFunction *function)
 {
     ProfileOffset sites = LOAD(function->stored_sites);
-    size_t size = function->site_count * sizeof(ProfileSite);
     if (sites)
         return sites;
+    size_t count = function->site_count;
+    while (function->sites[count].kind == PROFILE_SITE_OUTCOME)
+        count++;
+    size_t size = (count + 1) * sizeof(ProfileSite);
     sites = whither_file_take(size);
     if (sites) {
         whither_copy(file_at(sites), function->sites, size);
@@ -181,15 +184,26 @@ static inline void touch(ProfileTarget *target, uint64_t offset, uint64_t size)
         widen(target, offset, size);
 }
 
+static bool has_exact_end(const Extent *extent)
+{
+    uint32_t kind =
+        extent->object ? ((ProfileObject *)file_at(extent->object))->kind : PROFILE_LIBRARY;
+    return kind == PROFILE_GLOBAL || kind == PROFILE_STACK || kind == PROFILE_HEAP;
+}
+
 __attribute__((noinline)) static void access_anew(ProfileAccess *record, uintptr_t address,
                                                   uint64_t size)
 {
     Thread *thread = whither_thread;
     const Extent *extent = whither_find(thread, address);
+    uint64_t *outcomes = (uint64_t *)(record + 1);
     if (!extent) {
         record->unattributed++;
+        *outcomes |= address < PROFILE_NULL_PAGE ? PROFILE_NULL : 0;
         return;
     }
+    if (!extent_holds(extent, address + size - 1) && has_exact_end(extent))
+        *outcomes |= PROFILE_PAST_END;
     uint64_t offset = address - extent->base;
     ProfileTarget *target = target_for(thread, record, extent->object);
     if (!target) {
@@ -213,7 +227,8 @@ void whither_access(ProfileAccess *record, uintptr_t address, uint64_t size)
     const Extent *extent = (const Extent *)record->cache[0];
     BARRIER();
     ProfileTarget *target = (ProfileTarget *)record->cache[1];
-    if (UNLIKELY(!extent || !extent_holds(extent, address) || extent->object != target->object))
+    if (UNLIKELY(!extent || !extent_holds(extent, address) ||
+                 !extent_holds(extent, address + size - 1) || extent->object != target->object))
         access_anew(record, address, size);
     else
         touch(target, address - extent->base, size);

@@ -34,9 +34,10 @@ function assumptionItems() {
 }
 
 function omissionItems() {
-  const {graphs_omitted: graphs, unexplained} = program.summary;
+  const {graphs_omitted: graphs, unexplained, unmapped} = program.summary;
   return present([
     program.narrowed && "Findings and details outside what --file or --function selected.",
+    unmapped > 0 && `${counted(unmapped, "recorded item")} with no place in the code as it is now compiled.`,
     graphs > 0 && `Graphs of ${counted(graphs, "function")}, which are too large or came after the budget.`,
     unexplained > 0 && `Why ${counted(unexplained, "pointer")} have their targets.`,
     graphs + unexplained > 0 && "--file and --function spend the budgets on less.",

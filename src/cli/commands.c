@@ -313,7 +313,7 @@ static bool prepare_observe(Options *options, G_GNUC_UNUSED const char *operand,
         return fail(error, "--link needs --run");
     if (options->filter.function && !options->invariants)
         return fail(error, "--function needs --invariants");
-    options->front.marks = true;
+    options->needs_verdicts = !options->facts.fast;
     return options->profiles || options->runs ||
            fail(error, "observe needs runs to look at: --profile DIR or --run ARGS");
 }

@@ -29,6 +29,7 @@ typedef struct {
     GPtrArray *sources;
     Profile *profile;
     Facts *facts;
+    Facts *thorough; /* Only where verdicts are needed and `facts` will not do. */
     Syntax *syntax;
     Resolver *resolver;
     SyntaxJoin *join; /* Once it is there, it owns `program`. */
@@ -48,6 +49,7 @@ static void run_clear(Run *run)
     g_clear_pointer(&run->profile, profile_free);
     g_clear_pointer(&run->resolver, resolver_free);
     g_clear_pointer(&run->facts, facts_free);
+    g_clear_pointer(&run->thorough, facts_free);
     if (!run->join)
         g_clear_pointer(&run->program, ir_program_free);
     g_clear_pointer(&run->join, syntax_join_free);
@@ -143,6 +145,10 @@ static bool analyse(Run *run, GError **error)
     if (!run->join)
         overrides_apply(run->program, run->models);
     run->facts = facts_new(run->program, run->models, &run->options->facts, error);
+    FactsOptions thorough = run->options->facts;
+    thorough.thorough = true;
+    if (run->facts && run->options->needs_verdicts && !run->options->facts.thorough)
+        run->thorough = facts_new(run->program, run->models, &thorough, NULL);
     end_phase(run, "analyse");
     return run->facts != NULL;
 }
@@ -172,6 +178,7 @@ static bool answer(Run *run, GError **error)
     Report report = {
         .program = run->program,
         .facts = run->facts,
+        .thorough = options->facts.thorough ? run->facts : run->thorough,
         .profile = run->profile,
         .rewrite = run->diff,
         .names = names,

@@ -52,18 +52,6 @@ static bool run_once(const char *executable, const char *folder, const char *arg
     return true;
 }
 
-/* The hooks go where the origins of a program without marks point. */
-static bool build(const GPtrArray *sources, const Options *options, const char *executable,
-                  GError **error)
-{
-    FrontOptions front = options->front;
-    front.marks = false;
-    g_autoptr(GPtrArray) repeated_notes = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(IrProgram) plain = front_link(sources, &front, repeated_notes, error);
-    InstrumentOptions wanted = {.output = executable, .link = options->link, .jobs = front.jobs};
-    return plain && instrument_build(plain, sources, &wanted, error);
-}
-
 Profile *trial_record(const IrProgram *program, const GPtrArray *sources, const Options *options,
                       GError **error)
 {
@@ -72,7 +60,8 @@ Profile *trial_record(const IrProgram *program, const GPtrArray *sources, const 
         return NULL;
     const char *folder = temporary->path;
     g_autofree char *executable = g_build_filename(folder, "program", NULL);
-    bool ok = build(sources, options, executable, error);
+    InstrumentOptions build = {.output = executable, .link = options->link, .jobs = options->front.jobs};
+    bool ok = instrument_build(program, sources, &build, error);
     for (char **arguments = options->runs; ok && *arguments; arguments++)
         ok = run_once(executable, folder, *arguments, options->quiet, error);
 

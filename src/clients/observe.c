@@ -25,6 +25,10 @@ GPtrArray *observation_seen_names(const Observation *observation, const Seen *se
 
 char *contradiction_claim(const IrProgram *program, const Contradiction *found)
 {
+    if (found->event)
+        return g_strdup_printf("%s: %s", finding_kind_name(found->check),
+                               found->kind == CONTRADICTED_PROOF ? "proved never to fail"
+                                                                 : "certain to fail");
     if (found->kind == CONTRADICTED_RANGE)
         return observed_number_text(&found->fact.number, observed_spell(program, found->key, NULL));
     if (found->kind == CONTRADICTED_NULL)
@@ -35,6 +39,8 @@ char *contradiction_claim(const IrProgram *program, const Contradiction *found)
 
 char *contradiction_event(const IrProgram *program, const Contradiction *found)
 {
+    if (found->event)
+        return g_strdup(found->event);
     if (found->kind == CONTRADICTED_NULL)
         return g_strdup(found->value ? "not null" : "null");
     if (found->kind != CONTRADICTED_RANGE)
@@ -50,6 +56,7 @@ static int compare_contradictions(gconstpointer left, gconstpointer right, gpoin
     const Contradiction *b = right;
     int order = report_compare_sites(observation->report->program, a->access.inst, b->access.inst);
     order = order ? order : (int)a->kind - (int)b->kind;
+    order = order ? order : (int)a->check - (int)b->check;
     order = order ? order : (int)a->access.kind - (int)b->access.kind;
     order = order
                 ? order
@@ -62,7 +69,7 @@ void observe_run(Report *report, const Filter *filter, bool invariants)
     const Profile *profile = report->profile;
     Observation observation = {report, profile, matches_find(report->facts, profile),
                                .wants_invariants = invariants};
-    observation.comparison = observe_check(report->facts, &observation.matches);
+    observation.comparison = observe_check(report->facts, report->thorough, &observation.matches);
     observation.measures = measures_take(report->facts, &observation.matches);
     if (tiers_in_program(observation.matches.tiers) & TIERS_PM)
         observation.pmem = pmem_new(report->facts, profile);

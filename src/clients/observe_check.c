@@ -4,6 +4,7 @@
 
 #include "clients/observe_contexts.h"
 #include "clients/observe_values.h"
+#include "clients/observe_verdicts.h"
 #include "clients/report.h"
 #include "points/overrides.h"
 
@@ -20,7 +21,7 @@ typedef struct {
 } Checker;
 
 typedef struct {
-    uint32_t kind, inst, access, object;
+    uint32_t kind, inst, access, object, check;
 } ContradictionKey;
 
 static bool precedes(const CallString *a, const CallString *b)
@@ -33,7 +34,8 @@ static bool precedes(const CallString *a, const CallString *b)
 
 static void contradict(Checker *checker, Contradiction found)
 {
-    ContradictionKey key = {found.kind, found.access.inst, found.access.kind, found.seen.object};
+    ContradictionKey key = {found.kind, found.access.inst, found.access.kind, found.seen.object,
+                            found.check};
     uint32_t index = interner_add(&checker->known, &key) - 1;
     if (index == checker->comparison.contradictions.count)
         vec_push(&checker->comparison.contradictions, found);
@@ -196,13 +198,24 @@ static void check_record(Checker *checker, const Seen *seen)
         check_value(checker, seen);
 }
 
-Comparison observe_check(Facts *facts, const Matches *matches)
+static void check_verdicts(Checker *checker, Facts *thorough)
+{
+    Contradictions all = {0};
+    checker->comparison.proofs = observe_verdicts(thorough, checker->profile, &all);
+    VEC_EACH(found, &all)
+        contradict(checker, *found);
+    vec_free(&all);
+}
+
+Comparison observe_check(Facts *facts, Facts *thorough, const Matches *matches)
 {
     Checker checker = {facts, matches->profile, matches, .known = INTERNER_OF(ContradictionKey)};
     checker.outside = observed_outside_sites(checker.profile->program);
     VEC_EACH(seen, &checker.profile->by_context.records)
         if (!overrides_hide(checker.profile->program, seen->key.function))
             check_record(&checker, seen);
+    if (thorough)
+        check_verdicts(&checker, thorough);
     VEC_EACH(contexts, &checker.strings)
         vec_free(contexts);
     vec_free(&checker.strings);

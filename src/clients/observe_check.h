@@ -2,6 +2,7 @@
 #ifndef WHITHER_CLIENTS_OBSERVE_CHECK_H
 #define WHITHER_CLIENTS_OBSERVE_CHECK_H
 
+#include "check/finding.h"
 #include "clients/accesses.h"
 #include "clients/observe_match.h"
 
@@ -12,6 +13,8 @@ typedef enum {
     CONTRADICTED_CALLEE,
     CONTRADICTED_UNREACHABLE,
     CONTRADICTED_CONTEXT,
+    CONTRADICTED_PROOF,
+    CONTRADICTED_CERTAINTY,
     CONTRADICTED_RANGE,
     CONTRADICTED_NULL,
 } ContradictionKind;
@@ -28,7 +31,12 @@ typedef struct {
     SeenKey key;
     Fact fact;
     int64_t value;
+    /* Of a verdict: what it is about, and what the run did. */
+    CheckKind check;
+    const char *event;
 } Contradiction;
+
+typedef VEC(Contradiction) Contradictions;
 
 /* Executions of recorded accesses and calls. The parts add up to `all`. */
 typedef struct {
@@ -36,12 +44,13 @@ typedef struct {
 } Executions;
 
 typedef struct {
-    VEC(Contradiction) contradictions;
+    Contradictions contradictions;
     Executions executions;
     uint64_t values; /* Records of integers and pointers that were checked. */
+    uint64_t proofs; /* Records of proved operations that were. */
 } Comparison;
 
-/* The caller frees the contradictions. */
-Comparison observe_check(Facts *facts, const Matches *matches);
+/* Without `thorough` facts, no verdict is checked. The caller frees the contradictions. */
+Comparison observe_check(Facts *facts, Facts *thorough, const Matches *matches);
 
 #endif

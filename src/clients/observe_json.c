@@ -39,6 +39,7 @@ static json_t *contradiction_json(const Observation *observation, const Contradi
         [CONTRADICTED_CALLEE] = "callee",   [CONTRADICTED_UNREACHABLE] = "unreachable",
         [CONTRADICTED_CONTEXT] = "context", [CONTRADICTED_RANGE] = "range",
         [CONTRADICTED_NULL] = "null",       [CONTRADICTED_TIER] = "tier",
+ [CONTRADICTED_PROOF] = "proved", [CONTRADICTED_CERTAINTY] = "certain",
     };
     Report *report = observation->report;
     json_t *item =
@@ -49,6 +50,9 @@ static json_t *contradiction_json(const Observation *observation, const Contradi
         put_text(item, "claimed", contradiction_claim(report->program, found));
         put_text(item, "value", contradiction_event(report->program, found));
     }
+    if (found->event)
+        json_object_update_new(item, json_pack("{ss ss}", "check", finding_kind_name(found->check),
+                                               "event", found->event));
     if (found->count)
         put(item, "count", found->count);
     if (found->claim) {
@@ -178,6 +182,7 @@ static json_t *summary_json(const Observation *observation)
     put(summary, "ranges_bounded", measures->bounded_ranges);
     put(summary, "ranges_exact", measures->exact_ranges);
     put(summary, "values", observation->comparison.values);
+    put(summary, "proofs", observation->comparison.proofs);
     put(summary, "executions", executions->all);
     put(summary, "agreed", executions->agreed);
     put(summary, "contradicted", executions->contradicted);

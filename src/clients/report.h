@@ -20,6 +20,7 @@ typedef enum {
 typedef struct {
     const IrProgram *program;
     Facts *facts;           /* Null for a command that needs no analysis. */
+    Facts *thorough;        /* For verdicts beside other facts, or null. May be `facts`. */
     const Profile *profile; /* Null unless the user gave runs. */
     json_t *rewrite;        /* What the page shows of one. */
     Names *names;

@@ -18,9 +18,9 @@ typedef struct {
     uint32_t first_call; /* Its origin, or one past the last. */
 
     LLVMValueRef frame, records;
-    VEC(ProfileSite) sites;
-    uint32_t size; /* Of the records so far. */
-    Map ranges;    /* Where the ProfileRange of an LLVM value is. */
+    VEC(ProfileSite) sites, outcomes; /* The file has the second after the first. */
+    uint32_t size;                    /* Of the records so far. */
+    Map ranges;                       /* Where the ProfileRange of an LLVM value is. */
 } ProbedBody;
 
 /* Adds a site, and returns where its record is. */
@@ -41,6 +41,11 @@ void values_enter(ProbedBody *body);
 void values_leave(ProbedBody *body, LLVMValueRef result);
 /* Records the integer that `id` computes or stores, if `source` has the same one. */
 void values_instrument(ProbedBody *body, IrValue id, LLVMValueRef source);
+
+/* Records how `id` turns out, if it is arithmetic that could fail. */
+void outcomes_instrument(ProbedBody *body, IrValue id, LLVMValueRef source);
+/* The same for a call of a library. */
+void outcomes_instrument_call(ProbedBody *body, IrValue id, LLVMValueRef source);
 
 /* Puts the builder after `inst`, and after any phis. False if nothing can follow it. */
 bool body_move_after(ProbedBody *body, LLVMValueRef inst);

@@ -20,9 +20,12 @@ static uint32_t record_size(ProfileSiteKind kind)
 
 uint32_t body_add_site(ProbedBody *body, ProfileSiteKind kind, uint32_t id, uint32_t other)
 {
-    vec_push(&body->sites, (ProfileSite){kind, id, other, body->size});
+    ProfileSite site = {kind, id, other, body->size};
+    vec_push(kind == PROFILE_SITE_OUTCOME ? &body->outcomes : &body->sites, site);
     body->size += record_size(kind);
-    return vec_last(&body->sites).at;
+    if (kind == PROFILE_SITE_ACCESS || kind == PROFILE_SITE_CALL)
+        body_add_site(body, PROFILE_SITE_OUTCOME, id, other);
+    return site.at;
 }
 
 LLVMValueRef body_record_at(ProbedBody *body, LLVMValueRef at)
@@ -193,6 +196,8 @@ static void instrument_call(ProbedBody *body, IrValue id, LLVMValueRef source)
         set_in_frame(body, offsetof(HookFrame, callee), callee);
         if (switches_stacks(body->program, direct))
             HOOK(unit, "suspend", body->frame);
+        if (direct && !ir_symbol(body->program, direct)->function)
+            outcomes_instrument_call(body, id, source);
     }
     /* A library may catch a longjmp out of a callback, and then return. */
     bool may_skip_frames =
@@ -239,6 +244,7 @@ static void instrument_inst(ProbedBody *body, IrValue id, LLVMValueRef source)
                  probed_word(body->unit, body->ir->symbol));
         break;
     default:
+        outcomes_instrument(body, id, source);
         break;
     }
 }
@@ -320,9 +326,12 @@ static LLVMValueRef add_prologue(ProbedBody *body)
 static LLVMValueRef describe(const ProbedBody *body, IrFunctionId id)
 {
     Probed *unit = body->unit;
-    LLVMValueRef sites = probed_global(
-        unit, LLVMConstStringInContext2(unit->context, (char *)body->sites.items,
-                                        body->sites.count * sizeof(ProfileSite), true));
+    g_autoptr(GArray) all = g_array_new(true, true, sizeof(ProfileSite)); /* Ends with zeros. */
+    g_array_append_vals(all, body->sites.items, body->sites.count);
+    g_array_append_vals(all, body->outcomes.items, body->outcomes.count);
+    LLVMValueRef sites =
+        probed_global(unit, LLVMConstStringInContext2(unit->context, all->data,
+                                                      (all->len + 1) * sizeof(ProfileSite), true));
     LLVMSetGlobalConstant(sites, true);
     LLVMValueRef fields[] = {
         body->function,
@@ -354,6 +363,7 @@ void function_instrument(Probed *unit, LLVMValueRef function, IrFunctionId id)
     vec_free(&body.insts);
     vec_free(&body.blocks);
     vec_free(&body.sites);
+    vec_free(&body.outcomes);
     map_free(&body.ranges);
     g_free(body.copies);
 }

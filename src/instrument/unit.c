@@ -144,7 +144,8 @@ static void list_thread_locals(Probed *unit, const Matches *matches)
 static void define_blank_file(const Probed *unit)
 {
     IrIdentities names = ir_identities(unit->program);
-    ProfileIndex index = {unit->program->source_digest, .name_count = names.count};
+    ProfileIndex index = {unit->program->source_digest, names.count,
+                          .features = PROFILE_HAS_OUTCOMES};
     size_t size = names.count * sizeof(ProfileName);
     ProfileHeader header = {.magic = PROFILE_MAGIC,
                             .version = PROFILE_VERSION,

@@ -204,7 +204,8 @@ static json_t *kinds_json(void)
 
 static json_t *summary_json(const Builder *builder, const CheckResult *checked)
 {
-    return json_pack("{sI sI sI sI}", "functions", (json_int_t)builder->order.count, "findings",
+    const Profile *profile = builder->report->profile;
+    return json_pack("{sI sI sI sI sI}", "unmapped", (json_int_t)(profile ? profile->unmapped : 0), "functions", (json_int_t)builder->order.count, "findings",
                      (json_int_t)checked->failing, "graphs_omitted",
                      (json_int_t)builder->graphs_omitted, "unexplained",
                      (json_int_t)builder->unexplained);

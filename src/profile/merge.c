@@ -152,6 +152,7 @@ static void add_record(SeenTable *table, SeenKey key, const Seen *more)
         add_sample(&sum->sample, &more->sample);
         break;
     case PROFILE_SITE_ORDER:
+    case PROFILE_SITE_OUTCOME:
         sum->outcomes |= more->outcomes;
         break;
     case PROFILE_SITE_BLOCK:

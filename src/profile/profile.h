@@ -49,13 +49,13 @@ typedef struct {
 
 typedef struct {
     SeenKey key;
-    uint64_t count; /* How often it ran; zero for loops, values and orders. */
+    uint64_t count; /* How often it ran; zero for loops, values, orders and outcomes. */
     union {
         SeenAccess access;    /* Also of a call. */
         uint64_t trips;       /* Of a loop's head. */
         ProfileRange range;   /* Of a value. */
         ProfileSample sample; /* Its values ascend as unsigned numbers. */
-        uint64_t outcomes;    /* Of an order. */
+        uint64_t outcomes;    /* Of an order or an outcome. */
     };
 } Seen;
 

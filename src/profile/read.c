@@ -21,6 +21,7 @@ typedef struct {
     Map objects;     /* By offset. */
     bool renames;    /* The file's IDs are not the program's. */
     Map renamed;
+    bool has_outcomes;
     const char *fault;
 } Reader;
 
@@ -195,7 +196,8 @@ static bool rename_key(const Reader *reader, SeenKey *key)
     key->function = our_id(reader, IR_SPACE_FUNCTIONS, key->function);
     return key->function && key->function < reader->program->functions.count &&
            rename_id(reader, space, &key->id) &&
-           (key->kind == PROFILE_SITE_ACCESS || rename_id(reader, space, &key->other));
+           (key->kind == PROFILE_SITE_ACCESS || key->kind == PROFILE_SITE_OUTCOME ||
+            rename_id(reader, space, &key->other));
 }
 
 /* Checks the key, and turns the origins of blocks into their IDs. */
@@ -215,6 +217,8 @@ static bool resolve_key(const Reader *reader, SeenKey *key)
                find_block(reader, key->function, &key->other);
     case PROFILE_SITE_VALUE:
         return inst && (inst->class == IR_INT || inst->op == IR_STORE) && !key->other;
+    case PROFILE_SITE_OUTCOME:
+        return inst && (!key->other || is_address_operand(inst, key->other));
     case PROFILE_SITE_SAMPLE:
         return is_sampled(reader, key->function, key->id) && !key->other;
     default:
@@ -292,6 +296,11 @@ static bool read_record(Reader *reader, SeenKey key, const void *record)
     case PROFILE_SITE_ORDER:
         seen.outcomes = number;
         break;
+    case PROFILE_SITE_OUTCOME:
+        /* The index has no names for arithmetic. */
+        number = our_id(reader, IR_SPACE_INSTS, key.id) ? number : 0;
+        seen.outcomes = number;
+        break;
     }
     return !number || keep(reader, &seen);
 }
@@ -305,6 +314,14 @@ static uint64_t record_size(ProfileSiteKind kind)
     return kind == PROFILE_SITE_SAMPLE ? sizeof(ProfileSample) : sizeof(uint64_t);
 }
 
+/* Whether the sites go on to one at this index. */
+static bool has_site(const Reader *reader, const ProfileSlab *slab, uint32_t index)
+{
+    const ProfileSite *site = bytes_at(reader, slab->sites + (index * sizeof *site), sizeof *site);
+    return index < slab->site_count ||
+           (reader->has_outcomes && slab->sites && site && site->kind == PROFILE_SITE_OUTCOME);
+}
+
 static bool read_slab(Reader *reader, const ProfileSlab *slab, uint64_t offset)
 {
     const char *records = bytes_at(reader, offset + sizeof *slab, slab->size);
@@ -316,9 +333,9 @@ static bool read_slab(Reader *reader, const ProfileSlab *slab, uint64_t offset)
     if (!context || !slab->function ||
         (!reader->renames && slab->function >= reader->program->functions.count))
         return damaged(reader, "a function or its callers are not the program's");
-    for (uint32_t i = 0; i < slab->site_count; i++) {
+    for (uint32_t i = 0; has_site(reader, slab, i); i++) {
         ProfileSite site = sites[i];
-        if (site.kind > PROFILE_SITE_ORDER || site.at % 8 ||
+        if (site.kind > PROFILE_SITE_OUTCOME || site.at % 8 ||
             site.at + record_size(site.kind) > slab->size)
             return damaged(reader, "a site has no record");
         SeenKey key = {site.kind, slab->function, site.id, site.other, context};
@@ -360,9 +377,10 @@ static bool check_header(const ProfileHeader *header, uint64_t size, const char 
 static bool check_build(Reader *reader, Renamer *renamer, const char *path, GError **error)
 {
     const ProfileHeader *header = (const void *)reader->bytes;
+    const ProfileIndex *index = bytes_at(reader, header->index, sizeof *index);
+    reader->has_outcomes = index && (index->features & PROFILE_HAS_OUTCOMES);
     if (memcmp(header->fingerprint, renamer->fingerprint, PROFILE_FINGERPRINT_SIZE) == 0)
         return true;
-    const ProfileIndex *index = bytes_at(reader, header->index, sizeof *index);
     if (!index || index->source_digest != reader->program->source_digest)
         return fail(error,
                     "%s: the profile is from another build; give the sources and flags that were "

@@ -1,0 +1,314 @@
+/* Only what a record shows beyond doubt is a contradiction. A run cannot tell the copies of cleanup
+ * code apart, so a verdict counts only if every copy has it. */
+#include "clients/observe_verdicts.h"
+
+#include "base/idset.h"
+#include "check/checker.h"
+
+#define KIND(kind) (1U << (kind))
+#define MEMORY_KINDS \
+    (KIND(CHECK_NULL_DEREFERENCE) | KIND(CHECK_OUT_OF_BOUNDS) | KIND(CHECK_USE_AFTER_FREE))
+#define ARITHMETIC_KINDS                                                                      \
+    (KIND(CHECK_DIVISION_BY_ZERO) | KIND(CHECK_SIGNED_OVERFLOW) | KIND(CHECK_INVALID_SHIFT) | \
+     KIND(CHECK_NARROWING))
+
+typedef struct {
+    Facts *facts;
+    const Profile *profile;
+    Findings findings;
+    CheckKinds *proved, *doubted; /* By IrValue. */
+    Map certain;                  /* (site, kind) to the index of the finding, plus one. */
+    Map assertions;               /* From a block to the assertion that has failed if it runs. */
+    Map passes;                   /* From an edge to the assertion that has held if it is taken. */
+    Bitmap allocating;            /* The calls in which runs were seen to allocate. */
+    Hazards hazards;
+    Contradictions *found;
+    uint64_t checked;
+} Trial;
+
+static void contradict(Trial *trial, ContradictionKind kind, const Seen *seen, IrValue site,
+                       CheckKind check, const char *event)
+{
+    vec_push(
+        trial->found,
+        (Contradiction){
+            kind, {.inst = site}, .context = seen->key.context, .check = check, .event = event});
+}
+
+/* ---- Proved operations that failed ---- */
+
+static CheckKinds at_any_copy(const Trial *trial, const CheckKinds *kinds, IrValue site)
+{
+    CheckKinds all = 0;
+    IrValue copy = site;
+    do
+        all |= kinds[copy];
+    while ((copy = trial->profile->next_inst[copy]) != site);
+    return all;
+}
+
+static CheckKinds proved_at(const Trial *trial, IrValue site)
+{
+    return at_any_copy(trial, trial->proved, site) & ~at_any_copy(trial, trial->doubted, site);
+}
+
+/* Whether the call has a null argument that its model needs to be valid. */
+static bool needs_null_argument(Trial *trial, IrValue call, uint64_t outcomes)
+{
+    VEC_EACH(visit,
+             facts_block_visits(trial->facts, ir_inst(trial->profile->program, call)->block)) {
+        facts_hazards(trial->facts, (Point){call, .visit = *visit}, &trial->hazards);
+        VEC_EACH(hazard, &trial->hazards)
+            if (hazard->kind == HAZARD_NULL && hazard->operand && hazard->operand <= 64 &&
+                (outcomes / PROFILE_NULL_ARGUMENT) >> (hazard->operand - 1) & 1)
+                return true;
+    }
+    return false;
+}
+
+static void check_failures(Trial *trial, const Seen *seen)
+{
+    static const struct {
+        uint64_t outcome;
+        CheckKind kind;
+        const char *event;
+    } failures[] = {
+        {PROFILE_NULL, CHECK_NULL_DEREFERENCE, "the pointer was null"},
+        {PROFILE_PAST_END, CHECK_OUT_OF_BOUNDS, "the access ran over the end of its object"},
+        {PROFILE_ZERO_DIVISOR, CHECK_DIVISION_BY_ZERO, "the divisor was zero"},
+        {PROFILE_OVERFLOW, CHECK_SIGNED_OVERFLOW, "the result did not fit"},
+        {PROFILE_BAD_COUNT, CHECK_INVALID_SHIFT, "the count was negative or too large"},
+        {PROFILE_NO_FIT, CHECK_NARROWING, "the value did not fit"},
+    };
+    IrValue site = seen->key.id;
+    CheckKinds proved = proved_at(trial, site);
+    for (size_t i = 0; i < G_N_ELEMENTS(failures); i++)
+        if ((seen->outcomes & failures[i].outcome) && (proved & KIND(failures[i].kind)))
+            contradict(trial, CONTRADICTED_PROOF, seen, site, failures[i].kind, failures[i].event);
+    if (seen->outcomes >= PROFILE_NULL_ARGUMENT && (proved & KIND(CHECK_NULL_DEREFERENCE)) &&
+        needs_null_argument(trial, site, seen->outcomes))
+        contradict(trial, CONTRADICTED_PROOF, seen, site, CHECK_NULL_DEREFERENCE,
+                   "the call was given null, and never returned");
+}
+
+/* The runtime knows a block only if malloc or its like made it. */
+static bool is_tracked(const Trial *trial, const Object *object)
+{
+    if (object->kind != OBJECT_HEAP)
+        return object->kind == OBJECT_GLOBAL || object->kind == OBJECT_STACK;
+    return object->site &&
+           (bitmap_has(&trial->allocating, object->site) ||
+            !profile_block_count(trial->profile,
+                                 ir_inst(trial->profile->program, object->site)->block));
+}
+
+static uint64_t outcomes_of(const Trial *trial, SeenKey key)
+{
+    key.kind = PROFILE_SITE_OUTCOME;
+    const Seen *seen = profile_find(trial->profile, key);
+    return seen ? seen->outcomes : 0;
+}
+
+/* An address in no live object is null, outside or dangling, if the runtime knows all that the
+ * pointer is claimed to reach. */
+static void check_stray(Trial *trial, const Seen *seen)
+{
+    IrValue site = seen->key.id;
+    CheckKinds doubted = at_any_copy(trial, trial->doubted, site);
+    if (!seen->access.unattributed || (doubted & MEMORY_KINDS) ||
+        !(proved_at(trial, site) & KIND(CHECK_OUT_OF_BOUNDS)) ||
+        (outcomes_of(trial, seen->key) & PROFILE_NULL))
+        return;
+    const TargetSet *claim =
+        facts_accessed(trial->facts, (Point){.inst = site}, seen->key.other, false);
+    bool tracked = claim->count && !claim->unknown;
+    for (uint32_t i = 0; tracked && i < claim->count; i++)
+        tracked = is_tracked(trial, facts_object(trial->facts, target_set_at(claim, i).object));
+    if (tracked)
+        contradict(trial, CONTRADICTED_PROOF, seen, site, CHECK_OUT_OF_BOUNDS,
+                   "the address was outside every live object");
+}
+
+/* ---- Certain operations that passed ---- */
+
+/* Whether every chain of calls that ends in the recorded ones ends in `calls`. A run keeps only its
+ * last few, but they tell the rest where each caller has a single caller in turn. */
+static bool is_in_context(const Trial *trial, SeenKey key, const IdVec *calls)
+{
+    const CallString *string = profile_string(trial->profile, key.context);
+    for (uint32_t i = 0; i < calls->count && calls->items[i]; i++) {
+        if (i < string->count) {
+            if (string->calls[i] != calls->items[i])
+                return false;
+            continue;
+        }
+        IrFunctionId callee =
+            i ? ir_function_of(trial->profile->program, calls->items[i - 1]) : key.function;
+        VEC_EACH(context, facts_contexts(trial->facts, callee))
+            VEC_EACH(caller, facts_callers(trial->facts, *context))
+                if (caller->site != calls->items[i])
+                    return false;
+    }
+    return true;
+}
+
+static bool is_certain(Trial *trial, const Seen *seen, IrValue site, CheckKind kind)
+{
+    uint32_t index = map_get(&trial->certain, map_key(site, kind));
+    return index && trial->profile->next_inst[site] == site &&
+           is_in_context(trial, seen->key, &trial->findings.findings.items[index - 1].context);
+}
+
+static void check_passed(Trial *trial, const Seen *seen, IrValue site, CheckKinds kinds,
+                         const char *event)
+{
+    for (CheckKind kind = 0; kind < CHECK_KIND_COUNT; kind++)
+        if ((kinds & KIND(kind)) && is_certain(trial, seen, site, kind))
+            contradict(trial, CONTRADICTED_CERTAINTY, seen, site, kind, event);
+}
+
+/* An access that overruns one variable may land in another, or in another member of the same. So
+ * this takes a variable that it is said to overrun, and an offset that is not said to fail. */
+static bool stayed_inside(Trial *trial, IrValue site, const SeenTarget *target)
+{
+    const SeenObject *touched = &trial->profile->objects.items[target->object];
+    bool overruns = false;
+    VEC_EACH(visit,
+             facts_block_visits(trial->facts, ir_inst(trial->profile->program, site)->block)) {
+        facts_hazards(trial->facts, (Point){site, .visit = *visit}, &trial->hazards);
+        VEC_EACH(hazard, &trial->hazards) {
+            if (hazard->kind != HAZARD_OUTSIDE || hazard->fails != ANSWER_ALWAYS || !hazard->object)
+                continue;
+            const Object *object = facts_object(trial->facts, hazard->object);
+            bool same = object->kind == OBJECT_GLOBAL
+                            ? touched->kind == PROFILE_GLOBAL && touched->id == object->symbol
+                            : touched->kind == PROFILE_STACK && touched->id == object->site;
+            if (same && hazard->offsets.low <= (int64_t)target->low &&
+                (int64_t)target->low <= hazard->offsets.high)
+                return false;
+            overruns |= same;
+        }
+    }
+    return overruns;
+}
+
+/* A copy has two addresses, and either may be the one that fails. */
+static void check_attributed(Trial *trial, const Seen *seen)
+{
+    IrValue site = seen->key.id;
+    if (!seen->access.targets.count || ir_inst(trial->profile->program, site)->op == IR_COPY)
+        return;
+    check_passed(trial, seen, site, KIND(CHECK_NULL_DEREFERENCE), "the pointer was not null");
+    if (!is_certain(trial, seen, site, CHECK_OUT_OF_BOUNDS) ||
+        (outcomes_of(trial, seen->key) & PROFILE_PAST_END))
+        return;
+    VEC_EACH(target, &seen->access.targets)
+        if (stayed_inside(trial, site, target))
+            contradict(trial, CONTRADICTED_CERTAINTY, seen, site, CHECK_OUT_OF_BOUNDS,
+                       "the access stayed inside its object");
+}
+
+/* ---- Assertions ---- */
+
+/* The site of an assertion is the call that reports its failure. The last test before that call
+ * has one other way to go. */
+static void add_assertion(Trial *trial, IrValue site)
+{
+    const IrProgram *program = trial->profile->program;
+    IrBlockId failure = ir_inst(program, site)->block;
+    IrRange tests = ir_block(program, failure)->predecessors;
+    if (ir_inst(program, site)->op != IR_CALL || !tests.count)
+        return;
+    map_put(&trial->assertions, failure, site);
+    IrRange ways =
+        ir_block(program, program->edges.items[tests.first + tests.count - 1])->successors;
+    IR_EACH(edge, ways)
+        if (ways.count == 2 && program->edges.items[edge] != failure)
+            map_put(&trial->passes,
+                    map_key(program->edges.items[tests.first + tests.count - 1],
+                            program->edges.items[edge]),
+                    site);
+}
+
+static void check_block(Trial *trial, const Seen *seen)
+{
+    IrValue site = map_get(&trial->assertions, seen->key.id);
+    if (site && (proved_at(trial, site) & KIND(CHECK_ASSERTION)))
+        contradict(trial, CONTRADICTED_PROOF, seen, site, CHECK_ASSERTION, "it failed");
+}
+
+static void check_edge(Trial *trial, const Seen *seen)
+{
+    IrValue site = map_get(&trial->passes, map_key(seen->key.id, seen->key.other));
+    if (site)
+        check_passed(trial, seen, site, KIND(CHECK_ASSERTION), "it held");
+}
+
+/* ---- Records ---- */
+
+static void check_record(Trial *trial, const Seen *seen)
+{
+    ProfileSiteKind kind = seen->key.kind;
+    bool of_access = kind == PROFILE_SITE_ACCESS || kind == PROFILE_SITE_CALL;
+    if (of_access || kind == PROFILE_SITE_OUTCOME)
+        trial->checked += trial->proved[seen->key.id] != 0;
+    if (kind == PROFILE_SITE_ACCESS)
+        check_stray(trial, seen);
+    if (of_access)
+        check_attributed(trial, seen);
+    if (kind == PROFILE_SITE_OUTCOME)
+        check_failures(trial, seen);
+    if (kind == PROFILE_SITE_OUTCOME && (seen->outcomes & PROFILE_PASSED))
+        check_passed(trial, seen, seen->key.id, ARITHMETIC_KINDS, "it did not fail");
+    if (kind == PROFILE_SITE_BLOCK)
+        check_block(trial, seen);
+    if (kind == PROFILE_SITE_EDGE)
+        check_edge(trial, seen);
+}
+
+static void index_verdicts(Trial *trial)
+{
+    const Findings *findings = &trial->findings;
+    for (CheckKind kind = 0; kind < CHECK_KIND_COUNT; kind++)
+        VEC_EACH(site, &findings->proved[kind])
+            trial->proved[*site] |= KIND(kind);
+    VEC_EACH(site, &findings->proved[CHECK_ASSERTION])
+        add_assertion(trial, *site);
+    for (uint32_t i = 0; i < findings->findings.count; i++) {
+        const Finding *finding = &findings->findings.items[i];
+        trial->doubted[finding->site] |= KIND(finding->kind);
+        if (finding->verdict != VERDICT_CERTAIN || !finding->site)
+            continue;
+        map_put(&trial->certain, map_key(finding->site, finding->kind), i + 1);
+        if (finding->kind == CHECK_ASSERTION)
+            add_assertion(trial, finding->site);
+    }
+}
+
+uint64_t observe_verdicts(Facts *facts, const Profile *profile, Contradictions *found)
+{
+    const IrProgram *program = profile->program;
+    g_autoptr(Names) names = names_new(program, facts);
+    g_autofree CheckKinds *proved = g_new0(CheckKinds, program->insts.count);
+    g_autofree CheckKinds *doubted = g_new0(CheckKinds, program->insts.count);
+    Trial trial = {
+        facts,
+        profile,
+        checker_run(facts, names, MEMORY_KINDS | ARITHMETIC_KINDS | KIND(CHECK_ASSERTION)),
+        proved,
+        doubted,
+        .found = found};
+    index_verdicts(&trial);
+    VEC_EACH(object, &profile->objects)
+        if (object->kind == PROFILE_HEAP_SITE)
+            bitmap_add(&trial.allocating, object->id);
+    VEC_EACH(seen, &profile->by_context.records)
+        check_record(&trial, seen);
+    findings_clear(&trial.findings);
+    map_free(&trial.certain);
+    map_free(&trial.assertions);
+    map_free(&trial.passes);
+    vec_free(&trial.allocating);
+    vec_free(&trial.hazards);
+    return trial.checked;
+}
