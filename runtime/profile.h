@@ -165,8 +165,8 @@ enum {
 typedef enum {
     PROFILE_SITE_ACCESS,  /* ProfileAccess. id: a load, store, copy, fill or atomic. other: which
                              operand is the address, so 1 for the source of a copy. Left out where
-                             that operand is an IR_SLOT or IR_ADDRESS or a member of one, and for a
-                             size of zero. */
+                             that operand is an IR_SLOT or IR_ADDRESS or a member of one and the size
+                             is constant, and for a  size of zero. */
     PROFILE_SITE_CALL,    /* ProfileAccess. id: an IR_CALL through a pointer. */
     PROFILE_SITE_BLOCK,   /* uint64_t count. id: the block. */
     PROFILE_SITE_EDGE,    /* uint64_t count. From block `id`, which has several successors, to block

@@ -1,7 +1,7 @@
 // Draws what Graphviz laid out. Its origin is at the lower left, so each y is negated.
 /* global byId, counted, detailsOf, fill, groupBy, hasSource, html, notice, placeLink, program, route, show,
    sourceLink, svg */
-/* exported showCalls, showFlow, worstVerdict, zoomGraph */
+/* exported showCalls, showFlow, showGraph, worstVerdict, zoomGraph */
 
 const GRAPH = {letter: 7, line: 16, padding: 8, margin: 12};
 const graphView = {};

@@ -14,7 +14,7 @@ function describeHeat(access) {
   const runs = program.processes ? "in the recorded runs" : "expected in a run";
   return [
     html("p", {}, html("span.warm", {style: heatStyle(access.heat)}, access.class)),
-    access.heat > 0 && html("p.faint", {},
+    access.probability > 0 && html("p.faint", {},
       `Persistent in ${percent(access.probability)} of the ${number(access.count)} executions ${runs}. `,
       `Source: ${access.source}.`),
   ];

@@ -1,7 +1,8 @@
 // The details of a finding, a spot or a line.
-/* global LONGEST_LINE, counted, describeHeat, findingLink, functionAt, hasSource, html, load, loadFile, notice,
-   number, placeLink, placeName, placeOf, present, program, prose, route, sourceLink, spotLink, spotSubject */
-/* exported describeSubject, section */
+/* global LONGEST_LINE, counted, describeHeat, describeOutput, findingLink, functionAt, hasSource, html, load,
+   loadFile, notice, number, placeLink, placeName, placeOf, present, program, prose, route, sourceLink, spotLink,
+   spotSubject */
+/* exported describeSubject, section, stepList */
 
 const ROLES = {
   read: "Read through a pointer", write: "Write through a pointer", call: "Call through a pointer",
@@ -88,8 +89,9 @@ async function describeAnswer(answer, explained) {
   const targets = answer.unknown ? [{name: "(unknown)", object: 0}, ...distinct] : distinct;
   const rows = await Promise.all(targets.map((target) => targetRow(target, explained)));
   return [
+    answer.more > 0 && html("p.faint", {},
+      `${answer.targets.length} of ${number(answer.targets.length + answer.more)}; --limit lists more.`),
     html("ul.plain.targets", {}, rows),
-    answer.more > 0 && html("p.faint", {}, `and ${number(answer.more)} more; --limit lists more of them`),
     html("p.faint", {}, `The pointer ${answer.null.startsWith("may") ? "" : "is "}${answer.null}.`),
   ];
 }
@@ -192,8 +194,10 @@ async function describeSubject() {
     described = await describeFinding(program.findings[first], route.subject);
   } else if (route.subject[0] === "s") {
     described = await describeSpot(Number(first), Number(index), object);
+  } else if (route.subject[0] === "d") {
+    described = await describeOutput(Number(first), Number(index));
   }
-  if (hasSource([route.file])) {
+  if (route.view === "source" && hasSource([route.file])) {
     described.nodes.push(await describeLine(), describeFunction());
   }
   return described;

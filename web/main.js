@@ -1,7 +1,8 @@
 // Shows the view that the address names, and handles the keys.
 /* global byId, describeSubject, functionAt, hasSource, html, loadProgram, neighbourFinding, neighbourSpot, notice,
-   onSearchKey, openSearch, placeName, present, program, readRoute, route, runSearch, show, showCalls, showFlow,
-   showHeat, showList, showOverview, showRewrite, showSource, sourceLink, updateList, zoomGraph */
+   onSearchKey, openSearch, placeName, present, program, readRoute, route, runSearch, show, showCalls,
+   showDependencies, showFlow, showHeat, showList, showOverview, showRewrite, showSource, sourceLink, updateList,
+   zoomGraph */
 
 const page = {round: 0, views: []};
 
@@ -11,6 +12,7 @@ function listViews() {
     {name: "source", title: "Source", show: showSource},
     {name: "flow", title: "Control flow", show: showFlow, list: "Functions"},
     {name: "calls", title: "Calls", show: showCalls, list: "Functions"},
+    {name: "deps", title: "Dependencies", show: showDependencies},
     {name: "rewrite", title: "Rewrite", show: showRewrite},
     program.pmem && {name: "pmem", title: "Persistent memory", show: showHeat},
   ]);
@@ -35,7 +37,7 @@ async function render() {
   const isStale = () => round !== page.round;
   readRoute();
   const view = page.views.find(({name}) => name === route.view) || page.views[0];
-  const described = view.name === "source" && await describeSubject();
+  const described = ["source", "deps"].includes(view.name) && await describeSubject();
   if (isStale()) {
     return;
   }
@@ -47,7 +49,7 @@ async function render() {
     showList(view.list);
   }
   document.body.dataset.view = view.name;
-  document.title = `${described && route.file ? placeName([route.file, route.line]) : view.title} · whither`;
+  document.title = `${view.name === "source" ? placeName([route.file, route.line]) : view.title} · whither`;
   show(byId("tabs"), page.views.map((other) => html("a",
     {href: viewLink(other), "aria-current": other === view && "page"}, other.title)));
   updateList();

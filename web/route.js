@@ -1,9 +1,10 @@
 // Where the reader is. All of it is in the address, so Back works and any view can be linked to.
 //
-//   #source/FILE/LINE/SUBJECT   #flow/FUNCTION   #calls/FUNCTION   #overview, and the like
+//   #source/FILE/LINE/SUBJECT   #flow/FUNCTION   #calls/FUNCTION   #deps/ENTRY/OUTPUT   #overview
 //
-// The subject is what the inspector shows: "f3" for a finding, "s2-17" for a spot of a file, and
-// "s2-17-5" for why it has an object as a target. It stays while its steps are followed.
+// The subject is what the inspector shows: "f3" for a finding, "s2-17" for a spot of a file,
+// "s2-17-5" for why it has an object as a target, and "d0-4" for an output of an entry. It stays
+// while its steps are followed.
 /* global functionAt, hasSource, html, placeName, placeOf, program */
 /* exported findingLink, isChosen, placeLink, readRoute, route, sourceLink, spotLink, spotSubject */
 
@@ -36,6 +37,8 @@ function readRoute() {
   if (view === "source" && first) {
     Object.assign(route, {file: Number(first), line: Number(line) || 1, subject});
     route.item = (functionAt([route.file, route.line]) || {id: route.item}).id;
+  } else if (view === "deps") {
+    route.subject = `d${first || 0}-${line || "none"}`;
   } else if ((view === "flow" || view === "calls") && first) {
     route.item = program.functions[Number(first)] ? Number(first) : 0;
   }

@@ -36,7 +36,6 @@ static IrBlockId head_of(const IrProgram *program, IrValue call)
     return head;
 }
 
-
 static Map region_of(const IrProgram *program, IrBlockId head, IrBlockId failing)
 {
     Map region = {0};
@@ -168,6 +167,7 @@ static void try_assertion(Judge *judge, IrValue call)
     Assertion assertion = {{CHECK_ASSERTION, site, inst->position, .subject = call,
                             .find_cause = find_cause, .describe = describe},
                            region_of(judge->program, head, inst->block)};
+    vec_push(&judge->checker->findings->assertions, (AssertionSite){site, call});
     operation_try(judge, &assertion.operation, fails);
     map_free(&assertion.region);
 }

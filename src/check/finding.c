@@ -79,6 +79,7 @@ void findings_clear(Findings *findings)
     VEC_EACH(finding, &findings->findings)
         finding_clear(finding);
     vec_free(&findings->findings);
+    vec_free(&findings->assertions);
     for (CheckKind kind = 0; kind < CHECK_KIND_COUNT; kind++)
         vec_free(&findings->proved[kind]);
 }

@@ -62,7 +62,13 @@ typedef struct {
 } Finding;
 
 typedef struct {
+    IrValue site; /* Where the assertion is judged. */
+    IrValue call; /* The one that reports its failure. */
+} AssertionSite;
+
+typedef struct {
     VEC(Finding) findings;
+    VEC(AssertionSite) assertions;
     IdVec proved[CHECK_KIND_COUNT]; /* The sites of operations. Each other one is a finding. */
 } Findings;
 

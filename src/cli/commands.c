@@ -383,7 +383,7 @@ static bool prepare_report(Options *options, G_GNUC_UNUSED const char *operand, 
 
 static bool run_report(Report *report, const Filter *filter, const Options *options, GError **error)
 {
-    return page_write(report, filter, options->page, error);
+    return page_write(report, filter, options->facts.entries, options->page, error);
 }
 
 /* ---- show ---- */

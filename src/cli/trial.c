@@ -60,7 +60,8 @@ Profile *trial_record(const IrProgram *program, const GPtrArray *sources, const 
         return NULL;
     const char *folder = temporary->path;
     g_autofree char *executable = g_build_filename(folder, "program", NULL);
-    InstrumentOptions build = {.output = executable, .link = options->link, .jobs = options->front.jobs};
+    InstrumentOptions build = {
+        .output = executable, .link = options->link, .jobs = options->front.jobs};
     bool ok = instrument_build(program, sources, &build, error);
     for (char **arguments = options->runs; ok && *arguments; arguments++)
         ok = run_once(executable, folder, *arguments, options->quiet, error);

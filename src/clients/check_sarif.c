@@ -3,7 +3,6 @@
  * Suppressed and known faults are results too, marked so that viewers can hide them. */
 #include "clients/assumptions.h"
 #include "clients/check_result.h"
-#include "output/excerpt.h"
 
 #include <string.h>
 
@@ -38,10 +37,8 @@ static json_t *region(Report *report, IrPosition position)
         return NULL;
     json_t *item = json_pack("{sI}", "startLine", (json_int_t)position.line);
     if (position.column) {
-        const char *line =
-            lines_exact(report->lines, report_path(report->program, position), position.line);
         json_object_set_new(item, "startColumn",
-                            json_integer(excerpt_utf16_column(line, position.column)));
+                            json_integer(report_utf16_column(report, position)));
     }
     return item;
 }

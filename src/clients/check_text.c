@@ -13,7 +13,7 @@ static void print_place(Report *report, Style style, IrPosition position)
 {
     report_print_position(report, style, position);
     if (position.line && position.column)
-        text_add(&report->text, style, ":%u", position.column);
+        text_add(&report->text, style, ":%u", report_column(report, position));
 }
 
 static void print_headline(Report *report, const CheckEntry *entry)
@@ -131,9 +131,8 @@ static void print_entry(Report *report, const CheckEntry *entry)
 {
     IrPosition position = entry->finding->position;
     print_headline(report, entry);
-    excerpt_print(&report->text,
-                  lines_exact(report->lines, report_path(report->program, position), position.line),
-                  position.line, position.column);
+    excerpt_print(&report->text, report_exact_line(report, position), position.line,
+                  report_column(report, position));
     print_context(report, entry->finding);
     print_steps(report, entry->finding);
     print_standing(report, entry);

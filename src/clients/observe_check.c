@@ -201,7 +201,7 @@ static void check_record(Checker *checker, const Seen *seen)
 static void check_verdicts(Checker *checker, Facts *thorough)
 {
     Contradictions all = {0};
-    checker->comparison.proofs = observe_verdicts(thorough, checker->profile, &all);
+    observe_verdicts(thorough, checker->profile, &all);
     VEC_EACH(found, &all)
         contradict(checker, *found);
     vec_free(&all);

@@ -47,7 +47,6 @@ typedef struct {
     Contradictions contradictions;
     Executions executions;
     uint64_t values; /* Records of integers and pointers that were checked. */
-    uint64_t proofs; /* Records of proved operations that were. */
 } Comparison;
 
 /* Without `thorough` facts, no verdict is checked. The caller frees the contradictions. */

@@ -39,7 +39,7 @@ static json_t *contradiction_json(const Observation *observation, const Contradi
         [CONTRADICTED_CALLEE] = "callee",   [CONTRADICTED_UNREACHABLE] = "unreachable",
         [CONTRADICTED_CONTEXT] = "context", [CONTRADICTED_RANGE] = "range",
         [CONTRADICTED_NULL] = "null",       [CONTRADICTED_TIER] = "tier",
- [CONTRADICTED_PROOF] = "proved", [CONTRADICTED_CERTAINTY] = "certain",
+        [CONTRADICTED_PROOF] = "proved",    [CONTRADICTED_CERTAINTY] = "certain",
     };
     Report *report = observation->report;
     json_t *item =
@@ -182,7 +182,6 @@ static json_t *summary_json(const Observation *observation)
     put(summary, "ranges_bounded", measures->bounded_ranges);
     put(summary, "ranges_exact", measures->exact_ranges);
     put(summary, "values", observation->comparison.values);
-    put(summary, "proofs", observation->comparison.proofs);
     put(summary, "executions", executions->all);
     put(summary, "agreed", executions->agreed);
     put(summary, "contradicted", executions->contradicted);

@@ -1,9 +1,10 @@
-/* Only what a record shows beyond doubt is a contradiction. A run cannot tell the copies of cleanup
- * code apart, so a verdict counts only if every copy has it. */
+/* Only what a record shows beyond doubt is a contradiction. */
 #include "clients/observe_verdicts.h"
 
 #include "base/idset.h"
 #include "check/checker.h"
+#include "check/code.h"
+#include "points/overrides.h"
 
 #define KIND(kind) (1U << (kind))
 #define MEMORY_KINDS \
@@ -16,14 +17,13 @@ typedef struct {
     Facts *facts;
     const Profile *profile;
     Findings findings;
-    CheckKinds *proved, *doubted; /* By IrValue. */
-    Map certain;                  /* (site, kind) to the index of the finding, plus one. */
-    Map assertions;               /* From a block to the assertion that has failed if it runs. */
-    Map passes;                   /* From an edge to the assertion that has held if it is taken. */
-    Bitmap allocating;            /* The calls in which runs were seen to allocate. */
+    Map doubted;       /* From a place in the source to the kinds of its findings. */
+    Map certain;       /* (site, kind) to the index of the finding, plus one. */
+    Map assertions;    /* From a block to the assertion that has failed if it runs. */
+    Map passes;        /* From an edge to the assertion that has held if it is taken. */
+    Bitmap allocating; /* The calls in which runs were seen to allocate. */
     Hazards hazards;
     Contradictions *found;
-    uint64_t checked;
 } Trial;
 
 static void contradict(Trial *trial, ContradictionKind kind, const Seen *seen, IrValue site,
@@ -37,32 +37,45 @@ static void contradict(Trial *trial, ContradictionKind kind, const Seen *seen, I
 
 /* ---- Proved operations that failed ---- */
 
-static CheckKinds at_any_copy(const Trial *trial, const CheckKinds *kinds, IrValue site)
+static uint64_t place_of(IrPosition position)
 {
-    CheckKinds all = 0;
-    IrValue copy = site;
-    do
-        all |= kinds[copy];
-    while ((copy = trial->profile->next_inst[copy]) != site);
-    return all;
+    return hash_mix(map_key(position.file, position.line), position.column);
 }
 
+/* Having no finding is the claim, also for an operation that is too plainly safe to be counted. One
+ * finding speaks for the copies of its code, and for all that a macro puts in its place. */
 static CheckKinds proved_at(const Trial *trial, IrValue site)
 {
-    return at_any_copy(trial, trial->proved, site) & ~at_any_copy(trial, trial->doubted, site);
+    const IrProgram *program = trial->profile->program;
+    if (!code_is_users(program, site) || !facts_reachable(trial->facts, site))
+        return 0;
+    return ~map_get(&trial->doubted, place_of(ir_inst(program, site)->position));
 }
 
-/* Whether the call has a null argument that its model needs to be valid. */
+/* Those of all its visits. They last until the next call. */
+static const Hazards *hazards_at(Trial *trial, IrValue site)
+{
+    Hazards some = {0};
+    trial->hazards.count = 0;
+    VEC_EACH(visit,
+             facts_block_visits(trial->facts, ir_inst(trial->profile->program, site)->block)) {
+        facts_hazards(trial->facts, (Point){site, .visit = *visit}, &some);
+        VEC_EACH(hazard, &some)
+            vec_push(&trial->hazards, *hazard);
+    }
+    vec_free(&some);
+    return &trial->hazards;
+}
+
+/* Whether the call has a null argument through which its model reads or writes. */
 static bool needs_null_argument(Trial *trial, IrValue call, uint64_t outcomes)
 {
-    VEC_EACH(visit,
-             facts_block_visits(trial->facts, ir_inst(trial->profile->program, call)->block)) {
-        facts_hazards(trial->facts, (Point){call, .visit = *visit}, &trial->hazards);
-        VEC_EACH(hazard, &trial->hazards)
-            if (hazard->kind == HAZARD_NULL && hazard->operand && hazard->operand <= 64 &&
-                (outcomes / PROFILE_NULL_ARGUMENT) >> (hazard->operand - 1) & 1)
-                return true;
-    }
+    uint64_t nulls = outcomes / PROFILE_NULL_ARGUMENT;
+    const Hazards *hazards = hazards_at(trial, call);
+    VEC_EACH(hazard, hazards)
+        if (hazard->kind != HAZARD_RELEASE && hazard->operand - 1 < 64 &&
+            nulls >> (hazard->operand - 1) & 1)
+            return true;
     return false;
 }
 
@@ -82,6 +95,9 @@ static void check_failures(Trial *trial, const Seen *seen)
     };
     IrValue site = seen->key.id;
     CheckKinds proved = proved_at(trial, site);
+    /* An address that has left its object may be anything. */
+    if (!(proved & KIND(CHECK_OUT_OF_BOUNDS)))
+        proved &= ~MEMORY_KINDS;
     for (size_t i = 0; i < G_N_ELEMENTS(failures); i++)
         if ((seen->outcomes & failures[i].outcome) && (proved & KIND(failures[i].kind)))
             contradict(trial, CONTRADICTED_PROOF, seen, site, failures[i].kind, failures[i].event);
@@ -114,11 +130,13 @@ static uint64_t outcomes_of(const Trial *trial, SeenKey key)
 static void check_stray(Trial *trial, const Seen *seen)
 {
     IrValue site = seen->key.id;
-    CheckKinds doubted = at_any_copy(trial, trial->doubted, site);
-    if (!seen->access.unattributed || (doubted & MEMORY_KINDS) ||
-        !(proved_at(trial, site) & KIND(CHECK_OUT_OF_BOUNDS)) ||
+    if (!seen->access.unattributed || !(proved_at(trial, site) & KIND(CHECK_OUT_OF_BOUNDS)) ||
         (outcomes_of(trial, seen->key) & PROFILE_NULL))
         return;
+    const Hazards *hazards = hazards_at(trial, site);
+    VEC_EACH(hazard, hazards)
+        if (hazard->fails != ANSWER_NEVER && hazard->kind != HAZARD_UNSET)
+            return;
     const TargetSet *claim =
         facts_accessed(trial->facts, (Point){.inst = site}, seen->key.other, false);
     bool tracked = claim->count && !claim->unknown;
@@ -152,6 +170,7 @@ static bool is_in_context(const Trial *trial, SeenKey key, const IdVec *calls)
     return true;
 }
 
+/* A run cannot tell the copies of cleanup code apart. */
 static bool is_certain(Trial *trial, const Seen *seen, IrValue site, CheckKind kind)
 {
     uint32_t index = map_get(&trial->certain, map_key(site, kind));
@@ -173,21 +192,18 @@ static bool stayed_inside(Trial *trial, IrValue site, const SeenTarget *target)
 {
     const SeenObject *touched = &trial->profile->objects.items[target->object];
     bool overruns = false;
-    VEC_EACH(visit,
-             facts_block_visits(trial->facts, ir_inst(trial->profile->program, site)->block)) {
-        facts_hazards(trial->facts, (Point){site, .visit = *visit}, &trial->hazards);
-        VEC_EACH(hazard, &trial->hazards) {
-            if (hazard->kind != HAZARD_OUTSIDE || hazard->fails != ANSWER_ALWAYS || !hazard->object)
-                continue;
-            const Object *object = facts_object(trial->facts, hazard->object);
-            bool same = object->kind == OBJECT_GLOBAL
-                            ? touched->kind == PROFILE_GLOBAL && touched->id == object->symbol
-                            : touched->kind == PROFILE_STACK && touched->id == object->site;
-            if (same && hazard->offsets.low <= (int64_t)target->low &&
-                (int64_t)target->low <= hazard->offsets.high)
-                return false;
-            overruns |= same;
-        }
+    const Hazards *hazards = hazards_at(trial, site);
+    VEC_EACH(hazard, hazards) {
+        if (hazard->kind != HAZARD_OUTSIDE || hazard->fails != ANSWER_ALWAYS || !hazard->object)
+            continue;
+        const Object *object = facts_object(trial->facts, hazard->object);
+        bool same = object->kind == OBJECT_GLOBAL
+                        ? touched->kind == PROFILE_GLOBAL && touched->id == object->symbol
+                        : touched->kind == PROFILE_STACK && touched->id == object->site;
+        if (same && hazard->offsets.low <= (int64_t)target->low &&
+            (int64_t)target->low <= hazard->offsets.high)
+            return false;
+        overruns |= same;
     }
     return overruns;
 }
@@ -210,24 +226,20 @@ static void check_attributed(Trial *trial, const Seen *seen)
 
 /* ---- Assertions ---- */
 
-/* The site of an assertion is the call that reports its failure. The last test before that call
- * has one other way to go. */
-static void add_assertion(Trial *trial, IrValue site)
+/* The last test before the call that reports a failure has one other way to go. */
+static void add_assertion(Trial *trial, AssertionSite assertion)
 {
     const IrProgram *program = trial->profile->program;
-    IrBlockId failure = ir_inst(program, site)->block;
+    IrBlockId failure = ir_inst(program, assertion.call)->block;
     IrRange tests = ir_block(program, failure)->predecessors;
-    if (ir_inst(program, site)->op != IR_CALL || !tests.count)
+    if (!tests.count)
         return;
-    map_put(&trial->assertions, failure, site);
-    IrRange ways =
-        ir_block(program, program->edges.items[tests.first + tests.count - 1])->successors;
+    map_put(&trial->assertions, failure, assertion.site);
+    IrBlockId last = program->edges.items[tests.first + tests.count - 1];
+    IrRange ways = ir_block(program, last)->successors;
     IR_EACH(edge, ways)
         if (ways.count == 2 && program->edges.items[edge] != failure)
-            map_put(&trial->passes,
-                    map_key(program->edges.items[tests.first + tests.count - 1],
-                            program->edges.items[edge]),
-                    site);
+            map_put(&trial->passes, map_key(last, program->edges.items[edge]), assertion.site);
 }
 
 static void check_block(Trial *trial, const Seen *seen)
@@ -250,8 +262,6 @@ static void check_record(Trial *trial, const Seen *seen)
 {
     ProfileSiteKind kind = seen->key.kind;
     bool of_access = kind == PROFILE_SITE_ACCESS || kind == PROFILE_SITE_CALL;
-    if (of_access || kind == PROFILE_SITE_OUTCOME)
-        trial->checked += trial->proved[seen->key.id] != 0;
     if (kind == PROFILE_SITE_ACCESS)
         check_stray(trial, seen);
     if (of_access)
@@ -269,46 +279,41 @@ static void check_record(Trial *trial, const Seen *seen)
 static void index_verdicts(Trial *trial)
 {
     const Findings *findings = &trial->findings;
-    for (CheckKind kind = 0; kind < CHECK_KIND_COUNT; kind++)
-        VEC_EACH(site, &findings->proved[kind])
-            trial->proved[*site] |= KIND(kind);
-    VEC_EACH(site, &findings->proved[CHECK_ASSERTION])
-        add_assertion(trial, *site);
+    VEC_EACH(assertion, &findings->assertions)
+        add_assertion(trial, *assertion);
     for (uint32_t i = 0; i < findings->findings.count; i++) {
         const Finding *finding = &findings->findings.items[i];
-        trial->doubted[finding->site] |= KIND(finding->kind);
-        if (finding->verdict != VERDICT_CERTAIN || !finding->site)
-            continue;
-        map_put(&trial->certain, map_key(finding->site, finding->kind), i + 1);
-        if (finding->kind == CHECK_ASSERTION)
-            add_assertion(trial, finding->site);
+        IrPosition places[] = {finding->position,
+                               ir_inst(trial->profile->program, finding->site)->position};
+        for (size_t k = 0; k < G_N_ELEMENTS(places); k++)
+            map_put(&trial->doubted, place_of(places[k]),
+                    map_get(&trial->doubted, place_of(places[k])) | KIND(finding->kind));
+        if (finding->verdict == VERDICT_CERTAIN && finding->site)
+            map_put(&trial->certain, map_key(finding->site, finding->kind), i + 1);
     }
 }
 
-uint64_t observe_verdicts(Facts *facts, const Profile *profile, Contradictions *found)
+void observe_verdicts(Facts *facts, const Profile *profile, Contradictions *found)
 {
     const IrProgram *program = profile->program;
     g_autoptr(Names) names = names_new(program, facts);
-    g_autofree CheckKinds *proved = g_new0(CheckKinds, program->insts.count);
-    g_autofree CheckKinds *doubted = g_new0(CheckKinds, program->insts.count);
     Trial trial = {
-        facts,
-        profile,
+        facts, profile,
         checker_run(facts, names, MEMORY_KINDS | ARITHMETIC_KINDS | KIND(CHECK_ASSERTION)),
-        proved,
-        doubted,
+
         .found = found};
     index_verdicts(&trial);
     VEC_EACH(object, &profile->objects)
         if (object->kind == PROFILE_HEAP_SITE)
             bitmap_add(&trial.allocating, object->id);
     VEC_EACH(seen, &profile->by_context.records)
-        check_record(&trial, seen);
+        if (!overrides_hide(program, seen->key.function))
+            check_record(&trial, seen);
     findings_clear(&trial.findings);
+    map_free(&trial.doubted);
     map_free(&trial.certain);
     map_free(&trial.assertions);
     map_free(&trial.passes);
     vec_free(&trial.allocating);
     vec_free(&trial.hazards);
-    return trial.checked;
 }

@@ -5,7 +5,7 @@
 #include "clients/observe_check.h"
 
 /* Appends one for each record in which a proved operation failed, or a certain one passed. The
- * facts are thorough. Returns how many records were held against a verdict. */
-uint64_t observe_verdicts(Facts *facts, const Profile *profile, Contradictions *found);
+ * facts are thorough. */
+void observe_verdicts(Facts *facts, const Profile *profile, Contradictions *found);
 
 #endif

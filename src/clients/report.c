@@ -2,6 +2,7 @@
 #include "clients/report.h"
 
 #include "clients/assumptions.h"
+#include "output/excerpt.h"
 
 #include <string.h>
 
@@ -20,10 +21,28 @@ const char *report_line(Report *report, IrPosition position)
     return lines_get(report->lines, report_path(report->program, position), position.line);
 }
 
+const char *report_exact_line(Report *report, IrPosition position)
+{
+    return lines_exact(report->lines, report_path(report->program, position), position.line);
+}
+
+uint32_t report_column(Report *report, IrPosition position)
+{
+    return lines_column(report->lines, report_path(report->program, position), position.line,
+                        position.column);
+}
+
+uint32_t report_utf16_column(Report *report, IrPosition position)
+{
+    return excerpt_utf16_column(report_exact_line(report, position),
+                                report_column(report, position));
+}
+
 json_t *report_position(Report *report, IrPosition position)
 {
     return json_pack("{so sI sI}", "file", json_text(names_path(report->names, position.file)),
-                     "line", (json_int_t)position.line, "column", (json_int_t)position.column);
+                     "line", (json_int_t)position.line, "column",
+                     (json_int_t)report_column(report, position));
 }
 
 json_t *report_site(Report *report, IrValue inst)

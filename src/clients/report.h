@@ -39,6 +39,11 @@ const char *report_path(const IrProgram *program, IrPosition position);
 /* The text of a source line; empty if it cannot be had. */
 const char *report_line(Report *report, IrPosition position);
 
+/* The same exactly as written, and the column in it: in bytes, or as editors and browsers count. */
+const char *report_exact_line(Report *report, IrPosition position);
+uint32_t report_column(Report *report, IrPosition position);
+uint32_t report_utf16_column(Report *report, IrPosition position);
+
 /* An object with `file`, `line` and `column`. */
 json_t *report_position(Report *report, IrPosition position);
 

@@ -9,7 +9,8 @@
 #include "points/targets.h"
 
 enum {
-    MOST_STEPS = 2000000
+    MOST_STEPS = 2000000,
+    OPERAND_WORK = 4, /* In steps. */
 };
 
 typedef struct {
@@ -74,6 +75,7 @@ static bool carries(const Search *search, IrValue inst, uint32_t operand)
 static void add_operand(Search *search, uint32_t next, IrValue inst, uint32_t operand,
                         uint32_t call)
 {
+    search->ssa->why_work += OPERAND_WORK;
     const IrInst *user = ir_inst(search->program, inst);
     if (operand >= user->operands.count || !carries(search, inst, operand))
         return;

@@ -103,7 +103,7 @@ static bool is_fixed(const IrProgram *program, const IrInst *inst, uint32_t oper
 static void add_access(ProbedBody *body, IrValue id, uint32_t operand, LLVMValueRef address,
                        LLVMValueRef size)
 {
-    if (is_fixed(body->program, ir_inst(body->program, id), operand) ||
+    if ((is_fixed(body->program, ir_inst(body->program, id), operand) && LLVMIsConstant(size)) ||
         LLVMTypeOf(address) != body->unit->pointer)
         return;
     LLVMValueRef record = body_record(body, PROFILE_SITE_ACCESS, id, operand);

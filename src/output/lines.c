@@ -1,14 +1,18 @@
 /* Lines end as they do for clang: at LF, CRLF or a lone CR. */
 #include "output/lines.h"
 
+#include <stdbool.h>
 #include <string.h>
+
+#define MARK "\xEF\xBB\xBF"
 
 enum {
     LONGEST_LINE = 120
 };
 
 struct Lines {
-    GHashTable *files; /* From a path to a GPtrArray of its lines. */
+    GHashTable *files;  /* From a path to a GPtrArray of its lines. */
+    GHashTable *marked; /* The arrays of those that open with a byte order mark. */
     GStringChunk *quotes;
 };
 
@@ -17,6 +21,7 @@ Lines *lines_new(void)
     Lines *lines = g_new(Lines, 1);
     lines->files =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
+    lines->marked = g_hash_table_new(NULL, NULL);
     lines->quotes = g_string_chunk_new(LONGEST_LINE);
     return lines;
 }
@@ -24,6 +29,7 @@ Lines *lines_new(void)
 void lines_free(Lines *lines)
 {
     g_hash_table_unref(lines->files);
+    g_hash_table_unref(lines->marked);
     g_string_chunk_free(lines->quotes);
     g_free(lines);
 }
@@ -38,7 +44,7 @@ static char *tidy(const char *exact)
 }
 
 /* A #line directive can name anything, so only regular files are opened. */
-static GPtrArray *read_lines(const char *path)
+static GPtrArray *read_lines(Lines *lines, const char *path)
 {
     GPtrArray *all = g_ptr_array_new_with_free_func(g_free);
     g_autofree char *content = NULL;
@@ -46,7 +52,10 @@ static GPtrArray *read_lines(const char *path)
     if (!g_file_test(path, G_FILE_TEST_IS_REGULAR) ||
         !g_file_get_contents(path, &content, &size, NULL))
         return all;
-    for (size_t at = g_str_has_prefix(content, "\xEF\xBB\xBF") ? 3 : 0; at < size; at++) {
+    bool marked = g_str_has_prefix(content, MARK);
+    if (marked)
+        g_hash_table_add(lines->marked, all);
+    for (size_t at = marked ? strlen(MARK) : 0; at < size; at++) {
         size_t start = at;
         while (at < size && content[at] != '\n' && content[at] != '\r')
             at++;
@@ -60,7 +69,7 @@ static const GPtrArray *lines_of(Lines *lines, const char *path)
 {
     GPtrArray *all = g_hash_table_lookup(lines->files, path);
     if (!all) {
-        all = read_lines(path);
+        all = read_lines(lines, path);
         g_hash_table_insert(lines->files, g_strdup(path), all);
     }
     return all;
@@ -69,6 +78,13 @@ static const GPtrArray *lines_of(Lines *lines, const char *path)
 uint32_t lines_count(Lines *lines, const char *path)
 {
     return lines_of(lines, path)->len;
+}
+
+uint32_t lines_column(Lines *lines, const char *path, uint32_t number, uint32_t column)
+{
+    bool shifted = number == 1 && column > strlen(MARK) &&
+                   g_hash_table_contains(lines->marked, lines_of(lines, path));
+    return shifted ? column - strlen(MARK) : column;
 }
 
 const char *lines_exact(Lines *lines, const char *path, uint32_t number)

@@ -70,6 +70,9 @@ void heat_start(Builder *builder);
 json_t *heat_of_access(const Builder *builder, const Access *access);
 json_t *heat_json(const Builder *builder);
 
+/* dependencies.c: an item for main, if execution starts there, and for each of `entries`. */
+json_t *dependencies_json(Report *report, char **entries, GError **error);
+
 /* graphs.c: an array by IrFunctionId of objects with `flow` and `calls`, where these are laid out.
  * Item zero has the `calls` of the whole program. */
 json_t *graphs_lay_out(Builder *builder, GError **error);

@@ -4,6 +4,8 @@
 
 #include <math.h>
 
+#define LEAST_WARM 0.01 /* The probability from which an access is coloured. */
+
 enum {
     MOST_HOTTEST = 200
 };
@@ -24,12 +26,12 @@ void heat_start(Builder *builder)
         builder->hottest = MAX(builder->hottest, traffic(access));
 }
 
-/* Counts span many powers of ten, so the scale is logarithmic. Whatever may be persistent is warm.
+/* Counts span many powers of ten, so the scale is logarithmic.
  */
 static double heat_of(const Builder *builder, const PmemAccess *access)
 {
     double heat = builder->hottest > 0 ? log1p(traffic(access)) / log1p(builder->hottest) : 0;
-    return access->class == PMEM_NOT ? 0 : MAX(heat, 0.01);
+    return access->probability < LEAST_WARM ? 0 : MAX(heat, LEAST_WARM);
 }
 
 static json_t *access_json(const Builder *builder, const PmemAccess *access)

@@ -5,7 +5,6 @@
 
 #include "clients/assumptions.h"
 #include "clients/check_kinds.h"
-#include "output/excerpt.h"
 #include "output/layout.h"
 #include "page/builder.h"
 #include "page/site.h"
@@ -184,11 +183,8 @@ static json_t *faults_json(Report *report, const CheckResult *checked)
         if (!entry->selected || !check_is_fault(entry->finding))
             continue;
         IrPosition position = entry->finding->position;
-        const char *line =
-            lines_exact(report->lines, report_path(report->program, position), position.line);
         json_t *item = check_entry_json(report, checked, entry);
-        json_object_set_new(item, "column",
-                            json_integer(excerpt_utf16_column(line, position.column)));
+        json_object_set_new(item, "column", json_integer(report_utf16_column(report, position)));
         json_array_append_new(all, item);
     }
     return all;
@@ -205,7 +201,8 @@ static json_t *kinds_json(void)
 static json_t *summary_json(const Builder *builder, const CheckResult *checked)
 {
     const Profile *profile = builder->report->profile;
-    return json_pack("{sI sI sI sI sI}", "unmapped", (json_int_t)(profile ? profile->unmapped : 0), "functions", (json_int_t)builder->order.count, "findings",
+    return json_pack("{sI sI sI sI sI}", "unmapped", (json_int_t)(profile ? profile->unmapped : 0),
+                     "functions", (json_int_t)builder->order.count, "findings",
                      (json_int_t)checked->failing, "graphs_omitted",
                      (json_int_t)builder->graphs_omitted, "unexplained",
                      (json_int_t)builder->unexplained);
@@ -258,7 +255,8 @@ static void builder_clear(Builder *builder)
     vec_free(&builder->order);
 }
 
-bool page_write(Report *report, const Filter *filter, const char *path, GError **error)
+bool page_write(Report *report, const Filter *filter, char **entries, const char *path,
+                GError **error)
 {
     CheckOptions options = {.kinds = CHECK_ALL_KINDS};
     g_auto(CheckResult) checked = check_result_new(report, filter, &options);
@@ -270,9 +268,12 @@ bool page_write(Report *report, const Filter *filter, const char *path, GError *
     heat_start(&builder);
     order_functions(&builder, &checked);
     g_autoptr(json_t) graphs = graphs_lay_out(&builder, error);
-    if (graphs)
+    json_t *dependencies = graphs ? dependencies_json(report, entries, error) : NULL;
+    if (dependencies) {
+        site_add(site, "deps", 0, dependencies);
         add_chunks(&builder, site, &checked, graphs);
-    bool ok = graphs && site_write(site, error);
+    }
+    bool ok = dependencies && site_write(site, error);
     if (ok && report->format == FORMAT_JSON)
         report_json(report, summary_json(&builder, &checked),
                     json_pack("{so}", "page", json_text(site_entrance(site))));

@@ -13,6 +13,7 @@ json_t *page_describe_rewrite(const Resolved *resolved, const char *reason);
 
 /* A path that ends in .html gets one file, and any other a folder. Only what the filter selects has
  * details and graphs. The report's own text gets the totals. */
-bool page_write(Report *report, const Filter *filter, const char *path, GError **error);
+bool page_write(Report *report, const Filter *filter, char **entries, const char *path,
+                GError **error);
 
 #endif

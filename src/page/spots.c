@@ -4,13 +4,13 @@
 #include "clients/why.h"
 #include "facts/source.h"
 #include "ir/spell.h"
-#include "output/excerpt.h"
 #include "page/builder.h"
 
 #define NO_OPERAND (FACT_RESULT - 1)
 
 enum {
     SHARES = 64, /* A pointer's further targets get one of these, of its function's budget. */
+    MOST_EXPLAINED = 200, /* Objects. Why one of many more is there costs much and says little. */
     MOST_SEEN = 20,
 };
 
@@ -90,7 +90,8 @@ static json_t *explain(Builder *builder, const Spot *spot)
         return NULL;
     json_t *chains = json_object();
     uint64_t start = memssa_why_work(builder->memssa);
-    if (start >= builder->why_limit) {
+    const FilterOptions *wanted = builder->filter->options;
+    if (start >= builder->why_limit || (set->object_count > MOST_EXPLAINED && !wanted->function)) {
         builder->unexplained++;
         return chains;
     }
@@ -183,15 +184,13 @@ static void add_spot(Builder *builder, const Spot *spot, const CallGroups *group
     IrPosition position = spot->position;
     if (!position.line || !builder->marks[position.file] || (!spot->touches && !*spot->expression))
         return;
-    const char *line =
-        lines_exact(report->lines, report_path(report->program, position), position.line);
     json_t *heat = spot->touches ? heat_of_access(builder, &spot->access) : NULL;
-    json_array_append_new(
-        builder->marks[position.file],
-        json_pack("[II s o II O*]", (json_int_t)position.line,
-                  (json_int_t)excerpt_utf16_column(line, position.column), spot->role,
-                  json_text(spot->expression), (json_int_t)builder->part.number,
-                  (json_int_t)json_array_size(builder->part.spots), json_object_get(heat, "heat")));
+    json_array_append_new(builder->marks[position.file],
+                          json_pack("[II s o II O*]", (json_int_t)position.line,
+                                    (json_int_t)report_utf16_column(report, position), spot->role,
+                                    json_text(spot->expression), (json_int_t)builder->part.number,
+                                    (json_int_t)json_array_size(builder->part.spots),
+                                    json_object_get(heat, "heat")));
     json_t *merged = answer(builder, spot, NULL);
     json_t *by_group = answers_by_group(builder, spot, groups, merged);
     json_t *why = explain(builder, spot);

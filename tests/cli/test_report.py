@@ -157,6 +157,22 @@ class PageTest(ProjectTest):
                          ["leftseenwhy", "rightseenwhy", "sparewhy"])
         self.assertIn("Ran 2 times. Value: 1 to 2", self.inspected())
 
+    def test_dependencies(self):
+        self.open("""
+            int level, limit, alarm;
+            void step(void) {
+                int twice = 2 * level;
+                if (limit)
+                    alarm = twice;
+            }
+        """, "--entry", "step")
+        self.page.click("#tabs a", "Dependencies")
+        self.assertEqual(len(self.page.texts(".edge.dashed")), 1)
+        self.page.click("a.node", "alarm")
+        self.assertLessEqual({"leveldata", "limitcontrol"}, set(self.page.texts(".inputs .target")))
+        self.page.click(".steps a", "2 * level")
+        self.assertEqual(self.line(), 3)
+
     def test_heat_of_persistent_memory(self):
         self.open("""
             #include <libpmem.h>
@@ -188,7 +204,7 @@ class PageTest(ProjectTest):
             self.page.press("2")
             self.assertEqual(self.page.texts(".line .code")[1], source.split("\n")[1])
             self.assertEqual(self.page.texts(".path"), ["<b>\"a'.c"])
-            for keys in ("lll", "3", "4", "5"):
+            for keys in ("lll", "3", "4", "5", "6"):
                 self.page.press(*keys)
                 self.assertEqual(self.page.texts("img, #view b:not(.step), #list b"), [])
 
@@ -210,7 +226,7 @@ class PageTest(ProjectTest):
         self.page.open(self.folder / self.json("report", "main.ll", "-o", "page")["page"])
         self.page.press("n", "2", "j")
         self.assertIn("no source text", self.page.texts("#view")[0])
-        self.page.press("3", "4", "5")
+        self.page.press("3", "4", "5", "6")
         self.assertIn("needs C source", self.page.texts("#view")[0])
 
     def test_page_without_its_data(self):
