@@ -4,6 +4,10 @@
 #include <glib.h>
 #include <string.h>
 
+enum {
+    NEAR_OFFSET = 64
+};
+
 bool bound_same_terms(const Bound *a, const Bound *b)
 {
     return memcmp(a->terms, b->terms, sizeof a->terms) == 0;
@@ -55,6 +59,14 @@ static void remove_at(Bounds *bounds, uint64_t index)
     bounds->items[bounds->count] = (Bound){0};
 }
 
+/* The more, the less likely a bound is to prove anything. */
+static unsigned clumsiness(const Bound *bound)
+{
+    unsigned terms = (bound->terms[1].symbol != 0) + (bound->terms[2].symbol != 0);
+    return (bound->kind == BOUND_EXACT ? 0 : 8) + terms +
+           (bound->offset > NEAR_OFFSET && bound->terms[0].scale > 0 ? 3 : 0);
+}
+
 void bounds_add(Bounds *bounds, const Bound *bound)
 {
     if (bound_is_constant(bound))
@@ -69,12 +81,16 @@ void bounds_add(Bounds *bounds, const Bound *bound)
             return;
         remove_at(bounds, i);
     }
-    uint64_t exact = 0;
-    while (exact < bounds->count && bounds->items[exact].kind == BOUND_EXACT)
-        exact++;
+    uint64_t worst = 0;
+    for (uint64_t i = 1; i < bounds->count; i++)
+        worst = clumsiness(&bounds->items[i]) > clumsiness(&bounds->items[worst]) ? i : worst;
+    if (bounds->count == MOST_BOUNDS && clumsiness(bound) > clumsiness(&bounds->items[worst]))
+        return;
     if (bounds->count == MOST_BOUNDS)
-        remove_at(bounds, exact = MIN(exact, MOST_BOUNDS - 1));
-    uint64_t at = bound->kind == BOUND_EXACT ? exact : bounds->count;
+        remove_at(bounds, worst);
+    uint64_t at = bounds->count;
+    while (at && bound->kind == BOUND_EXACT && bounds->items[at - 1].kind != BOUND_EXACT)
+        at--;
     memmove(bounds->items + at + 1, bounds->items + at, (bounds->count++ - at) * sizeof(Bound));
     bounds->items[at] = *bound;
 }

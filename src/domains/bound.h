@@ -58,7 +58,8 @@ bool bound_add(Bound *sum, const Bound *other, int64_t factor);
 /* Puts `by` in place of a symbol. False if the result cannot be held. */
 bool bound_replace(Bound *bound, uint32_t symbol, const Bound *by);
 
-/* Where there is no room, the oldest that is not exact goes. Constants are left out. */
+/* Where there is no room, the least useful goes, or of equals the oldest. Constants are left out.
+ */
 void bounds_add(Bounds *bounds, const Bound *bound);
 
 /* Those that hold for both. With `widen`, a bound of `a` that grows jumps to zero or goes. */

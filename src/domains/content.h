@@ -28,8 +28,9 @@ typedef struct {
 /* What is known of a stretch of bytes whose end is not one fixed offset. */
 typedef struct {
     uint32_t start;
-    /* If zero, it is a string: `end` is its first zero byte, and all up to there is set. Otherwise
-     * the `size` bytes are set at `start` and at each such stride from it that is before `end`. */
+    /* If zero, the byte at `end` is zero and all up to there is set; with a `size` of one it is the
+     * first zero. Otherwise the `size` bytes are set at `start` and at each such stride from it
+     * that is before `end`. */
     uint32_t stride, size;
     ValueId end; /* An offset, as a number of 64 bits. */
 } Note;

@@ -144,7 +144,7 @@ static ValueId copy_or_fill(Frame *frame, IrValue value, const ValueId *operands
     if (flow->hosted && flow_value(flow, to)->count)
         to = value_with_flags(flow->values, to, flow_value(flow, to)->flags & ~VALUE_NULL);
     if (copies)
-        memory_copy(frame, to, operands[1], &size, inst->flags);
+        memory_copy(frame, value, to, operands[1], &size);
     else
         memory_write(frame, to, &size,
                      symbols_without(flow, value_as(flow->values, operands[1], KIND_INT, 8)), true,

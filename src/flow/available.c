@@ -298,7 +298,7 @@ static void note_lengths(Finder *finder, IrValue value, const Model *model)
         const Shown *known = find(finder, &place);
         if (known)
             reuse(finder, map_key(i, value), known->value);
-        else if (i == measured_operand(model) && call->bits == flow->values->word * 8)
+        else if (model && i == measured_operand(model) && call->bits == flow->values->word * 8)
             show(finder, place);
     }
 }
@@ -380,8 +380,9 @@ void available_find(Flow *flow, Plan *plan)
         IR_EACH(value, ir_block(flow->program, *block)->insts) {
             const IrInst *inst = ir_inst(flow->program, value);
             give_number(&finder, value);
-            if (inst->op == IR_CALL && model_of(flow, inst))
-                note_lengths(&finder, value, model_of(flow, inst));
+            const Model *model = inst->op == IR_CALL ? model_of(flow, inst) : NULL;
+            if (model || inst->op == IR_COPY)
+                note_lengths(&finder, value, model);
             pass(&finder, value);
             if (inst->op == IR_LOAD || inst->op == IR_STORE)
                 note_access(&finder, value);

@@ -85,11 +85,17 @@ static void follow(Frame *frame, const IrInst *inst, State state, uint32_t index
 static void branch(Frame *frame, const IrInst *inst, ValueId condition)
 {
     State state = frame->state;
+    const IrInst *test = ir_inst(frame->flow->program, flow_operand(frame->flow, inst, 0));
+    if (frame->flow->options.thorough && test->op == IR_COMPARE && test->detail <= IR_NE &&
+        test->block == inst->block &&
+        ir_inst(frame->flow->program, flow_operand(frame->flow, test, 1))->op != IR_CONST)
+        loops_note_limit(frame, frame_operand(frame, test, 1));
     int64_t constant;
     if (value_constant(frame->flow->values, condition, &constant)) {
         if (plan_block(frame->plan, inst->block)->tests_exit)
             loops_note_test(frame, flow_operand(frame->flow, inst, 0));
-        follow(frame, inst, state, !constant, NULL);
+        if (refine_decided(frame, flow_operand(frame->flow, inst, 0), constant))
+            follow(frame, inst, frame->state, !constant, NULL);
         return;
     }
     for (uint32_t index = 0; index < 2; index++) {
@@ -190,6 +196,8 @@ static void unwind(Frame *frame, IrValue call)
  * state may have left the definition in any earlier pass. */
 static void define(Frame *frame, IrValue value, ValueId result)
 {
+    if (symbols_in(frame->flow, result) && ir_inst(frame->flow->program, value)->op == IR_PHI)
+        result = symbols_refresh(frame, result);
     if (bitmap_has(&frame->flow->wanted, value))
         result = symbols_define(frame, value, result);
     ValueId *slot = frame_slot(frame, frame->values, value);

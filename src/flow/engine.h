@@ -204,6 +204,7 @@ typedef struct LoopRun {
     /* Of the exit tests that this trip has decided: a hash of their operands, and how far apart
      * those are. */
     uint64_t tests, distance;
+    Thresholds thresholds; /* The plan's, and the constants that values have been compared with. */
 } LoopRun;
 
 /* What a function that calls itself is assumed to do, and what its calls pass. */
@@ -504,6 +505,7 @@ void refine_set(Frame *frame, IrValue value, ValueId known);
 bool refine_sees_operands(const Frame *frame, const IrInst *inst);
 void refine_flag(Frame *frame, IrValue pointer, uint32_t flag);
 bool refine_argument(Frame *frame, IrValue value, ValueId known);
+bool refine_decided(Frame *frame, IrValue condition, bool holds);
 bool refine_to(Frame *frame, IrValue value, const Number *number);
 
 /* lanes.c */
@@ -541,6 +543,7 @@ void blocks_deliver(Frame *frame, IrBlockId from, IrBlockId to);
 
 /* loops.c */
 void loops_run(Frame *frame, LoopId id);
+void loops_note_limit(Frame *frame, ValueId limit);
 void loops_note_test(Frame *frame, IrValue condition);
 
 /* budget.c */

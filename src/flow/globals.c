@@ -15,7 +15,8 @@ ValueId globals_address(Flow *flow, IrSymbolId id, int64_t offset)
 {
     const IrSymbol *symbol = ir_symbol(flow->program, id);
     ObjectId object = points_symbol_object(flow->points, id);
-    bool placed = symbol->linkage != IR_DECLARED || (symbol->flags & IR_SYMBOL_FUNCTION);
+    bool placed = symbol->linkage != IR_DECLARED || (symbol->flags & IR_SYMBOL_FUNCTION) ||
+                  points_object(flow->points, object)->never_null;
     uint32_t flags = symbol->flags & IR_SYMBOL_OPTIONAL ? VALUE_NULL : 0;
     Pointee start = pointee_at(object, range_of(0));
     ValueId address =

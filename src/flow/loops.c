@@ -12,6 +12,7 @@ enum {
     MOST_TRIPS = 300,
     MOST_BLIND_TRIPS = 40, /* Where the test does not tell how many remain. */
     MOST_UNROLL_WORK = 60000,
+    MOST_FOUND_THRESHOLDS = 9,
     WIDENINGS_TO_THRESHOLDS = 3
 };
 
@@ -151,9 +152,26 @@ static void lead_to(const Looper *looper, const Arrivals *arrivals, Trail fork)
 static Widening widening_for(const Looper *looper, uint32_t count)
 {
     Widening widening = budget_widening(count, looper->costly);
-    widening.thresholds = looper->loop->thresholds.items;
-    widening.count = count < WIDENINGS_TO_THRESHOLDS ? looper->loop->thresholds.count : 0;
+    const Thresholds *thresholds =
+        looper->run.thresholds.count ? &looper->run.thresholds : &looper->loop->thresholds;
+    widening.thresholds = thresholds->items;
+    widening.count = count < WIDENINGS_TO_THRESHOLDS + (looper->run.thresholds.count ? 1 : 0)
+                         ? thresholds->count
+                         : 0;
     return widening;
+}
+
+/* Something was tested for equality with this value, which the code does not spell out. */
+void loops_note_limit(Frame *frame, ValueId limit)
+{
+    int64_t constant;
+    if (!frame->loop || symbols_in(frame->flow, limit) ||
+        !value_constant(frame->flow->values, limit, &constant))
+        return;
+    const Thresholds *planned = &frame->plan->loops.items[frame->loop->loop].thresholds;
+    for (uint32_t i = frame->loop->thresholds.count; i < planned->count; i++)
+        vec_push(&frame->loop->thresholds, planned->items[i]);
+    plan_add_thresholds(&frame->loop->thresholds, constant, planned->count + MOST_FOUND_THRESHOLDS);
 }
 
 /* ---- Unrolling ---- */
@@ -428,6 +446,7 @@ void loops_run(Frame *frame, LoopId id)
     frame->loop = looper.run.parent;
     deliver_exits(&looper);
     vec_free(&looper.run.exits);
+    vec_free(&looper.run.thresholds);
     vec_free(&looper.symbols);
     lanes_clear(&entry);
 }

@@ -55,15 +55,11 @@ Quantity model_argument_length(Application *a, int64_t index)
 {
     if (ir_inst(a->flow->program, application_argument(a, index))->class != IR_POINTER)
         return quantity_between(0, POINTEE_FAR);
-    IrValue earlier = map_get(&a->flow->earlier, map_key((uint32_t)index + 1, a->site));
     bool vague = false;
-    if (!a->lengths[index] && earlier) {
-        ValueId known = frame_value(a->frame, earlier);
-        known = symbols_in(a->flow, known) ? symbols_refresh(a->frame, known) : known;
-        a->lengths[index] = symbols_resize(a->frame, known, application_word(a), 64, false);
-    } else if (!a->lengths[index]) {
+    if (!a->lengths[index])
+        a->lengths[index] = strings_earlier_length(a->frame, a->site, (uint32_t)index + 1);
+    if (!a->lengths[index])
         a->lengths[index] = measure(a, a->arguments[index], (uint32_t)index + 1, &vague);
-    }
     if (vague)
         bitmap_add(&a->vague_lengths, (uint32_t)index);
     a->vague |= bitmap_has(&a->vague_lengths, (uint32_t)index);

@@ -100,7 +100,7 @@ static void copy_bytes(Application *a, const ModelStatement *statement)
     if (statement->sure && !statement->size)
         memory_move_block(a->frame, to.pointer, from.pointer);
     else if (statement->sure)
-        memory_copy(a->frame, to.pointer, from.pointer, &to.bytes, 0);
+        memory_copy(a->frame, a->site, to.pointer, from.pointer, &to.bytes);
     else
         memory_write(a->frame, to.pointer, &to.bytes, VALUE_ANY, false, false);
 }

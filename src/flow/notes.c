@@ -13,13 +13,16 @@ static void add_note(Flow *flow, Notes *notes, Note note, const Quantity *end)
         notes->items[notes->count++] = note;
 }
 
+static uint64_t rank_of(const Note *note)
+{
+    return map_key(note->start, note->stride << 1 | (note->size & 1));
+}
+
 /* In one order, so that equal notes are equal bytes. */
-static ContentId with_notes(Flow *flow, ContentId content, Notes *notes)
+ContentId notes_attach(Flow *flow, ContentId content, Notes *notes)
 {
     for (Note *next = notes->items + 1; next < notes->items + notes->count; next++) {
-        for (Note *at = next; at > notes->items &&
-                              map_key(at->start, at->stride) < map_key(at[-1].start, at[-1].stride);
-             at--) {
+        for (Note *at = next; at > notes->items && rank_of(at) < rank_of(at - 1); at--) {
             Note earlier = at[-1];
             at[-1] = *at;
             *at = earlier;
@@ -72,30 +75,38 @@ typedef struct {
     Notes notes;
 } Writing;
 
+static const Note *find_note(const Notes *notes, const Note *like)
+{
+    VEC_EACH(note, notes)
+        if (note->start == like->start && note->stride == like->stride && note->size == like->size)
+            return note;
+    return NULL;
+}
+
+static void keep_note(Notes *notes, Note note)
+{
+    if (notes->count < MOST_NOTES && !find_note(notes, &note))
+        notes->items[notes->count++] = note;
+}
+
+/* Notes come in order, so a farther zero that was noted before stays. */
 static void keep_text(Writing *w, const Note *note)
 {
     Quantity end = end_of(w->flow, note);
     const Write *write = w->write;
-    bool within = w->start.low >= note->start && quantity_below(w->frame, &w->start, 0, &end);
     bool before_end = quantity_below(w->frame, &w->end, 0, &end);
     if (w->end.high <= note->start || quantity_below(w->frame, &end, 1, &w->start) ||
         (w->nonzero && before_end)) {
-        w->notes.items[w->notes.count++] = *note;
+        keep_note(&w->notes, *note);
         return;
     }
-    if (write->certain && write->size.low && within && (write->text || w->zero)) {
+    if (w->zero || before_end)
+        keep_note(&w->notes, (Note){note->start, .end = note->end});
+    if (write->certain && write->size.low && (write->text || w->zero) &&
+        w->start.low >= note->start && quantity_below(w->frame, &w->start, 0, &end)) {
         end = write->text ? quantity_plus(w->frame, &w->end, -1) : w->start;
-    } else if (w->zero || before_end) {
-        Quantity shorter = quantity_between(MAX(MIN(w->start.low, end.low), note->start), end.high);
-        quantity_limit(&shorter, &end);
-        if (w->zero && write->certain && write->size.low && w->start.low >= note->start)
-            quantity_limit(&shorter, &w->start);
-        end = shorter;
-    } else {
-        return;
+        keep_note(&w->notes, (Note){note->start, 0, note->size, quantity_value(w->flow, &end, 64)});
     }
-    w->placed = true;
-    add_note(w->flow, &w->notes, *note, &end);
 }
 
 static void keep_fill(Writing *w, const Note *note)
@@ -146,35 +157,25 @@ static void start_fill(Writing *w)
     }
 }
 
-/* A zero byte ends a string only if all before it is set. */
+/* A zero byte ends what comes before it in its array, if all of that is set. */
 static void start_text(Writing *w, ContentId before)
 {
     Quantity end = w->write->text ? quantity_plus(w->frame, &w->end, -1) : w->start;
     int64_t first = MAX(w->write->at.floor, 0);
     if (end.low == end.high || w->start.low < first)
         return;
-    if (w->write->text && w->start.low == w->start.high) {
-        add_note(w->flow, &w->notes, (Note){.start = (uint32_t)w->start.low}, &end);
-        return;
-    }
-    Quantity from = quantity_between(first, first);
+    Note note = {(uint32_t)first, .end = quantity_value(w->flow, &end, 64)};
+    bool whole = w->write->text && w->start.low == w->start.high;
+    if (whole)
+        keep_note(&w->notes, (Note){(uint32_t)w->start.low, 0, 1, note.end});
     Quantity size = quantity_plus(w->frame, &w->start, -first);
-    Range bytes = {first, (int64_t)MIN(w->start.high, CONTENT_END - 1), 1};
-    ValueId all = content_read(w->flow->values, before, bytes, 1, KIND_INT);
-    if ((flow_value(w->flow, all)->flags & VALUE_UNSET) &&
-        !is_covered(w->frame, before, &from, range_of(first), &size))
-        return;
-    Quantity within = quantity_between(first, end.high);
-    quantity_limit(&within, &end);
-    add_note(w->flow, &w->notes, (Note){.start = (uint32_t)first}, &within);
-}
-
-static bool has_text_at(const Notes *notes, int64_t start)
-{
-    VEC_EACH(note, notes)
-        if (!note->stride && note->start == start)
-            return true;
-    return false;
+    Quantity from = quantity_between(first, first);
+    Range bytes = range_make((Progression){first, w->start.high - 1, 1}, 0, CONTENT_END - 1);
+    if (!range_is_empty(bytes) &&
+        (!(flow_value(w->flow, content_read(w->flow->values, before, bytes, 1, KIND_INT))->flags &
+           VALUE_UNSET) ||
+         is_covered(w->frame, before, &from, range_of(first), &size)))
+        keep_note(&w->notes, note);
 }
 
 /* `after` has the pieces that the write gives; the result has its notes too. */
@@ -195,29 +196,24 @@ ContentId notes_write(Frame *frame, ContentId before, ContentId after, const Wri
         if (!note->stride)
             keep_text(&w, note);
     bool ends_text = write->text || (w.zero && write->size.high == 1);
-    if (write->certain && write->size.low && ends_text && !w.placed &&
-        !has_text_at(&w.notes, write->text && w.start.low == w.start.high
-                                   ? (int64_t)w.start.low
-                                   : MAX(write->at.floor, 0)))
+    if (write->certain && write->size.low && ends_text)
         start_text(&w, before);
-    w.placed = false;
     bool unset = content_may_be_unset(flow->values, after);
     VEC_EACH(note, old)
         if (note->stride && unset && w.notes.count < MOST_NOTES)
             keep_fill(&w, note);
     if (write->certain && unset && !w.placed && w.start.low == w.start.high)
         start_fill(&w);
-    return with_notes(flow, after, &w.notes);
+    return notes_attach(flow, after, &w.notes);
 }
 
 /* ---- Merging ---- */
 
-static const Note *find_note(const Notes *notes, const Note *like)
+/* The first zero is also some zero. */
+static const Note *twin_of(const Notes *notes, const Note *note)
 {
-    VEC_EACH(note, notes)
-        if (note->start == like->start && note->stride == like->stride && note->size == like->size)
-            return note;
-    return NULL;
+    const Note *twin = find_note(notes, note);
+    return twin || note->size ? twin : find_note(notes, &(Note){note->start, .size = 1});
 }
 
 /* The end of such a note in a content that has none; zero if it would not hold. */
@@ -226,6 +222,8 @@ static ValueId implied_end(Flow *flow, const Note *note, ContentId content, Memo
     Values *values = flow->values;
     if (!note->stride) {
         TextScan scan = content_scan(values, content, range_of(note->start), CONTENT_END);
+        if (!note->size)
+            scan.ends.low = scan.ends.high;
         Number ends = number_wrapped(64, range_progression(scan.ends));
         return scan.surely_ends && !scan.may_be_unset ? value_of_number(values, &ends) : 0;
     }
@@ -245,19 +243,18 @@ ContentId notes_merge(Flow *flow, ContentId merged, const ContentId sides[2],
     Notes both = {0};
     for (unsigned side = 0; side < 2 && !(widening && widening->coarse); side++) {
         VEC_EACH(note, content_notes(flow->values, sides[side])) {
-            if (both.count == MOST_NOTES || find_note(&both, note))
+            if (find_note(&both, note))
                 continue;
-            const Note *twin = find_note(content_notes(flow->values, sides[!side]), note);
+            const Note *twin = twin_of(content_notes(flow->values, sides[!side]), note);
             ValueId ends[2];
             ends[side] = note->end;
             ends[!side] = twin ? twin->end : implied_end(flow, note, sides[!side], memories[!side]);
             if (ends[!side])
-                both.items[both.count++] =
-                    (Note){note->start, note->stride, note->size,
-                           value_merge(flow->values, ends[0], ends[1], widening)};
+                keep_note(&both, (Note){note->start, note->stride, note->size,
+                                        value_merge(flow->values, ends[0], ends[1], widening)});
         }
     }
-    return with_notes(flow, merged, &both);
+    return notes_attach(flow, merged, &both);
 }
 
 /* ---- Loops ---- */
@@ -278,12 +275,32 @@ void notes_rename(Frame *frame, const Renaming *renaming)
     }
 }
 
-/* With the loop's symbols replaced where they are constants, an outer loop can go on from it. */
+/* A counter that has run up to its limit is that limit. */
+static void add_equals(Frame *frame, Bounds *bounds, const Bound *exact)
+{
+    Flow *flow = frame->flow;
+    AreaId symbol = 0;
+    for (const Term *term = exact->terms; term < exact->terms + MOST_TERMS && term->symbol; term++)
+        symbol = counters_step(flow, areas_name(flow, term->symbol).site) ? term->symbol : symbol;
+    const Allocation *allocation = symbol ? memory_allocation(frame, symbol) : NULL;
+    VEC_EACH(limit, value_bounds(flow->values, allocation ? allocation->extent : VALUE_ANY)) {
+        Bound own = bound_of_symbol(symbol);
+        Bound gap = *limit;
+        Bound equal = *exact;
+        if (limit->kind >= BOUND_UNSIGNED && bound_add(&gap, &own, -1) &&
+            quantity_most(flow, frame, frame->state.memory, &gap) <= 0 &&
+            bound_replace(&equal, symbol, limit))
+            bounds_add(bounds, &equal);
+    }
+}
+
+/* With the loop's symbols also replaced where they are constants, an outer loop can go on from it.
+ */
 static ValueId settled_end(Frame *frame, ValueId end, const IdVec *symbols)
 {
     Flow *flow = frame->flow;
     end = symbols_refresh(frame, end);
-    Bounds bounds = {0};
+    Bounds bounds = *value_bounds(flow->values, end);
     VEC_EACH(old, value_bounds(flow->values, end)) {
         Bound bound = *old;
         bool fits = true;
@@ -297,8 +314,10 @@ static ValueId settled_end(Frame *frame, ValueId end, const IdVec *symbols)
         }
         if (fits)
             bounds_add(&bounds, &bound);
+        if (old->kind == BOUND_EXACT)
+            add_equals(frame, &bounds, old);
     }
-    return bounds.count ? value_with_bounds(flow->values, end, 64, &bounds) : end;
+    return value_with_bounds(flow->values, end, 64, &bounds);
 }
 
 /* What a loop has surely filled goes into the pieces, where it outlasts any join. */

@@ -5,7 +5,7 @@
 #include "base/components.h"
 #include "ir/values.h"
 
-#include <stdlib.h>
+#include <string.h>
 
 enum {
     MOST_NESTED_LOOPS = 14,
@@ -221,14 +221,20 @@ static void note_uses(const Planner *planner, const IrInst *inst)
     }
 }
 
-static void add_thresholds(Loop *loop, int64_t bound)
+void plan_add_thresholds(Thresholds *thresholds, int64_t bound, uint32_t room)
 {
-    VEC_EACH(known, &loop->thresholds)
-        if (*known == bound)
-            return;
-    if (bound != INT64_MIN && bound != INT64_MAX && loop->thresholds.count < MOST_THRESHOLDS)
-        for (int64_t step = -1; step <= 1; step++)
-            vec_push(&loop->thresholds, bound + step);
+    for (int64_t step = -1; step <= 1 && bound != INT64_MIN && bound != INT64_MAX; step++) {
+        uint32_t at = 0;
+        while (at < thresholds->count && thresholds->items[at] < bound + step)
+            at++;
+        if (thresholds->count >= room ||
+            (at < thresholds->count && thresholds->items[at] == bound + step))
+            continue;
+        vec_push(thresholds, 0);
+        memmove(thresholds->items + at + 1, thresholds->items + at,
+                (thresholds->count - 1 - at) * sizeof bound);
+        thresholds->items[at] = bound + step;
+    }
 }
 
 /* What a loop's variables stop at may also be written in a small function that it calls. */
@@ -246,7 +252,8 @@ static void note_thresholds(const Planner *planner, LoopId loop, const IrInst *i
         inst->op == IR_COMPARE || inst->op == IR_AND || inst->op == IR_SREM || inst->op == IR_UREM;
     for (uint32_t i = 0; bounds && i < 2; i++)
         if (ir_constant(program, ir_operand(program, inst, i), &bound) && bound)
-            add_thresholds(&planner->plan->loops.items[loop], bound);
+            plan_add_thresholds(&planner->plan->loops.items[loop].thresholds, bound,
+                                MOST_THRESHOLDS);
 }
 
 static bool may_write(IrOp op)
@@ -285,20 +292,6 @@ static void find_test(const Planner *planner, IrBlockId id)
     }
 }
 
-static int compare_thresholds(const void *a, const void *b)
-{
-    return (*(const int64_t *)a > *(const int64_t *)b) -
-           (*(const int64_t *)a < *(const int64_t *)b);
-}
-
-static void finish_loop(Loop *loop)
-{
-    ids_sort_unique(&loop->outliving);
-    vec_push(&loop->thresholds, -1);
-    vec_push(&loop->thresholds, 1);
-    qsort(loop->thresholds.items, loop->thresholds.count, sizeof(int64_t), compare_thresholds);
-}
-
 Plan *plan_new(const IrProgram *program, IrFunctionId id, bool keep_states, bool hazards)
 {
     const IrFunction *function = ir_function(program, id);
@@ -325,8 +318,10 @@ Plan *plan_new(const IrProgram *program, IrFunctionId id, bool keep_states, bool
         find_test(&planner, plan->order.items[i]);
         find_ending(&planner, plan->order.items[i]);
     }
-    VEC_EACH(loop, &plan->loops)
-        finish_loop(loop);
+    VEC_EACH(loop, &plan->loops) {
+        ids_sort_unique(&loop->outliving);
+        plan_add_thresholds(&loop->thresholds, 0, UINT32_MAX);
+    }
     vec_free(&blocks);
     g_free(planner.vertex_of);
     return plan;

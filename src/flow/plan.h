@@ -8,13 +8,15 @@
 
 typedef uint32_t LoopId; /* Zero is the function's body. */
 
+typedef VEC(int64_t) Thresholds; /* Ascending. */
+
 typedef struct {
     uint32_t start, end; /* In `order`. The block at `start` is the head. */
     LoopId parent;
     bool side_entry; /* It can be entered past its head. */
     bool flat; /* It nests too deep to be taken apart, so it has many heads and no inner loops. */
     IdVec outliving; /* Values that it defines and that are used after it. */
-    VEC(int64_t) thresholds;
+    Thresholds thresholds;
 } Loop;
 
 /* A test that some later code makes of a value, or of the `size` bytes at `offset` from it. States
@@ -71,6 +73,9 @@ typedef struct {
 } Plan;
 
 Plan *plan_new(const IrProgram *program, IrFunctionId id, bool keep_states, bool hazards);
+/* Adds a number and its neighbours, if there is room. */
+void plan_add_thresholds(Thresholds *thresholds, int64_t bound, uint32_t room);
+
 void plan_free(Plan *plan);
 
 /* Fills in the blocks' questions. */

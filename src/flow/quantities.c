@@ -20,7 +20,7 @@ static Quantity offsets_of(const Value *pointer)
     return all;
 }
 
-Quantity quantity_of(const Flow *flow, ValueId id, uint32_t bits, bool is_signed)
+Quantity quantity_in_full(const Flow *flow, ValueId id, uint32_t bits, bool is_signed)
 {
     const Value *value = flow_value(flow, id);
     Quantity quantity = offsets_of(value);
@@ -42,6 +42,27 @@ Quantity quantity_of(const Flow *flow, ValueId id, uint32_t bits, bool is_signed
             bounds_add(&quantity.bounds, &bound);
     }
     return quantity;
+}
+
+static bool counts(const Flow *flow, const Bound *bound)
+{
+    for (const Term *term = bound->terms; term < bound->terms + MOST_TERMS && term->symbol; term++)
+        if (counters_step(flow, areas_name(flow, term->symbol).site))
+            return true;
+    return false;
+}
+
+/* That a limit is at most the counters that have passed it would only crowd out better bounds. */
+Quantity quantity_of(const Flow *flow, ValueId id, uint32_t bits, bool is_signed)
+{
+    Quantity all = quantity_in_full(flow, id, bits, is_signed);
+    if (all.bounds.count < 2 || !quantity_exact(&all) || counts(flow, quantity_exact(&all)))
+        return all;
+    Quantity kept = quantity_between(all.low, all.high);
+    VEC_EACH(bound, &all.bounds)
+        if (bound->kind == BOUND_EXACT || !counts(flow, bound))
+            bounds_add(&kept.bounds, bound);
+    return kept;
 }
 
 const Bound *quantity_exact(const Quantity *quantity)
@@ -66,7 +87,7 @@ static Wide most(Flow *flow, Frame *frame, Memory memory, const Bound *bound, un
     for (const Term *term = bound->terms; term < bound->terms + MOST_TERMS && term->symbol;
          term++) {
         Quantity symbol =
-            quantity_of(flow, extent_of(flow, frame, memory, term->symbol), 64, false);
+            quantity_in_full(flow, extent_of(flow, frame, memory, term->symbol), 64, false);
         sum += term->scale * (term->scale > 0 ? symbol.high : symbol.low);
         for (uint64_t i = 0; depth && term->scale > 0 && i < symbol.bounds.count; i++) {
             Bound with = *bound;
@@ -198,8 +219,10 @@ Quantity quantity_divided(const Quantity *a, int64_t divisor)
             term->scale = (int32_t)(term->scale / divisor);
         }
         part.offset = (int64_t)floor_divide(part.offset, divisor);
-        if (!even)
+        if (!even) {
             part = *bound;
+            part.offset -= (int64_t)MIN(a->low - result.low, LARGEST_SLACK);
+        }
         part.kind = even ? part.kind : BOUND_SIGNED;
         bounds_add(&result.bounds, &part);
     }

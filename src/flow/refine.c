@@ -266,3 +266,15 @@ bool refine_argument(Frame *frame, IrValue value, ValueId known)
         refine_flag(frame, value, VALUE_FREED);
     return possible;
 }
+
+/* A test that the ranges decide may still relate its sides, as the first of a loop does. */
+bool refine_decided(Frame *frame, IrValue condition, bool holds)
+{
+    const IrInst *inst = ir_inst(frame->flow->program, condition);
+    if (!frame->flow->options.thorough || inst->op != IR_COMPARE ||
+        !refine_sees_operands(frame, inst))
+        return true;
+    bool bounded = symbols_in(frame->flow, frame_operand(frame, inst, 0)) &&
+                   symbols_in(frame->flow, frame_operand(frame, inst, 1));
+    return !bounded || through_compare(frame, inst, holds, 1);
+}

@@ -1,15 +1,18 @@
 /* How long the strings in memory are, by their bytes and by the notes on them. */
 #include "flow/symbols.h"
 
-/* The note on the string that an offset is surely within; null for none. */
-static const Note *note_around(Frame *frame, ContentId content, const Quantity *start)
+/* A note on a string that an offset is surely within; null for none. With `first`, one on its first
+ * zero is preferred, and otherwise the farther one. */
+static const Note *note_around(Frame *frame, ContentId content, const Quantity *start, bool first)
 {
+    const Note *found = NULL;
     VEC_EACH(note, content_notes(frame->flow->values, content)) {
         Quantity end = quantity_of(frame->flow, note->end, 64, true);
-        if (!note->stride && start->low >= note->start && quantity_below(frame, start, 0, &end))
-            return note;
+        if (!note->stride && (!found || (note->size == first && found->size != first)) &&
+            start->low >= note->start && quantity_below(frame, start, 0, &end))
+            found = note;
     }
-    return NULL;
+    return found;
 }
 
 static ValueId as_length(Flow *flow, Quantity length)
@@ -62,11 +65,14 @@ Text strings_measure_at(Frame *frame, ValueId pointer, Pointee at, const Quantit
     if (!content)
         return measure_unknown(frame, at);
     Quantity start = memory_offsets(flow, pointer, at);
-    const Note *note = note_around(frame, content, &start);
+    const Note *note = note_around(frame, content, &start, true);
     if (!note)
         return measure_bytes(frame, pointer, at, content, most);
     Quantity end = quantity_of(flow, symbols_refresh(frame, note->end), 64, true);
-    return (Text){as_length(flow, quantity_sum(frame, &end, &start, -1)), .worst = at};
+    Quantity distance = quantity_sum(frame, &end, &start, -1);
+    Quantity length = note->size ? distance : quantity_between(0, POINTEE_FAR);
+    quantity_limit(&length, &distance);
+    return (Text){as_length(flow, length), .worst = at};
 }
 
 static Answer either(Answer a, Answer b)
@@ -96,6 +102,24 @@ Text strings_measure(Frame *frame, ValueId pointer, const Quantity *most)
     return all;
 }
 
+/* Adds a note, or replaces the one of its kind. */
+static void annotate(Frame *frame, AreaId area, Note note)
+{
+    ContentId content = memory_content(frame, area, 0);
+    if (!content || !memory_is_single(frame, area) || !memory_may_annotate(frame, area))
+        return;
+    Notes notes = *content_notes(frame->flow->values, content);
+    uint64_t at = 0;
+    while (at < notes.count && (notes.items[at].stride || notes.items[at].start != note.start ||
+                                notes.items[at].size != note.size))
+        at++;
+    if (at == MOST_NOTES)
+        return;
+    notes.items[at] = note;
+    notes.count = MAX(notes.count, at + 1);
+    memory_put_content(frame, area, notes_attach(frame->flow, content, &notes));
+}
+
 /* Gives a string's length a symbol, and notes it for the next who asks. The whole string has been
  * read, so it does end. */
 ValueId strings_name_length(Frame *frame, IrValue site, uint32_t index, ValueId pointer,
@@ -104,29 +128,18 @@ ValueId strings_name_length(Frame *frame, IrValue site, uint32_t index, ValueId 
     Flow *flow = frame->flow;
     const Value *value = flow_value(flow, pointer);
     ValueId named = symbols_name(frame, site, index, length, 64);
-    if (named == length || value->count != 1 || !range_is_constant(value->pointees[0].offsets))
-        return named;
-    AreaId area = (AreaId)value->pointees[0].block;
-    int64_t start = value->pointees[0].offsets.low;
-    ContentId content = memory_content(frame, area, 0);
-    if (!content || start < 0 || start > CONTENT_END / 2 || !memory_is_single(frame, area) ||
-        !memory_may_annotate(frame, area))
+    Range starts = value->count == 1 ? value->pointees[0].offsets : RANGE_EMPTY;
+    if (named == length || !range_is_constant(starts) || starts.low < 0 ||
+        starts.low > CONTENT_END / 2)
         return named;
     Quantity characters = quantity_of(flow, named, 64, true);
-    Quantity end = quantity_plus(frame, &characters, start);
-    Notes notes = *content_notes(flow->values, content);
-    uint64_t at = 0;
-    while (at < notes.count && (notes.items[at].stride || notes.items[at].start != start))
-        at++;
-    if (at == MOST_NOTES)
-        return named;
-    notes.items[at] = (Note){(uint32_t)start, .end = quantity_value(flow, &end, 64)};
-    notes.count = MAX(notes.count, at + 1);
-    memory_put_content(frame, area, content_with_notes(flow->values, content, &notes));
+    Quantity end = quantity_plus(frame, &characters, starts.low);
+    annotate(frame, (AreaId)value->pointees[0].block,
+             (Note){(uint32_t)starts.low, 0, 1, quantity_value(flow, &end, 64)});
     return named;
 }
 
-/* The address of a load, knowing the byte that it gave: within a string, only the last is zero. */
+/* The address of a load, knowing the byte that it gave: one that is not zero is not yet the end. */
 ValueId strings_learn(Frame *frame, IrValue load, ValueId byte)
 {
     Flow *flow = frame->flow;
@@ -134,24 +147,36 @@ ValueId strings_learn(Frame *frame, IrValue load, ValueId byte)
     ValueId pointer = frame_operand(frame, inst, 0);
     const Value *address = flow_value(flow, pointer);
     Number number = value_number(flow->values, byte, 8);
-    if (address->count != 1 || (byte != VALUE_ZERO_BYTE && number_has(&number, 0)))
+    bool zero = number_has(&number, 0);
+    if (address->count != 1 || (zero && byte != VALUE_ZERO_BYTE))
         return pointer;
     Pointee at = address->pointees[0];
     ContentId content = memory_content(frame, (AreaId)at.block, inst->flags);
     Quantity start = memory_offsets(flow, pointer, at);
-    const Note *note = content ? note_around(frame, content, &start) : NULL;
-    if (!note)
+    const Note *found = content ? note_around(frame, content, &start, zero) : NULL;
+    if (!found || (zero && !found->size))
         return pointer;
-    Pointee first = pointee_at((AreaId)at.block, range_of(note->start));
-    Quantity end = quantity_of(flow, note->end, 64, true);
-    Quantity length = quantity_plus(frame, &end, -(int64_t)note->start);
-    ValueId named = strings_name_length(
-        frame, load, 1, value_of_pointer(flow->values, 0, &first, 1), as_length(flow, length));
-    length = quantity_of(flow, named, 64, true);
-    end = quantity_plus(frame, &length, first.offsets.low - (byte != VALUE_ZERO_BYTE));
-    if (byte == VALUE_ZERO_BYTE)
+    Note note = *found;
+    note.end = symbols_name(frame, load, 1, note.end, 64);
+    if (note.end != found->end)
+        annotate(frame, (AreaId)at.block, note);
+    Quantity end = quantity_of(flow, note.end, 64, true);
+    end = quantity_plus(frame, &end, zero ? 0 : -1);
+    if (zero)
         VEC_EACH(bound, &end.bounds)
             bounds_add(&start.bounds, bound);
     quantity_limit(&start, &end);
     return quantity_onto(flow, &start, pointer, address->bits);
+}
+
+/* The length of a pointer operand's string, if an earlier call has measured it; otherwise zero. */
+ValueId strings_earlier_length(Frame *frame, IrValue site, uint32_t operand)
+{
+    Flow *flow = frame->flow;
+    IrValue earlier = map_get(&flow->earlier, map_key(operand, site));
+    ValueId known = earlier ? frame_value(frame, earlier) : 0;
+    if (!known)
+        return 0;
+    known = symbols_in(flow, known) ? symbols_refresh(frame, known) : known;
+    return symbols_resize(frame, known, flow->values->word * 8, 64, false);
 }

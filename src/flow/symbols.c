@@ -120,7 +120,7 @@ void symbols_learn(Frame *frame, ValueId id)
 {
     Flow *flow = frame->flow;
     const Value *value = flow_value(flow, id);
-    Quantity quantity = quantity_of(flow, id, value->bits, false);
+    Quantity quantity = quantity_in_full(flow, id, value->bits, false);
     VEC_EACH(bound, &quantity.bounds) {
         Term term = bound->terms[0];
         if (bound->kind != BOUND_EXACT || bound->terms[1].symbol || term.scale < 0 || value->flags)
@@ -289,6 +289,22 @@ static bool allows(Relation relation, Wide low, Wide high)
     }
 }
 
+/* How far apart two values are at least, if they differ: addresses of elements go in strides. */
+static int64_t least_gap(const Flow *flow, ValueId a, ValueId b, uint32_t bits)
+{
+    Range sides[2];
+    for (unsigned i = 0; i < 2; i++) {
+        const Value *value = flow_value(flow, i ? b : a);
+        Number number = value_number(flow->values, i ? b : a, bits);
+        if (!value->count && !range_is_empty(number.halves[0]))
+            return 1;
+        sides[i] = value->count ? value->pointees[0].offsets : number_signed(&number);
+    }
+    Wide gap =
+        wide_gcd(wide_gcd(sides[0].stride, sides[1].stride), (Wide)sides[0].low - sides[1].low);
+    return (int64_t)CLAMP(gap, 1, INT32_MAX);
+}
+
 /* `kept` is what is left of `a` if bounds are ignored. */
 ValueId symbols_assume(Frame *frame, uint32_t bits, ValueId a, Relation relation, ValueId b,
                        ValueId kept)
@@ -314,7 +330,8 @@ ValueId symbols_assume(Frame *frame, uint32_t bits, ValueId a, Relation relation
         return 0;
     if (allows(relation, 1, 1) && (relation != NUMBER_NE || difference.high > 0))
         return kept;
-    Quantity limit = quantity_plus(frame, &right, -!allows(relation, 0, 0));
+    Quantity limit =
+        quantity_plus(frame, &right, allows(relation, 0, 0) ? 0 : -least_gap(flow, kept, b, bits));
     if (relation == NUMBER_EQ)
         VEC_EACH(bound, &limit.bounds)
             bounds_add(&left.bounds, bound);

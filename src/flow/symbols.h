@@ -21,6 +21,7 @@ static inline Quantity quantity_between(Wide low, Wide high)
 
 /* A pointer gives its offsets. */
 Quantity quantity_of(const Flow *flow, ValueId id, uint32_t bits, bool is_signed);
+Quantity quantity_in_full(const Flow *flow, ValueId id, uint32_t bits, bool is_signed);
 const Bound *quantity_exact(const Quantity *quantity);
 
 /* The greatest that a sum can be. `frame` is null if no activation depends on the answer. */
@@ -74,7 +75,7 @@ bool memory_is_set(Frame *frame, ValueId pointer, Pointee at, const Quantity *si
 /* writes.c */
 void memory_write(Frame *frame, ValueId pointer, const Quantity *size, ValueId byte, bool sure,
                   bool text);
-void memory_copy(Frame *frame, ValueId to, ValueId from, const Quantity *size, uint32_t flags);
+void memory_copy(Frame *frame, IrValue site, ValueId to, ValueId from, const Quantity *size);
 
 /* wanted.c */
 void wanted_find(Flow *flow);
@@ -98,6 +99,7 @@ typedef struct {
     bool text;    /* It is a string, with its final zero. */
 } Write;
 
+ContentId notes_attach(Flow *flow, ContentId content, Notes *notes);
 ContentId notes_write(Frame *frame, ContentId before, ContentId after, const Write *write);
 bool notes_say_set(Frame *frame, ContentId content, ValueId pointer, Pointee at,
                    const Quantity *size);
@@ -118,6 +120,7 @@ Text strings_measure_at(Frame *frame, ValueId pointer, Pointee at, const Quantit
 Text strings_measure(Frame *frame, ValueId pointer, const Quantity *most);
 ValueId strings_name_length(Frame *frame, IrValue site, uint32_t index, ValueId pointer,
                             ValueId length);
+ValueId strings_earlier_length(Frame *frame, IrValue site, uint32_t operand);
 ValueId strings_learn(Frame *frame, IrValue load, ValueId byte);
 
 #endif

@@ -2,6 +2,10 @@
  * block or of a copy is computed. Any choice is sound. */
 #include "flow/symbols.h"
 
+enum {
+    MOST_INDEX_STEPS = 5
+};
+
 typedef struct {
     Flow *flow;
     IdVec waiting;
@@ -86,15 +90,22 @@ static void note_call(Search *search, IrValue value)
     }
 }
 
-/* `a[n - 1 - i]` stays above zero only because of how i relates to n. */
-static void note_index(Search *search, const IrInst *index)
+/* `a[n - 1 - i]` stays above zero only because of how i relates to n. Recurses `depth` deep. */
+static void note_index(Search *search, const IrInst *index, unsigned depth)
 {
-    while (index->op == IR_SEXT || index->op == IR_ZEXT ||
-           ((index->op == IR_ADD || index->op == IR_SUB) &&
-            operand_of(search->flow, index, 1)->op == IR_CONST))
-        index = operand_of(search->flow, index, 0);
-    if (index->op == IR_SUB && operand_of(search->flow, index, 0)->op != IR_TO_INT)
-        want(search, flow_operand(search->flow, index, 0));
+    Flow *flow = search->flow;
+    if (!depth || !((index->op >= IR_ADD && index->op <= IR_ASHR) || index->op == IR_SEXT ||
+                    index->op == IR_ZEXT))
+        return;
+    bool relates = index->op == IR_SUB && operand_of(flow, index, 0)->op != IR_TO_INT &&
+                   operand_of(flow, index, 0)->op != IR_CONST &&
+                   operand_of(flow, index, 1)->op != IR_CONST;
+    for (uint32_t i = 0; i < index->operands.count; i++) {
+        if (relates)
+            want(search, flow_operand(flow, index, i));
+        else
+            note_index(search, operand_of(flow, index, i), depth - 1);
+    }
 }
 
 static void note(Search *search, IrValue value)
@@ -106,7 +117,7 @@ static void note(Search *search, IrValue value)
     if (inst->op == IR_STORE && operand_of(flow, inst, 1)->class == IR_INT)
         note_store(search, inst);
     if (inst->op == IR_INDEX)
-        note_index(search, operand_of(flow, inst, 1));
+        note_index(search, operand_of(flow, inst, 1), MOST_INDEX_STEPS);
     if (inst->op == IR_SLOT && inst->operands.count)
         want(search, flow_operand(flow, inst, 0));
     if ((inst->op == IR_COPY || inst->op == IR_FILL) && operand_of(flow, inst, 2)->op != IR_CONST) {

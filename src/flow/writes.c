@@ -283,7 +283,7 @@ void memory_scribble(Frame *frame, ValueId pointer, uint64_t size, ValueId byte)
 }
 
 /* Whether bytes are surely set, and whether they are a string with its final zero. */
-static void describe_source(Frame *frame, ValueId from, Write *write)
+static void describe_source(Frame *frame, ValueId from, ValueId measured, Write *write)
 {
     Flow *flow = frame->flow;
     const Value *source = flow_value(flow, from);
@@ -291,26 +291,32 @@ static void describe_source(Frame *frame, ValueId from, Write *write)
     for (const Pointee *at = source->pointees; set && at < source->pointees + source->count; at++)
         set = memory_is_set(frame, from, *at, &write->size);
     write->value = set ? VALUE_ANY : VALUE_ANY_OR_UNSET;
-    if (!set || !quantity_exact(&write->size) || write->size.low == write->size.high)
+    if (!set || (!quantity_exact(&write->size) && write->size.low < write->size.high))
         return;
     Quantity all = quantity_between(1, POINTEE_FAR);
-    Quantity length = quantity_of(flow, strings_measure(frame, from, &all).length, 64, true);
+    Quantity length = quantity_of(
+        flow, measured ? measured : strings_measure(frame, from, &all).length, 64, true);
     write->text = quantity_below(frame, &length, 1, &write->size) &&
                   quantity_below(frame, &write->size, -1, &length);
 }
 
-/* `flags` are the instruction's. */
-void memory_copy(Frame *frame, ValueId to, ValueId from, const Quantity *size, uint32_t flags)
+/* `site` is the instruction, and `from` its operand 1 if it is a copy. */
+void memory_copy(Frame *frame, IrValue site, ValueId to, ValueId from, const Quantity *size)
 {
+    const IrInst *inst = ir_inst(frame->flow->program, site);
     uint64_t least = (uint64_t)MIN(size->low, CONTENT_END / 2);
     Write write = {to, .size = *size, VALUE_ANY_OR_UNSET, .certain = true};
-    ValueId first = least ? memory_load(frame, from, least, KIND_BYTES, flags) : 0;
-    if (size->low == size->high && least) {
+    ValueId first = least ? memory_load(frame, from, least, KIND_BYTES, inst->flags) : 0;
+    bool placed = !symbols_in(frame->flow, to) ||
+                  range_is_constant(flow_value(frame->flow, to)->pointees[0].offsets) ||
+                  flow_value(frame->flow, to)->pointees[0].offsets.stride > 1;
+    if (size->low == size->high && least && placed) {
         memory_store(frame, to, least, first, !(flow_value(frame->flow, to)->flags & VALUE_NULL));
         return;
     }
     if (frame->flow->options.thorough) {
-        describe_source(frame, from, &write);
+        describe_source(frame, from,
+                        inst->op == IR_COPY ? strings_earlier_length(frame, site, 1) : 0, &write);
         const Value *source = flow_value(frame->flow, from);
         for (uint32_t i = 0; i < source->count; i++) {
             ContentId content = memory_tracked(frame, (AreaId)source->pointees[i].block);
@@ -330,7 +336,7 @@ void memory_move_block(Frame *frame, ValueId to, ValueId from)
     uint32_t flags = value_pointer_flags(flow->values, from);
     if (!has_one_target(frame, to) || source->count > 1 || (flags & VALUE_ELSEWHERE)) {
         Quantity any = quantity_between(0, POINTEE_FAR);
-        memory_copy(frame, to, from, &any, 0);
+        memory_copy(frame, 0, to, from, &any);
         return;
     }
     AreaId area = (AreaId)flow_value(flow, to)->pointees[0].block;
