@@ -1,6 +1,7 @@
 /* Runs the checks that find the wanted kinds. A new check is one row here. */
 #include "check/checker.h"
 
+#include "check/concurrency.h"
 #include "check/dropped.h"
 #include "check/durability.h"
 #include "check/operation.h"
@@ -42,6 +43,7 @@ Findings checker_run(Facts *facts, Names *names, CheckKinds kinds)
     dropped_check(&checker);
     operations_check(&checker);
     durability_check(&checker);
+    concurrency_check(&checker);
     vec_sort(&findings.findings, compare_findings, names);
     return findings;
 }

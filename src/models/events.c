@@ -19,6 +19,8 @@ static const EventShape EVENTS[] = {
     {"once", PART_NEEDED, PART_NEVER, PART_NEVER},
     {"barrier", PART_NEEDED, PART_NEVER, PART_NEVER},
     {"await", PART_NEEDED, PART_NEVER, PART_NEVER},
+    {"try_await", PART_NEEDED, PART_NEVER, PART_NEVER},
+    {"make_semaphore", PART_NEEDED, PART_NEVER, PART_NEEDED},
     {"post", PART_NEEDED, PART_NEVER, PART_NEVER},
     {"atomic", PART_NEEDED, PART_NEVER, PART_NEVER},
     {"manage", PART_NEEDED, PART_NEVER, PART_NEVER},

@@ -1,4 +1,5 @@
 """`whither check` must find the faults of tests/cases/check, and prove what is safe there."""
+import json
 import os
 import re
 import subprocess
@@ -33,19 +34,21 @@ def each(function, cases):
         return list(zip(cases, pool.map(function, cases)))
 
 
-class CheckCases(ProjectTest):
+class MarkedTest(ProjectTest):
     def verdicts(self, case):
         """The verdicts by line and kind."""
         said = {}
-        for finding in self.json("check", "--all", case, status=1)["findings"]:
+        done = self.whither("check", "--all", "--format", "json", case, status=None)
+        self.assertIn(done.returncode, (0, 1), done.stderr)
+        for finding in json.loads(done.stdout)["findings"]:
             if Path(finding["file"]).name == case.name:
                 said.setdefault((finding["line"], finding["kind"]), set()).add(finding["verdict"])
         return said
 
-    def test_faults_are_found_and_safe_lines_proved(self):
+    def hold_to_marks(self, cases):
         marked, short = Counter(), {"bug": [], "certain": [], "safe": []}
         false_certain = []
-        for case, said in each(self.verdicts, CASES):
+        for case, said in each(self.verdicts, cases):
             for line, mark, kind in marks(case):
                 verdicts = said.get((line, kind), set())
                 where = f"{case.name}:{line}: {kind}: {sorted(verdicts)}"
@@ -63,6 +66,11 @@ class CheckCases(ProjectTest):
         self.assertEqual(false_certain, [])
         self.assertLessEqual(len(short["certain"]), 0.1 * marked["certain"], short["certain"])
         self.assertLessEqual(len(short["safe"]), 0.05 * marked["safe"], short["safe"])
+
+
+class CheckCases(MarkedTest):
+    def test_faults_are_found_and_safe_lines_proved(self):
+        self.hold_to_marks(CASES)
 
     def unconfirmed(self, case):
         """The faulty lines that no sanitizer and no failed assertion names."""

@@ -1,0 +1,252 @@
+/* What reading and writing memory does to a state, and what is kept of it for the search for races.
+ */
+#include "threads/analysis.h"
+
+#include "ir/values.h"
+#include "paths/callbacks.h"
+
+/* ---- Blocks that no other thread has ---- */
+
+static bool is_fresh(const State *state, TermId root)
+{
+    STATE_EACH(token, state, TOKEN_FRESH)
+        if (token->address == root)
+            return true;
+    return false;
+}
+
+/* The value goes where other threads may find it; in the block `into`, only with that block. Zero
+ * is any value. */
+static void publish(Threads *threads, State *state, IrValue value, TermId into)
+{
+    PlaceId place = value ? place_of_value(threads, value) : 0;
+    STATE_EACH(token, state, TOKEN_FRESH)
+        if (token->address != into && (!value || places_overlap(threads, token->place, place)))
+            token_drop(token);
+}
+
+/* Whether it may hand on pointers that are stored behind its arguments. */
+static bool moves_contents(const Model *model)
+{
+    for (uint32_t i = 0; model && i < model->statement_count; i++) {
+        const ModelStatement *statement = &model->statements[i];
+        if (statement->kind == MODEL_COPY || statement->kind == MODEL_ESCAPE ||
+            (statement->value && statement->value->kind == MODEL_CONTENT))
+            return true;
+    }
+    return !model;
+}
+
+static bool keeps_pointers(const Model *model)
+{
+    for (uint32_t i = 0; model && i < model->statement_count; i++)
+        if (model->statements[i].kind == MODEL_STORE)
+            return true;
+    return moves_contents(model) || (callbacks_timings(model) & ~(1U << MODEL_NOW));
+}
+
+static bool returns_new_block(const Model *model)
+{
+    bool any = false;
+    for (uint32_t i = 0; model && i < model->statement_count; i++) {
+        if (model->statements[i].kind != MODEL_RETURN)
+            continue;
+        const ModelExpr *value = model_definition(model, model->statements[i].value);
+        if (value->kind != MODEL_NEW && value->kind != MODEL_ZEROED &&
+            value->kind != MODEL_CONSTANT)
+            return false;
+        any |= value->kind != MODEL_CONSTANT;
+    }
+    return any;
+}
+
+bool accesses_call_matters(Threads *threads, IrValue call)
+{
+    const TargetSet *callees = facts_callees(threads->facts, (Point){.inst = call});
+    for (uint32_t i = 0; i < callees->count; i++) {
+        ObjectId callee = target_set_at(callees, i).object;
+        const Model *model = facts_model(threads->facts, callee);
+        if (ir_symbol(threads->program, facts_object(threads->facts, callee)->symbol)->function)
+            continue;
+        if (model && (model->flags & MODEL_EXITS))
+            return true;
+        if (threads->start_sites.count && (keeps_pointers(model) || returns_new_block(model)))
+            return true;
+    }
+    return callees->unknown && threads->start_sites.count;
+}
+
+static void allocate(Threads *threads, State *state, Point point)
+{
+    const TargetSet *blocks = facts_value(threads->facts, point, FACT_RESULT).targets;
+    PlaceId place = place_whole(threads, blocks);
+    if (place && survey_is_contested(threads, place))
+        state_add(state, (Token){TOKEN_FRESH, .address = term_of(threads, state, point.inst),
+                                 .place = place});
+}
+
+/* ---- Describing an access ---- */
+
+static bool is_key(const State *state, IrValue counter)
+{
+    STATE_EACH(token, state, TOKEN_CHILD)
+        if (token->counter == counter)
+            return true;
+    return false;
+}
+
+/* Whether an index runs over its array or is drawn from data, and so is not one that the program
+ * may have set aside for this thread. */
+static bool sweeps(Threads *threads, const State *state, TermId index)
+{
+    Term term = term_get(threads, index);
+    switch (term.kind) {
+    case TERM_OPERATION:
+        return sweeps(threads, state, term.left) && sweeps(threads, state, term.right);
+    case TERM_LOAD:
+        return term_get(threads, term_span(threads, term.left, 0).base).kind == TERM_INDEX;
+    case TERM_VALUE: {
+        const IrInst *inst = ir_inst(threads->program, term.detail);
+        IrSymbolId callee = inst->op == IR_CALL ? ir_direct_callee(threads->program, inst) : 0;
+        IrValue counter = term_counter(threads, index);
+        return counter ? !is_key(state, counter)
+                       : callee && !ir_symbol(threads->program, callee)->function;
+    }
+    default:
+        return term.kind == TERM_CONSTANT;
+    }
+}
+
+/* Where the thread's argument has the index. */
+static int32_t key_position(Threads *threads, const State *state, TermId index)
+{
+    TermId argument = term_argument(threads, state->function);
+    Term term = term_get(threads, index);
+    Span span = term_span(threads, term.kind == TERM_LOAD ? term.left : 0, 0);
+    if (!argument || (index != argument && span.base != argument))
+        return KEY_NOWHERE;
+    return index == argument ? KEY_IS_ARGUMENT : (int32_t)span.low;
+}
+
+static void describe_address(Threads *threads, const State *state, TermId address, Element element,
+                             Access *access)
+{
+    TermId root = term_root(threads, address);
+    Span span = term_span(threads, address, place_get(threads, access->place).size);
+    while (span_widen(threads, &span)) {
+    }
+    if (span.base == term_argument(threads, state->function) && span.high < SIZE_UNKNOWN) {
+        access->flags |= ACCESS_NEAR_ARGUMENT;
+        access->low = (int32_t)span.low;
+        access->high = (int32_t)span.high;
+    }
+    access->flags |= (root == term_argument(threads, state->function) ? ACCESS_ARGUMENT : 0) |
+                     (term_is_own_variable(threads, root) ? ACCESS_OWN : 0) |
+                     (is_fresh(state, root) ? ACCESS_FRESH : 0);
+    if (!element.array)
+        return;
+    access->array = element.array;
+    access->key_at = key_position(threads, state, element.index);
+    access->apart = children_apart(threads, state, element.index);
+    access->flags |= sweeps(threads, state, element.index) ? ACCESS_SWEEPS : 0;
+}
+
+static IdSet hints_of(Threads *threads, const State *state)
+{
+    return state_select(threads, state,
+                        1U << TOKEN_OBSERVED | 1U << TOKEN_ANNOUNCED | 1U << TOKEN_ROLE |
+                            1U << TOKEN_HOLD);
+}
+
+static void record(Threads *threads, const State *state, IrValue site, Touch touch, TermId address,
+                   Element element)
+{
+    Access access = {state_moment(threads, state, site), touch.place, touch.flags,
+                     .key_at = KEY_NOWHERE, .hints = hints_of(threads, state)};
+    access.moment.guards = locks_guards(threads, state, address, place_cell(threads, touch.place),
+                                        place_get(threads, touch.place).size);
+    if (address)
+        describe_address(threads, state, address, element, &access);
+    interner_add(&threads->accesses, &access);
+}
+
+/* A flag under a lock, or an atomic one, is how threads commonly hand data over. */
+static void note_flag(Threads *threads, State *state, IrValue site, Touch touch)
+{
+    bool guarded = touch.flags & ACCESS_ATOMIC;
+    STATE_EACH(token, state, TOKEN_HOLD)
+        guarded = true;
+    if (guarded && bitmap_has(&threads->deciding, site))
+        state_add(state, (Token){TOKEN_OBSERVED, .place = touch.place});
+    else if (guarded && (touch.flags & ACCESS_WRITES))
+        state_add(state, (Token){TOKEN_ANNOUNCED, .place = touch.place});
+}
+
+static void apply(Threads *threads, State *state, Point point, Touch touch)
+{
+    TermId address =
+        touch.flags & ACCESS_VAGUE ? 0 : term_of_operand(threads, state, point.inst, touch.operand);
+    Element element = term_element(threads, state, address, place_get(threads, touch.place).size);
+    if (survey_is_contested(threads, touch.place)) {
+        if (paths_showing(threads->paths))
+            record(threads, state, point.inst, touch, address, element);
+        note_flag(threads, state, point.inst, touch);
+    }
+    if (touch.flags & ACCESS_WRITES) {
+        children_write(threads, state, term_root(threads, address), element, touch.place);
+        meaning_spoil(threads, state, touch.place);
+    } else {
+        children_read(threads, state, point.inst, touch.place);
+    }
+}
+
+/* ---- Instructions and calls ---- */
+
+static void publish_by(Threads *threads, State *state, IrValue value, const Touches *touches)
+{
+    const IrInst *inst = ir_inst(threads->program, value);
+    VEC_EACH(touch, touches) {
+        if (!(touch->flags & ACCESS_WRITES) || inst->op == IR_FILL ||
+            !survey_is_contested(threads, touch->place))
+            continue;
+        TermId into =
+            inst->op == IR_ASM ? 0 : term_root(threads, term_of_operand(threads, state, value, 0));
+        bool copies = inst->op == IR_COPY || inst->op == IR_ASM;
+        publish(threads, state, copies ? 0 : operand_of(threads, value, inst->operands.count - 1),
+                into);
+    }
+}
+
+void accesses_inst(Threads *threads, State *state, Point point)
+{
+    const IrInst *inst = ir_inst(threads->program, point.inst);
+    Touches touches = touches_of_inst(threads, point);
+    if (inst->op == IR_LOAD && touches.count)
+        meaning_load(threads, state, point, touches.items[0].place);
+    VEC_EACH(touch, &touches)
+        apply(threads, state, point, *touch);
+    if (inst->op == IR_STORE && touches.count)
+        meaning_store(threads, state, point, touches.items[0].place);
+    if (inst->flags & IR_ATOMIC)
+        meaning_synchronize(threads, state);
+    publish_by(threads, state, point.inst, &touches);
+    vec_free(&touches);
+}
+
+void accesses_call(Threads *threads, State *state, const PathCall *call)
+{
+    Touches touches = touches_of_call(threads, call->point, call->model);
+    VEC_EACH(touch, &touches)
+        apply(threads, state, call->point, *touch);
+    vec_free(&touches);
+}
+
+void accesses_return(Threads *threads, State *state, const PathCall *call)
+{
+    const IrInst *inst = ir_inst(threads->program, call->point.inst);
+    for (uint32_t i = 1; keeps_pointers(call->model) && i < inst->operands.count; i++)
+        publish(threads, state,
+                moves_contents(call->model) ? 0 : ir_operand(threads->program, inst, i), 0);
+    if (inst->class == IR_POINTER && returns_new_block(call->model))
+        allocate(threads, state, call->point);
+}

@@ -1,0 +1,248 @@
+/* Finds what the walks have to look at, so that they can pass over all else. */
+#include "threads/analysis.h"
+
+#include "ir/values.h"
+#include "paths/callbacks.h"
+
+typedef struct {
+    Threads *threads;
+    IdVec waiting; /* Naming values whose sources are yet to be marked. */
+} Survey;
+
+static const Model *model_at(const Threads *threads, const TargetSet *callees, uint32_t index)
+{
+    return facts_model(threads->facts, target_set_at(callees, index).object);
+}
+
+static IrFunctionId body_at(const Threads *threads, const TargetSet *callees, uint32_t index)
+{
+    const Object *callee = facts_object(threads->facts, target_set_at(callees, index).object);
+    return ir_symbol(threads->program, callee->symbol)->function;
+}
+
+void survey_sites(Threads *threads)
+{
+    const IrProgram *program = threads->program;
+    for (IrValue site = 1; site < program->insts.count; site++) {
+        const IrInst *inst = ir_inst(program, site);
+        threads->jumps |= (inst->flags & IR_RETURNS_TWICE) != 0;
+        if (inst->op != IR_CALL || ir_symbol(program, ir_direct_callee(program, inst))->function)
+            continue;
+        if (event_of_call(threads, site, EVENT_START, EVENT_START).kind)
+            vec_push(&threads->start_sites, site);
+        if (event_of_call(threads, site, EVENT_LOCK, EVENT_TRY_READ_LOCK).kind)
+            vec_push(&threads->lock_sites, site);
+    }
+}
+
+/* ---- Memory ---- */
+
+/* In any context; for a call, of the libraries and unknown code that it may enter. */
+static Touches all_touches(Threads *threads, IrValue inst)
+{
+    Point point = {.inst = inst};
+    if (ir_inst(threads->program, inst)->op != IR_CALL)
+        return touches_of_inst(threads, point);
+    const TargetSet *callees = facts_callees(threads->facts, point);
+    Touches all = callees->unknown ? touches_of_call(threads, point, NULL) : (Touches){0};
+    for (uint32_t i = 0; i < callees->count; i++) {
+        if (body_at(threads, callees, i))
+            continue;
+        Touches more = touches_of_call(threads, point, model_at(threads, callees, i));
+        VEC_EACH(touch, &more)
+            vec_push(&all, *touch);
+        vec_free(&more);
+    }
+    return all;
+}
+
+/* Library memory, such as a FILE or errno, is the library's to guard. */
+static void contest(Threads *threads, ObjectId id)
+{
+    const Object *object = facts_object(threads->facts, id);
+    if (object->shared && object->written && object->kind < OBJECT_LIBRARY)
+        bitmap_add(&threads->contested, id);
+}
+
+static void find_contested(Threads *threads, IdVec *written)
+{
+    IdVec places = {0};
+    for (IrFunctionId function = 1; function < threads->program->functions.count; function++) {
+        if (!facts_calling(threads->facts, function).concurrent)
+            continue;
+        IR_EACH(inst, ir_function(threads->program, function)->insts) {
+            Touches touches = all_touches(threads, inst);
+            VEC_EACH(touch, &touches) {
+                vec_push(&places, touch->place);
+                if (touch->flags & ACCESS_WRITES)
+                    vec_push(written, touch->place);
+            }
+            vec_free(&touches);
+        }
+    }
+    ids_sort_unique(&places);
+    ids_sort_unique(written);
+    bool unknown = false;
+    VEC_EACH(place, &places) {
+        const TargetSet *targets = place_get(threads, *place).targets;
+        unknown |= targets->unknown;
+        for (uint32_t i = 0; i < targets->count; i++)
+            contest(threads, target_set_at(targets, i).object);
+    }
+    for (ObjectId id = 1; unknown && id < facts_object_count(threads->facts); id++)
+        if (facts_object(threads->facts, id)->escaped)
+            contest(threads, id);
+    vec_free(&places);
+}
+
+bool survey_is_contested(const Threads *threads, PlaceId place)
+{
+    const TargetSet *targets = place_get(threads, place).targets;
+    for (uint32_t i = 0; i < targets->count; i++)
+        if (bitmap_has(&threads->contested, target_set_at(targets, i).object))
+            return true;
+    return targets->unknown && threads->start_sites.count;
+}
+
+/* ---- Values ---- */
+
+static void name(Survey *survey, IrValue value)
+{
+    if (bitmap_has(&survey->threads->naming, value))
+        return;
+    bitmap_add(&survey->threads->naming, value);
+    vec_push(&survey->waiting, value);
+}
+
+static void name_operands(Survey *survey, IrValue value)
+{
+    const IrInst *inst = ir_inst(survey->threads->program, value);
+    for (uint32_t i = 0; i < inst->operands.count; i++)
+        name(survey, operand_of(survey->threads, value, i));
+}
+
+static void name_arguments(Survey *survey, IrValue parameter)
+{
+    Threads *threads = survey->threads;
+    uint32_t operand = (uint32_t)ir_inst(threads->program, parameter)->number + 1;
+    VEC_EACH(context, facts_contexts(threads->facts, ir_function_of(threads->program, parameter)))
+        VEC_EACH(caller, facts_callers(threads->facts, *context))
+            if (operand < ir_inst(threads->program, caller->site)->operands.count)
+                name(survey, operand_of(threads, caller->site, operand));
+}
+
+/* The operands of the function's instructions of one kind. */
+static void name_all(Survey *survey, IrFunctionId function, IrOp op)
+{
+    const IrProgram *program = survey->threads->program;
+    IR_EACH(block, ir_function(program, function)->blocks) {
+        IrRange insts = ir_block(program, block)->insts;
+        if (ir_inst(program, insts.first + insts.count - 1)->op == op)
+            name_operands(survey, insts.first + insts.count - 1);
+    }
+}
+
+static void name_sources(Survey *survey, IrValue value)
+{
+    Threads *threads = survey->threads;
+    const IrInst *inst = ir_inst(threads->program, value);
+    Count count = shape_counter(threads, value);
+    if (count.test)
+        name(survey, count.test);
+    if (inst->op == IR_PARAM)
+        name_arguments(survey, value);
+    else if (inst->op != IR_CALL)
+        name_operands(survey, value);
+    else
+        name_all(survey,
+                 ir_symbol(threads->program, ir_direct_callee(threads->program, inst))->function,
+                 IR_RETURN);
+    PlaceId place = inst->op == IR_LOAD ? place_of_operand(threads, (Point){.inst = value}, 0,
+                                                           (int32_t)ir_size(inst))
+                                        : 0;
+    if (!place)
+        return;
+    vec_push(&threads->named, place);
+    bitmap_add(&threads->mattering, value);
+}
+
+/* ---- Instructions ---- */
+
+static bool has_event(Threads *threads, IrValue inst)
+{
+    if (ir_inst(threads->program, inst)->op != IR_CALL)
+        return false;
+    const TargetSet *callees = facts_callees(threads->facts, (Point){.inst = inst});
+    for (uint32_t i = 0; i < callees->count; i++) {
+        const Model *model = model_at(threads, callees, i);
+        if (event_find(threads, inst, model, EVENT_START, EVENT_ATOMIC).kind ||
+            (callbacks_timings(model) & 1U << MODEL_THREAD))
+            return true;
+    }
+    return false;
+}
+
+static void find_seeds(Survey *survey, IrFunctionId function)
+{
+    Threads *threads = survey->threads;
+    bool any = false;
+    IR_EACH(inst, ir_function(threads->program, function)->insts) {
+        Touches touches = all_touches(threads, inst);
+        bool seed = has_event(threads, inst);
+        VEC_EACH(touch, &touches)
+            seed |= survey_is_contested(threads, touch->place);
+        vec_free(&touches);
+        if (seed)
+            name_operands(survey, inst);
+        if (seed || (ir_inst(threads->program, inst)->op == IR_CALL &&
+                     accesses_call_matters(threads, inst)))
+            bitmap_add(&threads->mattering, inst);
+        any |= seed;
+    }
+    if (any) {
+        name_all(survey, function, IR_BRANCH);
+        name_all(survey, function, IR_SWITCH);
+    }
+}
+
+static void find_changes(Threads *threads, IrFunctionId function)
+{
+    IR_EACH(inst, ir_function(threads->program, function)->insts) {
+        Touches touches = all_touches(threads, inst);
+        VEC_EACH(touch, &touches)
+            if (places_overlap_any(threads, touch->place, &threads->handles) ||
+                ((touch->flags & ACCESS_WRITES) &&
+                 places_overlap_any(threads, touch->place, &threads->named)))
+                bitmap_add(&threads->mattering, inst);
+        vec_free(&touches);
+    }
+}
+
+void survey_memory(Threads *threads)
+{
+    uint32_t functions = threads->program->functions.count;
+    Survey survey = {.threads = threads};
+    IdVec written = {0};
+    VEC_EACH(site, &threads->start_sites) {
+        Event start = event_of_call(threads, *site, EVENT_START, EVENT_START);
+        vec_push(&threads->handles,
+                 place_of_operand(threads, (Point){.inst = *site}, start.address, 1));
+    }
+    if (threads->start_sites.count)
+        find_contested(threads, &written);
+    for (IrFunctionId function = 1; function < functions; function++)
+        if (facts_function_reachable(threads->facts, function))
+            find_seeds(&survey, function);
+    while (survey.waiting.count)
+        name_sources(&survey, vec_pop(&survey.waiting));
+    ids_sort_unique(&threads->named);
+    VEC_EACH(place, &written)
+        if (survey_is_contested(threads, *place) &&
+            places_overlap_any(threads, *place, &threads->named))
+            vec_push(&threads->changing, *place);
+    for (IrFunctionId function = 1; function < functions; function++)
+        if (facts_function_reachable(threads->facts, function))
+            find_changes(threads, function);
+    vec_free(&written);
+    vec_free(&survey.waiting);
+}

@@ -1,0 +1,37 @@
+/* Threads are started and joined through wrappers. */
+#include <pthread.h>
+#include <stddef.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static int left, right;
+
+static void start(pthread_t *thread, void *(*run)(void *), void *argument)
+{
+    if (pthread_create(thread, NULL, run, argument) != 0) {
+        exit(1);
+    }
+}
+
+static void finish(pthread_t thread)
+{
+    pthread_join(thread, NULL);
+}
+
+static void *increase(void *argument)
+{
+    ++*(int *)argument; //@ safe data-race
+    return NULL;
+}
+
+int main(void)
+{
+    pthread_t threads[2];
+    start(&threads[0], increase, &left);
+    start(&threads[1], increase, &right);
+    finish(threads[0]);
+    finish(threads[1]);
+    printf("%d\n", left);  //@ safe data-race
+    printf("%d\n", right); //@ safe data-race
+    return 0;
+}

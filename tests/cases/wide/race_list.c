@@ -1,0 +1,54 @@
+/* Nodes are filled in before they are linked into a shared list. */
+#include <pthread.h>
+#include <stddef.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+struct node {
+    struct node *next;
+    int value;
+};
+static pthread_mutex_t list_lock = PTHREAD_MUTEX_INITIALIZER;
+static struct node *head;
+
+static void *produce(void *unused)
+{
+    for (int i = 0; i < 100; i++) {
+        struct node *node = malloc(sizeof *node);
+        if (!node) {
+            break;
+        }
+        node->value = i; //@ safe data-race
+        pthread_mutex_lock(&list_lock);
+        node->next = head; //@ safe data-race
+        head = node;       //@ safe data-race
+        pthread_mutex_unlock(&list_lock);
+    }
+    return unused;
+}
+
+static void drain(void)
+{
+    pthread_mutex_lock(&list_lock);
+    struct node *node = head; //@ safe data-race
+    head = NULL;
+    pthread_mutex_unlock(&list_lock);
+    while (node) {
+        struct node *next = node->next;
+        printf("%d\n", node->value); //@ safe data-race
+        free(node);
+        node = next;
+    }
+}
+
+int main(void)
+{
+    pthread_t producer;
+    if (pthread_create(&producer, NULL, produce, NULL) != 0) {
+        exit(1);
+    }
+    drain();
+    pthread_join(producer, NULL);
+    drain();
+    return 0;
+}

@@ -1,0 +1,29 @@
+/* The counter is touched only when the attempt to lock it succeeds. */
+#include <pthread.h>
+#include <stddef.h>
+#include <stdlib.h>
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static long hits;
+
+static void *count(void *unused)
+{
+    for (int i = 0; i < 1000; i++) {
+        if (pthread_mutex_trylock(&lock) == 0) { //@ safe resource-leak
+            hits++;                              //@ safe data-race
+            pthread_mutex_unlock(&lock);
+        }
+    }
+    return unused;
+}
+
+int main(void)
+{
+    pthread_t other;
+    if (pthread_create(&other, NULL, count, NULL) != 0) {
+        exit(1);
+    }
+    count(NULL);
+    pthread_join(other, NULL);
+    return hits == 0; //@ safe data-race
+}
