@@ -47,7 +47,7 @@ function counted(count, one, many = `${one}s`) {
 
 // A message, with what it puts in backquotes as code.
 function prose(text) {
-  return text.split("`").map((piece, i) => (i % 2 ? html("code", {}, piece) : piece));
+  return text.split("`").map((piece, i) => (i % 2 ? html("code.quoted", {}, piece) : piece));
 }
 
 function notice(...children) {

@@ -165,8 +165,9 @@ async function describeSpot(fileId, index, object) {
 
 async function describeLine() {
   const file = await loadFile(route.file);
-  const findings = (file.findingsByLine.get(route.line) || []).map((item) => html("li", {},
-    html("a", {href: findingLink(item)}, badge(item.verdict), " ", prose(item.message))));
+  const findings = (file.findingsByLine.get(route.line) || []).filter((item) => route.subject !== `f${item.id}`)
+    .map((item) => html("li", {}, html("a", {href: findingLink(item)},
+      badge(item.verdict), " ", prose(item.message))));
   const doubts = (file.doubtsByLine.get(route.line) || []).map(([, kind, message]) => html("li", {},
     badge(kind === "dead-code" ? "remark" : "unproved"), " ", prose(message)));
   const marks = (file.marksByLine.get(route.line) || []).map((mark) => html("li", {},

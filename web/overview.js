@@ -53,7 +53,7 @@ function showOverview() {
   const lines = program.shownFiles.reduce((sum, file) => sum + file.lines, 0);
   const share = totals.operations ? Math.floor(100 * totals.proved / totals.operations) : 100;
   const meanings = {
-    certain: "fail whenever some call gets there", possible: "can fail, from a named cause",
+    certain: "always fail for some call", possible: "can fail, from a named cause",
     unproved: "have no proof and no cause", proved: `never fail: ${share}% of all`,
   };
   show(byId("view"), html("div.scroller", {tabindex: 0}, html("article", {},

@@ -8,8 +8,8 @@ from ..trial import Setup, Trial
 
 CAPTION = """\
 `whither check` from source with a cold cache, and `clang-19 --analyze` on each file: CPU seconds,
-whither's time over clang's, and whither's peak memory. Then its verdicts, and the `possible` findings
-that it lists for each 1,000 lines of the compiled files."""
+whither's time over clang's, and whither's peak memory. Then its verdicts, and the `possible`
+findings that it lists for each 1,000 lines of the compiled files."""
 
 # The others would keep clang busy for many minutes.
 COMPARED = ("gsm", "bzip2", "zlib")

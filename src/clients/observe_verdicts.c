@@ -4,6 +4,7 @@
 #include "base/idset.h"
 #include "check/checker.h"
 #include "check/code.h"
+#include "check/library.h"
 #include "points/overrides.h"
 
 #define KIND(kind) (1U << (kind))
@@ -67,15 +68,19 @@ static const Hazards *hazards_at(Trial *trial, IrValue site)
     return &trial->hazards;
 }
 
-/* Whether the call has a null argument through which its model reads or writes. */
-static bool needs_null_argument(Trial *trial, IrValue call, uint64_t outcomes)
+/* Whether the call has a null argument that its model needs to point to something. */
+static bool needs_null_argument(const Trial *trial, IrValue call, uint64_t outcomes)
 {
     uint64_t nulls = outcomes / PROFILE_NULL_ARGUMENT;
-    const Hazards *hazards = hazards_at(trial, call);
-    VEC_EACH(hazard, hazards)
-        if (hazard->kind != HAZARD_RELEASE && hazard->operand - 1 < 64 &&
-            nulls >> (hazard->operand - 1) & 1)
+    const Model *model = library_model(trial->facts, call);
+    for (uint32_t i = 0; model && i < model->statement_count; i++) {
+        const ModelStatement *use = &model->statements[i];
+        bool needs =
+            use->kind == MODEL_NEEDS || (use->kind == MODEL_READ && use->text && !use->size);
+        if (needs && !use->guard.mask && use->address->kind == MODEL_ARGUMENT &&
+            use->address->number < 64 && nulls >> use->address->number & 1)
             return true;
+    }
     return false;
 }
 

@@ -94,7 +94,8 @@ class BaselineTest(ProjectTest):
 class SarifTest(ProjectTest):
     def run_of(self, name, source, *words, status=1):
         self.write(name, source)
-        log = json.loads(self.whither("check", name, "--format=sarif", *words, status=status).stdout)
+        done = self.whither("check", name, "--format=sarif", *words, status=status)
+        log = json.loads(done.stdout)
         self.assertEqual(log["version"], "2.1.0")
         (run,) = log["runs"]
         for result in run["results"]:

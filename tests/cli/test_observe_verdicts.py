@@ -26,8 +26,8 @@ class VerdictTest(ProjectTest):
         words = ["main.c", "--profile=profile", "--models=library.model", *words]
         done = self.execute("sh", "-c", '"$@"; [ $? -le 1 ]', "sh", WHITHER, "observe",
                             "--format=json", *words)
-        return [(found["kind"], found["check"]) for found in json.loads(done.stdout)["contradictions"]
-                if "check" in found]
+        return [(found["kind"], found["check"])
+                for found in json.loads(done.stdout)["contradictions"] if "check" in found]
 
     def contradicts(self, body, wrong, *expected):
         """`wrong` is a model, or what `seven` is said to return."""

@@ -62,8 +62,8 @@ class FilesTest(ProjectTest):
     def test_wrong_calls(self):
         self.assertIn("-o FOLDER", self.whither("report", "main.c", status=2).stderr)
         self.assertIn("no --fast", self.report("page", "--fast", status=2).stderr)
-        said = self.execute(WHITHER, "report", "main.c", "-o", "page", status=2, PATH="/none").stderr
-        self.assertIn("graphviz", said)
+        done = self.execute(WHITHER, "report", "main.c", "-o", "page", status=2, PATH="/none")
+        self.assertIn("graphviz", done.stderr)
         self.assertFalse((self.folder / "page").exists())
 
 
