@@ -6,8 +6,13 @@
 
 #include "ir/values.h"
 
+enum {
+    MOST_BRANCH_VISITS = 200
+};
+
 typedef struct {
-    IrValue phi;
+    IrValue phi; /* Or else the local variable's */
+    Cell cell;
     Symbol given;
     AtomId atom, next; /* Its name, and a passing one for the new value. */
 } Phi;
@@ -128,8 +133,18 @@ static bool take_switch(Cursor *c, const IrInst *last, IrBlockId to)
     return program->edges.items[ir_block(program, last->block)->successors.first + successor] == to;
 }
 
-/* ---- Loops ---- */
+/* ---- What is written on the way to a visit ---- */
 
+/* Whether it writes at most a word. */
+static bool is_narrow(const IrProgram *program, const IrInst *write)
+{
+    int64_t size = INT64_MAX;
+    if (write->op == IR_STORE)
+        size = ir_size(ir_inst(program, ir_operand(program, write, 1)));
+    return size <= program->pointer_size;
+}
+
+/* Appends twice the ID of each target set, plus one for a narrow write. */
 static void add_writes(Durability *d, VisitId id, IdVec *sets)
 {
     const Visit *visit = facts_visit(d->facts, id);
@@ -142,7 +157,7 @@ static void add_writes(Durability *d, VisitId id, IdVec *sets)
             vec_push(sets,
                      part_targets(d, facts_accessed(d->facts, (Point){inst, .visit = id}, 0, true))
                              << 1 |
-                         (op == IR_STORE));
+                         is_narrow(d->program, ir_inst(d->program, inst)));
     }
 }
 
@@ -157,25 +172,51 @@ static bool asks_stage(Durability *d, VisitId id)
     return false;
 }
 
-static void forget_loop(Cursor *c, VisitId head, VisitId last)
+/* The visits between the block that dominates a join and the join. */
+static void add_branch_writes(Durability *d, const Visit *join, IdVec *sets)
 {
-    enum {
-        WIDEST_STORE = 16
-    };
+    IrBlockId above = ir_block(d->program, join->block)->dominator;
+    IdVec found = {0};
+    Map seen = {0};
+    for (uint32_t i = 0; i <= found.count && i < MOST_BRANCH_VISITS; i++)
+        VEC_EACH(from, &(i ? facts_visit(d->facts, found.items[i - 1]) : join)->predecessors) {
+            if (facts_visit(d->facts, *from)->block <= above || map_get(&seen, *from))
+                continue;
+            map_put(&seen, *from, 1);
+            vec_push(&found, *from);
+            add_writes(d, *from, sets);
+        }
+    vec_free(&found);
+    map_free(&seen);
+}
+
+static bool is_head(Durability *d, VisitId id)
+{
+    return vec_last(&facts_visit(d->facts, id)->predecessors) >= id;
+}
+
+/* Forgets what the loop may write that a visit is the head of, or else the branches that it joins.
+ */
+static void forget_writes(Cursor *c, VisitId to)
+{
     Durability *d = c->all;
-    if (!map_get(&d->loop_writes, head)) {
+    const Visit *visit = facts_visit(d->facts, to);
+    if (!map_get(&d->writes, to)) {
         IdVec sets = {0};
-        if (!asks_stage(d, head))
-            for (VisitId id = head; id <= last; id++)
+        if (!is_head(d, to))
+            add_branch_writes(d, visit, &sets);
+        else if (!asks_stage(d, to))
+            for (VisitId id = to; id <= vec_last(&visit->predecessors); id++)
                 add_writes(d, id, &sets);
         ids_sort_unique(&sets);
-        map_put(&d->loop_writes, head, list_of(d, &sets) + 1);
+        map_put(&d->writes, to, list_of(d, &sets) + 1);
         vec_free(&sets);
     }
     uint32_t count;
-    const uint32_t *sets = list_items(d, map_get(&d->loop_writes, head) - 1, &count);
+    const uint32_t *sets = list_items(d, map_get(&d->writes, to) - 1, &count);
     for (uint32_t i = 0; i < count; i++)
-        symbolic_forget(c, 0, sets[i] & 1 ? WIDEST_STORE : 0, d->target_sets->pdata[sets[i] >> 1]);
+        symbolic_forget(c, 0, sets[i] & 1 ? d->program->pointer_size : 0,
+                        d->target_sets->pdata[sets[i] >> 1]);
 }
 
 /* ---- Phis ---- */
@@ -238,8 +279,10 @@ static void name_phis(Cursor *c, VisitId to, Phis *phis)
 {
     Durability *d = c->all;
     VEC_EACH(phi, phis) {
-        phi->atom = interner_add(&d->atoms, &(Atom){ATOM_PHI, phi->phi, c->part.entry_time, to});
-        phi->next = interner_add(&d->atoms, &(Atom){ATOM_PHI, .inst = phi->phi});
+        phi->atom = interner_add(
+            &d->atoms, &(Atom){ATOM_PHI, phi->phi, c->part.entry_time, to, phi->cell.address});
+        phi->next = interner_add(&d->atoms,
+                                 &(Atom){ATOM_PHI, .inst = phi->phi, .address = phi->cell.address});
         kin_add(d, phi->atom, phi->given.term);
     }
     Dirties dirties = {0};
@@ -274,6 +317,31 @@ static void add_loop_phis(Cursor *c, const Visit *to, Phis *phis)
             vec_push(phis, (Phi){phi, .given = symbolic_get(c, phi)});
 }
 
+/* Around a setjmp, variables stay in memory. Those that the branches set get phis all the same. */
+static void add_variable_phis(Cursor *c, VisitId to, Phis *phis)
+{
+    Durability *d = c->all;
+    Cursor after = *c;
+    forget_writes(&after, to);
+    uint32_t count;
+    uint32_t kept_count;
+    const Cell *cells = list_items(d, c->part.cells, &count);
+    const Cell *kept = list_items(d, after.part.cells, &kept_count);
+    for (uint32_t i = 0, next = 0; i < count; i++) {
+        AtomId base = symbolic_base(d, cells[i].address);
+        if (next < kept_count && kept[next].address == cells[i].address &&
+            kept[next].size == cells[i].size)
+            next++;
+        else if (base && cells[i].size == d->program->pointer_size &&
+                 symbolic_atom(d, base)->kind == ATOM_VOLATILE &&
+                 symbolic_atom(d, base)->time >= c->part.entry_time &&
+                 ir_inst(d->program, symbolic_atom(d, base)->inst)->op == IR_SLOT)
+            vec_push(phis,
+                     (Phi){0, cells[i],
+                           .given = *(const Symbol *)interner_get(&d->symbols, cells[i].symbol)});
+    }
+}
+
 static void take_phis(Cursor *c, const Visit *from, VisitId id)
 {
     const IrProgram *program = c->all->program;
@@ -289,10 +357,15 @@ static void take_phis(Cursor *c, const Visit *from, VisitId id)
             vec_push(&phis, (Phi){phi, .given = symbolic_get(
                                            c, ir_operand(program, ir_inst(program, phi), way))});
     add_loop_phis(c, to, &phis);
+    if (to->predecessors.count > 1 && !is_head(c->all, id))
+        add_variable_phis(c, id, &phis);
     if (phis.count && to->predecessors.count > 1)
         name_phis(c, id, &phis);
     VEC_EACH(phi, &phis)
-        symbolic_set(c, phi->phi, phi->given);
+        if (phi->phi)
+            symbolic_set(c, phi->phi, phi->given);
+        else
+            symbolic_store(c, phi->cell, phi->given);
     vec_free(&phis);
 }
 
@@ -309,7 +382,7 @@ bool symbolic_take_edge(Cursor *c, VisitId from, VisitId to)
     if (last->op == IR_SWITCH && !take_switch(c, last, target->block))
         return false;
     take_phis(c, source, to);
-    if (vec_last(&target->predecessors) >= to)
-        forget_loop(c, to, vec_last(&target->predecessors));
+    if (is_head(c->all, to))
+        forget_writes(c, to);
     return true;
 }

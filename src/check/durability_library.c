@@ -48,6 +48,11 @@ static const TargetSet *targets_of(const Application *a, const ModelExpr *expr, 
     return durable_targets(a->c->all->facts, a->c->point, a->model, expr, write);
 }
 
+static Cell cell_of(const Application *a, Term address, uint32_t size, const TargetSet *targets)
+{
+    return (Cell){address, size, .targets = part_targets(a->c->all, targets)};
+}
+
 /* ---- Values ---- */
 
 static bool is_reached_by(const Object *object, const IdVec *calls)
@@ -109,8 +114,9 @@ static Term length_of(Application *a, const ModelExpr *text)
             : NULL;
     if (literal)
         return term_number(c->terms, (int64_t)strlen(literal));
-    Term length = targets ? symbolic_load(c, evaluate(a, text).term, 0, targets, ATOM_VALUE).term
-                          : symbolic_fresh(c, ATOM_VALUE, true);
+    Term length =
+        targets ? symbolic_load(c, cell_of(a, evaluate(a, text).term, 0, targets), ATOM_VALUE).term
+                : symbolic_fresh(c, ATOM_VALUE, true);
     symbolic_assume(c, condition_at_most(c->terms, term_number(c->terms, 0), length));
     return length;
 }
@@ -221,11 +227,11 @@ static void write_range(Application *a, const ModelStatement *statement)
         return;
     if (durable_is_store(a->model, statement))
         dirty_store(c, address, size, targets, statement->sure);
-    symbolic_forget_through(c, address, bytes, targets);
+    symbolic_forget_through(c, address, kind == MODEL_ARGUMENT ? bytes : 0, targets);
     if (statement->sure && statement->kind == MODEL_STORE)
-        symbolic_store(c, address.term, word, targets, evaluate(a, statement->value));
+        symbolic_store(c, cell_of(a, address.term, word, targets), evaluate(a, statement->value));
     if (statement->sure && statement->text)
-        symbolic_store(c, address.term, 0, targets,
+        symbolic_store(c, cell_of(a, address.term, 0, targets),
                        (Symbol){.term = term_shift(c->terms, size, -1)});
 }
 
@@ -308,8 +314,9 @@ static void put_word(Application *a, const ModelExpr *address, Term term)
 {
     const TargetSet *targets = targets_of(a, address, true);
     if (targets)
-        symbolic_store(a->c, evaluate(a, address).term, a->c->all->program->pointer_size, targets,
-                       (Symbol){.term = term});
+        symbolic_store(
+            a->c, cell_of(a, evaluate(a, address).term, a->c->all->program->pointer_size, targets),
+            (Symbol){.term = term});
 }
 
 /* An object that is made inside a transaction has no old content to keep. */

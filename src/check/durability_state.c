@@ -72,7 +72,10 @@ static void join_cells(Durability *d, ListId *own, ListId other)
             if (cell.address != others[j].address || cell.size != others[j].size)
                 continue;
             cell.symbol = join_symbols(d, cell.symbol, others[j].symbol);
-            if (cell.symbol && cell.targets == others[j].targets)
+            AtomId base = symbolic_base(d, cell.address);
+            bool is_variable = base && symbolic_atom(d, base)->kind == ATOM_VOLATILE;
+            cell.reach = cell.reach && others[j].reach ? MAX(cell.reach, others[j].reach) : 0;
+            if (cell.symbol && (is_variable || cell.targets == others[j].targets))
                 vec_push(&cells, cell);
         }
     list_close(d, own, &cells);
@@ -334,8 +337,8 @@ void parts_clear(Durability *d)
 {
     Interner *tables[] = {&d->atoms,      &d->symbols, &d->chains, &d->transactions,
                           &d->operations, &d->parts,   &d->maps};
-    Map *maps[] = {&d->lost_homes, &d->kin,         &d->last_seen,
-                   &d->last_named, &d->loop_writes, &d->feasible};
+    Map *maps[] = {&d->lost_homes, &d->kin,    &d->last_seen,
+                   &d->last_named, &d->writes, &d->feasible};
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
         interner_free(tables[i]);
     for (size_t i = 0; i < G_N_ELEMENTS(maps); i++)

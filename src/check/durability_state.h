@@ -39,6 +39,7 @@ typedef struct {
     IrValue inst;
     uint32_t time; /* How many atoms the path had made before. */
     uint32_t detail;
+    Term address; /* Of the variable that a phi is for, if that is in memory. */
 } Atom;
 
 /* A value, and for a pointer the array or block that accesses through it stay in, if known. */
@@ -56,7 +57,8 @@ typedef struct {
     Term address;
     uint32_t size;
     uint32_t symbol;
-    uint32_t targets; /* The ID of where the facts say that it is. */
+    uint32_t targets; /* The ID of where the facts say that it is, */
+    uint32_t reach;   /* and within how many bytes from there. Zero for any. */
 } Cell;
 
 /* Bytes that are flushed or added to a transaction. */
@@ -149,11 +151,11 @@ typedef struct {
     PathState idle; /* Of a callee that has nothing to do with persistent memory: no parts. */
     Map lost_homes;
     IdSets *sets;
-    Map kin;         /* From an atom to the IdSet of those that may be other names for it. */
-    Map last_seen;   /* From an address to a term that it held. */
-    Map last_named;  /* The same for an IrValue. */
-    Map loop_writes; /* From a visit to the ListId of target sets that its loop writes, plus one. */
-    Map feasible;    /* From a ListId of conditions to the answer, plus one. */
+    Map kin;        /* From an atom to the IdSet of those that may be other names for it. */
+    Map last_seen;  /* From an address to a term that it held. */
+    Map last_named; /* The same for an IrValue. */
+    Map writes;     /* From a join to the ListId of what is written on the way, plus one. */
+    Map feasible;   /* From a ListId of conditions to the answer, plus one. */
     Bitmap relevant, flushing, exiting; /* Functions that may use persistent memory, and so on. */
     Bitmap walked;                      /* Contexts. */
     Map blocks;                         /* From a call to the first of the objects that it makes. */
@@ -231,10 +233,9 @@ Symbol symbolic_get(Cursor *c, IrValue value);
 Symbol symbolic_operand(Cursor *c, uint32_t operand);
 void symbolic_set(Cursor *c, IrValue value, Symbol symbol);
 
-Symbol symbolic_load(Cursor *c, Term address, uint32_t size, const TargetSet *targets,
-                     AtomKind kind);
-void symbolic_store(Cursor *c, Term address, uint32_t size, const TargetSet *targets,
-                    Symbol symbol);
+/* These fill in the cell's `symbol`. A store forgets no other cell. */
+Symbol symbolic_load(Cursor *c, Cell cell, AtomKind kind);
+void symbolic_store(Cursor *c, Cell cell, Symbol symbol);
 
 /* Forgets what a write may change. Size zero is not known; address zero is anywhere in `targets`.
  */

@@ -33,8 +33,7 @@ AtomId symbolic_base(const Durability *d, Term address)
 {
     AtomId best = 0;
     if (address)
-        SUM_EACH(i, term_get(&d->terms, address))
-        {
+        SUM_EACH(i, term_get(&d->terms, address)) {
             AtomId atom = term_get(&d->terms, address)->atoms[i];
             if (term_get(&d->terms, address)->factors[i] == 1 &&
                 (!best || likeness_to_base(d, atom) > likeness_to_base(d, best)))
@@ -228,7 +227,7 @@ static bool may_change(const Durability *d, const Cell *cell, Term address, uint
              are_apart(distance, size, cell->size)))
             return false;
     }
-    return sets_meet(d, d->target_sets->pdata[cell->targets], cell->size, targets, size);
+    return sets_meet(d, d->target_sets->pdata[cell->targets], cell->reach, targets, size);
 }
 
 void symbolic_forget(Cursor *c, Term address, uint64_t size, const TargetSet *targets)
@@ -265,54 +264,54 @@ void symbolic_forget_persistent(Cursor *c)
     list_close(d, &c->part.cells, &kept);
 }
 
-static void remember(Cursor *c, Term address, uint32_t size, const TargetSet *targets,
-                     Symbol symbol)
-{
-    Durability *d = c->all;
-    if (!address || !symbol.term)
-        return;
-    Cells cells = {0};
-    list_open(d, c->part.cells, &cells);
-    if (cells.count == MOST_CELLS)
-        memmove(cells.items, cells.items + 1, --cells.count * sizeof *cells.items);
-    vec_push(&cells,
-             (Cell){address, size, interner_add(&d->symbols, &symbol), part_targets(d, targets)});
-    list_close(d, &c->part.cells, &cells);
-    kin_note(d, address, symbol.term);
-}
-
-static const Cell *find_cell(const Cursor *c, Term address, uint32_t size)
+static const Cell *find_cell(const Cursor *c, Cell cell)
 {
     uint32_t count;
     const Cell *cells = list_items(c->all, c->part.cells, &count);
     for (uint32_t i = 0; i < count; i++)
-        if (cells[i].address == address && cells[i].size == size)
+        if (cells[i].address == cell.address && cells[i].size == cell.size)
             return &cells[i];
     return NULL;
 }
 
-Symbol symbolic_load(Cursor *c, Term address, uint32_t size, const TargetSet *targets,
-                     AtomKind kind)
+void symbolic_store(Cursor *c, Cell cell, Symbol symbol)
 {
-    const Cell *known = find_cell(c, address, size);
+    Durability *d = c->all;
+    if (!cell.address || !symbol.term)
+        return;
+    Cells cells = {0};
+    uint32_t count;
+    const Cell *old = list_items(d, c->part.cells, &count);
+    for (uint32_t i = count == MOST_CELLS; i < count; i++)
+        if (old[i].address != cell.address || old[i].size != cell.size)
+            vec_push(&cells, old[i]);
+    cell.symbol = interner_add(&d->symbols, &symbol);
+    vec_push(&cells, cell);
+    list_close(d, &c->part.cells, &cells);
+    kin_note(d, cell.address, symbol.term);
+}
+
+Symbol symbolic_load(Cursor *c, Cell cell, AtomKind kind)
+{
+    const Cell *known = find_cell(c, cell);
     if (known)
         return symbol_at(c, known->symbol);
     uint32_t atoms = c->all->atoms.count;
     Symbol symbol = {.term = symbolic_fresh(c, kind, false)};
     if (c->all->atoms.count > atoms)
-        kin_load(c->all, c->all->atoms.count, address);
-    remember(c, address, size, targets, symbol);
+        kin_load(c->all, c->all->atoms.count, cell.address);
+    symbolic_store(c, cell, symbol);
     return symbol;
 }
 
-void symbolic_store(Cursor *c, Term address, uint32_t size, const TargetSet *targets, Symbol symbol)
-{
-    if (size)
-        symbolic_forget(c, address, size, targets);
-    remember(c, address, size, targets, symbol);
-}
-
 /* ---- Instructions ---- */
+
+/* The bytes from `skip` to `end` after an address with these targets. */
+static Cell cell_at(Cursor *c, Term address, int64_t skip, int64_t end, const TargetSet *targets)
+{
+    return (Cell){term_shift(c->terms, address, skip), (uint32_t)(end - skip),
+                  .targets = part_targets(c->all, targets), (uint32_t)end};
+}
 
 /* The term of a struct in registers is that of its last word, where an OID has its offset. */
 static int64_t last_word(const Cursor *c, const IrInst *value)
@@ -322,13 +321,13 @@ static int64_t last_word(const Cursor *c, const IrInst *value)
 
 static Symbol load(Cursor *c, const IrInst *inst)
 {
-    Term address = term_shift(c->terms, symbolic_get(c, ir_operand(c->all->program, inst, 0)).term,
-                              last_word(c, inst));
     if ((inst->flags & (IR_PARTIAL | IR_ATOMIC)) || inst->class == IR_FLOAT ||
         last_word(c, inst) < 0)
         return (Symbol){0};
-    return symbolic_load(c, address, (uint32_t)(ir_size(inst) - last_word(c, inst)),
-                         facts_accessed(c->all->facts, c->point, 0, false),
+    Cell cell =
+        cell_at(c, symbolic_get(c, ir_operand(c->all->program, inst, 0)).term, last_word(c, inst),
+                ir_size(inst), facts_accessed(c->all->facts, c->point, 0, false));
+    return symbolic_load(c, cell,
                          inst->class == IR_POINTER || inst->bits < 64 ? ATOM_VALUE : ATOM_OFFSET);
 }
 
@@ -344,8 +343,8 @@ static void store(Cursor *c, const IrInst *inst)
     int64_t skip = last_word(c, value);
     if (inst->op == IR_STORE && !(inst->flags & IR_PARTIAL) && value->class != IR_FLOAT &&
         skip >= 0)
-        remember(c, term_shift(c->terms, address.term, skip), (uint32_t)(ir_size(value) - skip),
-                 targets, symbolic_get(c, ir_operand(program, inst, 1)));
+        symbolic_store(c, cell_at(c, address.term, skip, ir_size(value), targets),
+                       symbolic_get(c, ir_operand(program, inst, 1)));
 }
 
 /* A copy of a whole struct keeps its members' names. */
@@ -356,7 +355,7 @@ static Cells cells_to_copy(Cursor *c, const IrInst *inst, int64_t size)
     const TargetSet *targets = facts_accessed(d->facts, c->point, 1, false);
     uint32_t word = d->program->pointer_size;
     if (size == SMALL_COPY)
-        symbolic_load(c, term_shift(c->terms, from, size - word), word, targets, ATOM_OFFSET);
+        symbolic_load(c, cell_at(c, from, size - word, size, targets), ATOM_OFFSET);
     Cells copied = {0};
     uint32_t count;
     const Cell *cells = list_items(d, c->part.cells, &count);
@@ -364,8 +363,8 @@ static Cells cells_to_copy(Cursor *c, const IrInst *inst, int64_t size)
         int64_t offset;
         if (cells[i].size && terms_are_parallel(c->terms, cells[i].address, from, &offset) &&
             offset >= 0 && offset + cells[i].size <= size)
-            vec_push(&copied,
-                     (Cell){term_number(c->terms, offset), cells[i].size, cells[i].symbol, 0});
+            vec_push(&copied, (Cell){0, cells[i].size, cells[i].symbol,
+                                     .reach = (uint32_t)offset + cells[i].size});
     }
     return copied;
 }
@@ -382,8 +381,8 @@ static void copy_or_fill(Cursor *c, const IrInst *inst)
     dirty_store(c, to, size, targets, true);
     symbolic_forget_through(c, to, bytes, targets);
     VEC_EACH(cell, &copied)
-        remember(c, term_add(c->terms, to.term, 1, cell->address), cell->size, targets,
-                 symbol_at(c, cell->symbol));
+        symbolic_store(c, cell_at(c, to.term, cell->reach - cell->size, cell->reach, targets),
+                       symbol_at(c, cell->symbol));
     vec_free(&copied);
 }
 

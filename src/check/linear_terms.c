@@ -84,8 +84,8 @@ int64_t term_factor(const Terms *terms, Term term, AtomId atom)
 {
     if (term)
         SUM_EACH(i, term_get(terms, term))
-    if (term_get(terms, term)->atoms[i] == atom)
-        return term_get(terms, term)->factors[i];
+            if (term_get(terms, term)->atoms[i] == atom)
+                return term_get(terms, term)->factors[i];
     return 0;
 }
 
@@ -93,8 +93,8 @@ bool terms_share_atom(const Terms *terms, Term a, Term b)
 {
     if (a)
         SUM_EACH(i, term_get(terms, a))
-    if (term_factor(terms, b, term_get(terms, a)->atoms[i]))
-        return true;
+            if (term_factor(terms, b, term_get(terms, a)->atoms[i]))
+                return true;
     return false;
 }
 
@@ -119,11 +119,11 @@ static Condition not_negative(Terms *terms, Term term)
     Sum sum = *term_get(terms, term);
     int64_t divisor = 0;
     SUM_EACH(i, &sum)
-    divisor = (int64_t)gcd((uint64_t)divisor, magnitude(sum.factors[i]));
+        divisor = (int64_t)gcd((uint64_t)divisor, magnitude(sum.factors[i]));
     if (!divisor)
         return sum.constant < 0 ? term_number(terms, -1) << 1 : 0;
     SUM_EACH(i, &sum)
-    sum.factors[i] /= divisor;
+        sum.factors[i] /= divisor;
     sum.constant = floor_div(sum.constant, divisor);
     return intern(terms, &sum) << 1;
 }
@@ -205,7 +205,7 @@ void conditions_name(Terms *terms, Conditions *conditions, Term name, Term old)
         int64_t factor = term_factor(terms, term, sum->atoms[0]);
         bool has_all = factor && !(conditions->items[i] & NOT_ZERO);
         SUM_EACH(j, sum)
-        has_all = has_all && term_factor(terms, term, sum->atoms[j]);
+            has_all = has_all && term_factor(terms, term, sum->atoms[j]);
         if (has_all)
             conditions_add(terms, conditions,
                            not_negative(terms, term_add(terms, term, factor, change)));
@@ -270,8 +270,7 @@ static AtomId cheapest_atom(const Terms *terms, const Conditions *conditions)
     AtomId best = 0;
     int least = INT_MAX;
     VEC_EACH(condition, conditions)
-        SUM_EACH(i, term_get(terms, condition_term(*condition)))
-        {
+        SUM_EACH(i, term_get(terms, condition_term(*condition))) {
             AtomId atom = term_get(terms, condition_term(*condition))->atoms[i];
             int counts[2] = {0};
             VEC_EACH(other, conditions) {

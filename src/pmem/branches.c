@@ -16,6 +16,7 @@ enum {
 
 static const double EXPECTED = 0.9;
 static const double NULL_POINTER = 0.2;
+static const double DETOUR = 0.22;
 static const Odds NO_ODDS = {-1, true};
 
 struct Branches {
@@ -132,9 +133,10 @@ static Fact fact_near(const Branches *b, VisitId near, IrValue inst, uint32_t op
 
 static const IrInst *source_of(const IrProgram *program, IrValue value)
 {
-    const IrInst *inst = ir_inst(program, ir_strip(program, value));
-    while (inst->op == IR_ZEXT || inst->op == IR_SEXT || inst->op == IR_TRUNC)
-        inst = ir_inst(program, ir_strip(program, ir_operand(program, inst, 0)));
+    const IrInst *inst = ir_inst(program, value);
+    while (inst->op == IR_ASSIGN || inst->op == IR_ZEXT || inst->op == IR_SEXT ||
+           inst->op == IR_TRUNC)
+        inst = ir_inst(program, ir_operand(program, inst, 0));
     return inst;
 }
 
@@ -175,10 +177,13 @@ static Odds counted(const Branches *b, VisitId near, IrValue test)
         double equal = ldexp(1, -__builtin_popcountll((uint64_t)mask));
         return (Odds){relation == NUMBER_EQ ? equal : 1 - equal, false};
     }
+    /* Two values are those of a flag, or of two ways here, and need not be equally likely. */
+    bool guessed =
+        members(&left) * members(&right) <= 2 && masked->op != IR_SREM && masked->op != IR_UREM;
     if (members(&right) == 1)
-        return (Odds){share_that(&left, relation, &right), false};
+        return (Odds){share_that(&left, relation, &right), guessed};
     if (members(&left) == 1)
-        return (Odds){share_that(&right, relation_swapped(relation), &left), false};
+        return (Odds){share_that(&right, relation_swapped(relation), &left), guessed};
     return NO_ODDS;
 }
 
@@ -355,6 +360,19 @@ static bool returns_error(const Branches *b, IrBlockId block)
             (result && facts_calling(b->facts, ir_block(b->program, block)->function).first));
 }
 
+/* Whether going to `to` is a detour on the way to `other`, for the sake of a call. */
+static bool is_detour(const IrProgram *program, IrBlockId to, IrBlockId other)
+{
+    const IrBlock *block = ir_block(program, to);
+    if (block->successors.count != 1 || program->edges.items[block->successors.first] != other)
+        return false;
+    IR_EACH(value, block->insts)
+        if (ir_inst(program, value)->op == IR_CALL &&
+            !calls_library(program, ir_inst(program, value)))
+            return true;
+    return false;
+}
+
 static Odds branch_odds(Branches *b, VisitId from, const IrInst *branch)
 {
     const IrBlockId *next =
@@ -373,6 +391,8 @@ static Odds branch_odds(Branches *b, VisitId from, const IrInst *branch)
     if (leaves != other_leaves)
         return leaves ? leaves_loop(b, from, condition, odds)
                       : opposite(leaves_loop(b, from, condition, opposite(odds)));
+    if (odds.chance < 0 && is_detour(b->program, next[0], next[1]))
+        return (Odds){DETOUR, true};
     return odds.chance < 0 ? (Odds){0.5, true} : odds;
 }
 
