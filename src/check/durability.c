@@ -134,12 +134,13 @@ static bool follow_roots(Durability *d)
         d->in_main = round == 0;
         d->paths = NULL;
         VEC_EACH(root, facts_roots(d->facts)) {
+            d->has_main |= facts_calling(d->facts, facts_context_function(d->facts, *root)).first;
             if (!is_due(d, *root, round))
                 continue;
             d->paths = d->paths ? d->paths : paths_new(d->facts, &domain);
             paths_add_root(d->paths, *root, durability_start(d));
         }
-        d->has_main |= d->in_main && d->paths;
+        
         solved = !d->paths || paths_solve(d->paths);
         if (solved && d->paths)
             paths_show(d->paths, ignore, NULL);

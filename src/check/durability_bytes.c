@@ -52,7 +52,7 @@ static bool may_be_renamed(Durability *d, const Dirty *bytes, const Span *span)
         return true;
     if (!kin_are(d, own, other))
         return false;
-    if (symbolic_atom(d, own)->kind != ATOM_OFFSET || symbolic_atom(d, other)->kind != ATOM_OFFSET)
+    if (own != other && (!kin_is_start(d, own) || !kin_is_start(d, other)))
         return true;
     const Sum *store = term_get(&d->terms, bytes->start);
     const Sum *range = term_get(&d->terms, span->start);
@@ -373,7 +373,8 @@ static void locate(Cursor *c, const Span *span)
 void dirty_flush(Cursor *c, Span span)
 {
     Durability *d = c->all;
-    d->others_flush |= !d->in_main && paths_showing(d->paths);
+    bool spare = !span.flushes;
+    d->main_flushes |= spare && d->in_main;
     locate(c, &span);
     uint32_t count;
     const Dirty *dirties = list_items(d, c->part.dirty, &count);
@@ -389,7 +390,9 @@ void dirty_flush(Cursor *c, Span span)
             bytes.conditions = result.inside;
         if (result.cover >= COVER_SOME)
             part_add_dirty(d, &after, bytes);
+        spare &= result.cover < COVER_SOME;
     }
+    d->others_flush |= spare && !d->in_main && paths_showing(d->paths);
     list_close(d, &c->part.dirty, &after);
 }
 

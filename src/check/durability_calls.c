@@ -40,7 +40,7 @@ static PathState step(void *self, Point point, PathState state)
         Cursor c = cursor_at(d, point, part);
         symbolic_step(&c);
         if (op == IR_RETURN && !c.part.chain)
-            dirty_end(&c, d->in_main);
+            dirty_end(&c, d->in_main || (d->has_main && !d->main_flushes));
         *part = c.part;
     }
     return parts_close(d, &parts, false);

@@ -283,7 +283,7 @@ static void name_phis(Cursor *c, VisitId to, Phis *phis)
             &d->atoms, &(Atom){ATOM_PHI, phi->phi, c->part.entry_time, to, phi->cell.address});
         phi->next = interner_add(&d->atoms,
                                  &(Atom){ATOM_PHI, .inst = phi->phi, .address = phi->cell.address});
-        kin_add(d, phi->atom, phi->given.term);
+        kin_phi(d, phi->atom, phi->given.term);
     }
     Dirties dirties = {0};
     list_open(d, c->part.dirty, &dirties);

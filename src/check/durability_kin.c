@@ -30,6 +30,20 @@ static bool is_lost(Durability *d, AtomId atom)
     return !atom || idset_has(d->sets, kin_of(d, atom), symbolic_base(d, d->byte));
 }
 
+bool kin_is_start(const Durability *d, AtomId atom)
+{
+    AtomKind kind = symbolic_atom(d, atom)->kind;
+    return kind == ATOM_OFFSET || kind == ATOM_NEW || (kind == ATOM_PHI && !bitmap_has(&d->inner, atom));
+}
+
+void kin_phi(Durability *d, AtomId atom, Term given)
+{
+    AtomId base = symbolic_base(d, given);
+    kin_add(d, atom, given);
+    if (base && (given != term_atom(&d->terms, base) || !kin_is_start(d, base)))
+        bitmap_add(&d->inner, atom);
+}
+
 void kin_note(Durability *d, Term address, Term content)
 {
     if (address && content && !paths_showing(d->paths))

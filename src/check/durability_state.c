@@ -347,6 +347,7 @@ void parts_clear(Durability *d)
     blobs_free(&d->lists);
     g_ptr_array_unref(d->target_sets);
     idsets_free(d->sets);
+    vec_free(&d->inner);
     vec_free(&d->walked);
 }
 

@@ -151,6 +151,7 @@ typedef struct {
     PathState idle; /* Of a callee that has nothing to do with persistent memory: no parts. */
     Map lost_homes;
     IdSets *sets;
+    Bitmap inner; /* Phis that may point into an object, not at its start. */
     Map kin;        /* From an atom to the IdSet of those that may be other names for it. */
     Map last_seen;  /* From an address to a term that it held. */
     Map last_named; /* The same for an IrValue. */
@@ -162,7 +163,8 @@ typedef struct {
     ObjectId *next_blocks;
     bool has_main;
     bool in_main;      /* The root at hand is where the process starts and ends. */
-    bool others_flush; /* A thread or a handler does. */
+    bool main_flushes;
+    bool others_flush; /* A thread or a handler flushes what it has not written itself. */
     bool escapes;      /* Unknown code can reach persistent memory. */
     Fates unflushed, unlogged;
 } Durability;
@@ -251,6 +253,10 @@ void kin_add(Durability *d, AtomId atom, Term other);
 
 /* It may be any other value. */
 void kin_lose(Durability *d, AtomId atom);
+void kin_phi(Durability *d, AtomId atom, Term given);
+
+/* Whether the atom seems to be the start of an object, as an OID is. */
+bool kin_is_start(const Durability *d, AtomId atom);
 void kin_note(Durability *d, Term address, Term content);
 void kin_load(Durability *d, AtomId atom, Term address);
 bool kin_are(Durability *d, AtomId a, AtomId b);

@@ -2,6 +2,7 @@
 #include "output/json.h"
 
 #include <float.h>
+#include <stdbool.h>
 
 json_t *json_text(const char *raw)
 {
@@ -15,9 +16,26 @@ static int append(const char *bytes, size_t size, void *to)
     return 0;
 }
 
+/* Whether DBL_DIG digits spell each real in it exactly. Recurses as deep as our documents nest. */
+static bool has_short_reals(const json_t *value)
+{
+    char digits[G_ASCII_DTOSTR_BUF_SIZE];
+    double real = json_real_value(value);
+    bool all = !json_is_real(value) ||
+               g_ascii_strtod(g_ascii_formatd(digits, sizeof digits, "%.15g", real), NULL) == real;
+    for (size_t i = 0; i < json_array_size(value); i++)
+        all = all && has_short_reals(json_array_get(value, i));
+    const char *key;
+    json_t *member;
+    json_object_foreach((json_t *)value, key, member)
+        all = all && has_short_reals(member);
+    return all;
+}
+
 void json_append(GString *to, const json_t *value, size_t flags)
 {
-    json_dump_callback(value, append, to, flags | JSON_ENCODE_ANY | JSON_REAL_PRECISION(DBL_DIG));
+    flags |= has_short_reals(value) ? JSON_REAL_PRECISION(DBL_DIG) : 0;
+    json_dump_callback(value, append, to, flags | JSON_ENCODE_ANY);
 }
 
 static void write_member(GString *to, json_t *value)
