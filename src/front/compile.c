@@ -273,11 +273,8 @@ static void read_dependencies(const char *rule, GPtrArray *files)
 static bool report(const Source *source, Run *run, GError **error)
 {
     if (WIFSIGNALED(run->status))
-        return fail(error, "%s: clang was stopped: %s%s", source->name,
-                    g_strsignal(WTERMSIG(run->status)),
-                    WTERMSIG(run->status) == SIGSEGV
-                        ? "\nCode that nests thousands deep overflows its stack; see ulimit -s."
-                        : "");
+        return fail(error, "%s: clang was stopped: %s", source->name,
+                    g_strsignal(WTERMSIG(run->status)));
     const char *hint = strstr(run->diagnostics, "' file not found")
                            ? "\nIf the build generates this header, build first; otherwise name "
                              "its folder with '-- -I FOLDER'."
