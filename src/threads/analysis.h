@@ -482,7 +482,7 @@ void locks_event(Threads *threads, State *state, Point point, Event event);
 void locks_await_child(Threads *threads, const State *state, IrValue site, const Token *child);
 
 /* Where the hold's lock is in this thread. */
-PlaceId locks_place_in(Threads *threads, const Token *hold, ThreadId thread);
+PlaceId locks_place_in(Threads *threads, const Token *hold, ThreadId id);
 
 /* Whether no two threads can mean the same lock by these holds. */
 bool locks_are_private(Threads *threads, const Token *a, ThreadId of_a, const Token *b,
@@ -511,7 +511,7 @@ void children_read(Threads *threads, State *state, IrValue site, PlaceId place);
 /* The thread writes there, in the block `root`, and in that element if it has an array. */
 void children_write(Threads *threads, State *state, TermId root, Element element, PlaceId place);
 
-void children_edge(Threads *threads, State *state, VisitId from, IrBlockId to);
+void children_edge(Threads *threads, State *state, VisitId visit, IrBlockId to);
 
 /* The children of which none that is running has `index` as its key. */
 IdSet children_apart(Threads *threads, const State *state, TermId index);
@@ -550,6 +550,6 @@ Company order_company(Threads *threads, IdSet children);
 bool order_is_at(const Threads *threads, ThreadId thread, Moment moment);
 Risk order_among(const Threads *threads, Company company, ThreadId thread);
 
-Party order_party(const Threads *threads, ThreadId thread, IrValue site);
+Party order_party(const Threads *threads, ThreadId id, IrValue site);
 
 #endif

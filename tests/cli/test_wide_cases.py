@@ -12,14 +12,16 @@ class WideCases(MarkedTest):
 
     def test_correct_threads_raise_no_alarm(self):
         cases = [
-            case for prefix in ("race", "deadlock", "lock") for case in sorted(WIDE.glob(f"{prefix}_*.c"))
-            if not case.stem.endswith("_faulty")
+            case for case in sorted(WIDE.glob("*.c"))
+            if case.stem.startswith(("race_", "deadlock_", "lock_"))
+            and not case.stem.endswith("_faulty")
         ]
         self.assertTrue(cases)
         alarms = [
             f"{case.name}:{line}: {kind}" for case, said in each(self.verdicts, cases)
             for (line, kind), verdicts in said.items()
-            if kind in THREAD_KINDS and verdicts - {"unproved"} and (line, "bug", kind) not in marks(case)
+            if kind in THREAD_KINDS and verdicts - {"unproved"}
+            and (line, "bug", kind) not in marks(case)
         ]
         self.assertEqual(alarms, [])
 
@@ -41,4 +43,5 @@ class WideCases(MarkedTest):
             }
         """)
         found = self.json("check", "--models", "os.model", "twice.c", status=1)["findings"]
-        self.assertEqual([(f["line"], f["kind"], f["verdict"]) for f in found], [(7, "deadlock", "certain")])
+        said = [(finding["line"], finding["kind"], finding["verdict"]) for finding in found]
+        self.assertEqual(said, [(7, "deadlock", "certain")])
