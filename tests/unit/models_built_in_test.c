@@ -12,6 +12,7 @@ static void no_function_is_in_two_files(void **state)
     (void)state;
     g_autoptr(Models) models = models_new();
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    g_hash_table_remove_all(models->protocols);
     for (const ModelFile *file = MODELS_BUILT_IN; file->path; file++) {
         g_hash_table_remove_all(models->functions);
         assert_true(models_parse(models, file, NULL));
