@@ -76,7 +76,8 @@ static json_t *entry_json(Report *report, IrFunctionId entry, GError **error)
     g_autoptr(json_t) outputs = json_array();
     for (uint32_t id = 0; id < deps_variables(deps)->count; id++) {
         const DepsVariable *variable = &deps_variables(deps)->items[id];
-        if (variable->output && (listing.count += variable->inputs.count) <= MOST_LISTED)
+        listing.count += variable->output ? variable->inputs.count : 0;
+        if (variable->output && listing.count <= MOST_LISTED)
             json_array_append_new(outputs, output_json(&listing, id));
         else
             listing.omitted += variable->output;
