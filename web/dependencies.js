@@ -23,7 +23,7 @@ async function describeOutput(entry, index) {
     nodes: [
       output && [html("p.kicker", {}, "Output"), html("h2", {}, html("code", {}, output.name)),
         section("Depends on", inputs.length ? html("ul.plain.inputs", {}, inputs) : html("p", {}, "No input."))],
-      section("Outputs", html("ul.plain", {}, links),
+      links.length + omitted > 0 && section("Outputs", html("ul.plain", {}, links),
         omitted > 0 && html("p.faint", {}, `and ${number(omitted)} more; whither deps lists them`)),
     ],
   };
@@ -39,9 +39,9 @@ async function showDependencies(isStale) {
   const entries = all.map(({entry}, i) => html(i === at ? "code" : "a",
     {href: i !== at && `#deps/${i}`}, program.functions[entry].name));
   if (!graph || !graph.nodes.length) {
-    show(byId("view"), html("div.heading", {}, "Inputs and outputs", entries.length > 0 && "of", entries),
-      notice(reason || "There is nothing to draw.",
-        " To see a function here, add ", html("code", {}, "--entry NAME"), "."));
+    show(byId("view"), html("div.heading", {}, entries.length ? "Inputs and outputs of" : "No entry", entries),
+      notice(reason || "There is nothing to draw",
+        ".\nTo see a function here, give whither report ", html("code", {}, "--entry NAME"), "."));
     return;
   }
   const left = omitted + outputs.filter((output) => output.node < 0).length;
