@@ -5,7 +5,7 @@
 #include "ir/values.h"
 
 enum {
- MOST_CALLS_APART = 3
+    MOST_CALLS_APART = 3
 };
 
 static const CheckKind KINDS[] = {
@@ -47,13 +47,15 @@ static bool note_block(Judge *judge, const Hazard *hazard)
 static bool find_ending(Judge *judge, const Hazard *hazard, Point point)
 {
     if (!hazard->ended)
- return hazard->protocol || (hazard->object && note_block(judge, hazard));
+        return hazard->protocol || (hazard->object && note_block(judge, hazard));
     ContextId context = facts_visit(judge->facts, point.visit)->context;
-    if (hazard->fails != ANSWER_ALWAYS && !call_strings_meet(judge->facts, hazard->ended, context, MOST_CALLS_APART))
+    if (hazard->fails != ANSWER_ALWAYS &&
+        !call_strings_meet(judge->facts, hazard->ended, context, MOST_CALLS_APART))
         return false;
     if (hazard->protocol)
-        return search_note(judge->search, hazard->ended, "the %s is %s after this call of %s", hazard->protocol->name,
-                           hazard->protocol->states[hazard->state], phrase_callee(&judge->phrases, hazard->ended));
+        return search_note(judge->search, hazard->ended, "the %s is %s after this call of %s",
+                           hazard->protocol->name, hazard->protocol->states[hazard->state],
+                           phrase_callee(&judge->phrases, hazard->ended));
     if (ir_inst(judge->program, hazard->ended)->op == IR_CALL)
         return search_note(judge->search, hazard->ended, "%s releases it",
                            phrase_callee(&judge->phrases, hazard->ended));
@@ -146,8 +148,10 @@ static bool find_outside(Judge *judge, const Hazard *hazard, Point point)
     Hazard largest = *hazard;
     largest.size = range_of(hazard->size.high);
     bool exact = range_is_constant(hazard->offsets) && range_is_constant(hazard->bytes);
-    bool found = find_excess(judge, &largest, point) || hazard->fails == ANSWER_ALWAYS ||
-                 (exact && !hazard->vague && hazard->size.high <= SPANS_FAR) ||
+    bool plain = hazard->fails == ANSWER_ALWAYS ||
+                 (exact && !hazard->vague && hazard->size.high <= SPANS_FAR);
+    bool found = find_excess(judge, &largest, point) ||
+                 (plain && !operation_is_blurred(judge, point.inst)) ||
                  find_loose_index(judge, hazard, point);
     return found && (search_has_steps(judge->search) || note_block(judge, hazard));
 }
@@ -159,13 +163,18 @@ static bool find_cause(Judge *judge, const Operation *operation, Point point)
         search_be_wary(judge->search);
     switch (hazard.kind) {
     case HAZARD_NULL:
-        return search_value(judge->search, point, code_address(judge->program, code_operand(judge->program, point.inst, hazard.operand)).base, (Want){.kind = WANT_NULL});
+        return search_value(
+            judge->search, point,
+            code_address(judge->program, code_operand(judge->program, point.inst, hazard.operand))
+                .base,
+            (Want){.kind = WANT_NULL});
     case HAZARD_OUTSIDE:
         return find_outside(judge, &hazard, point);
     case HAZARD_UNSET:
         return search_memory(judge->search, point, (Want){.kind = WANT_UNSET});
     default:
-        return hazard.vague ? find_moved(judge, &hazard, point) : find_ending(judge, &hazard, point);
+        return hazard.vague ? find_moved(judge, &hazard, point)
+                            : find_ending(judge, &hazard, point);
     }
 }
 
@@ -246,7 +255,8 @@ static const char *describe(Judge *judge, const Operation *operation, Point poin
     const ModelProtocol *protocol = wording.hazard.protocol;
     if (protocol)
         return phrase(wording.phrases, "the %s%s %s %s, which does not allow %s", protocol->name,
-                      phrase_after(wording.phrases, code_operand(judge->program, point.inst, wording.hazard.operand)),
+                      phrase_after(wording.phrases, code_operand(judge->program, point.inst,
+                                                                 wording.hazard.operand)),
                       phrase_is(always), protocol->states[wording.hazard.state], wording.use);
     switch (operation->kind) {
     case CHECK_NULL_DEREFERENCE:

@@ -60,6 +60,15 @@ static VisitId find_possible(Judge *judge, const Operation *operation)
     return found;
 }
 
+/* For a visit that always fails, but for no cause that can be found. Where runs do not really go,
+ * the analysis finds much that is not set; and merged calls mix what no run brings together. */
+static bool is_doubtful(const Judge *judge, const Operation *operation, bool certain)
+{
+    bool passes = first_visit(judge, ANSWER_NEVER, 0) || first_visit(judge, ANSWER_MAYBE, 0);
+    return passes && (operation->kind == CHECK_UNINITIALIZED ||
+                      (!certain && operation_is_blurred(judge, operation->site)));
+}
+
 /* Gives the verdict, and the visit that shows it best. */
 static VisitId decide(Judge *judge, const Operation *operation, Suspect *suspect)
 {
@@ -68,9 +77,7 @@ static VisitId decide(Judge *judge, const Operation *operation, Suspect *suspect
     VisitId certain = sure ? find_certain(judge, &finding->context) : 0;
     VisitId visit = certain ? certain : sure ? sure : find_possible(judge, operation);
     bool explained = visit && (!sure || find_cause(judge, operation, visit));
-    /* Where runs do not really go, the analysis finds much that is not set. */
-    if (!visit || (!explained && operation->kind == CHECK_UNINITIALIZED &&
-                   first_visit(judge, ANSWER_NEVER, 0))) {
+    if (!visit || (!explained && is_doubtful(judge, operation, certain))) {
         finding->verdict = VERDICT_UNPROVED;
         finding->context.count = 0;
         return visit ? visit : first_visit(judge, ANSWER_MAYBE, 0);
@@ -144,13 +151,16 @@ void operations_check(Checker *checker)
     Judge judge = {checker, checker->program, checker->facts,
                    .phrases = {checker, g_string_chunk_new(1 << 12)}};
     judge.search = search_new(&judge);
+    VEC_EACH(assumption, facts_assumptions(checker->facts))
+        if (assumption->kind == ASSUME_BASE_FACTS || assumption->kind == ASSUME_CONTEXTS_MERGED)
+            bitmap_add(&judge.blurred, assumption->symbol);
     Bitmap failing_blocks = {0};
     for (IrFunctionId id = 1; id < checker->program->functions.count; id++)
         if (facts_function_reachable(checker->facts, id))
             judge_function(&judge, id);
     assertions_judge(&judge, &failing_blocks);
     leaks_judge(&judge, CHECK_MEMORY_LEAK);
- leaks_judge(&judge, CHECK_RESOURCE_LEAK);
+    leaks_judge(&judge, CHECK_RESOURCE_LEAK);
     repeats_mark(&judge);
     dead_code_judge(&judge, &failing_blocks);
     VEC_EACH(suspect, &judge.suspects) {
@@ -164,6 +174,7 @@ void operations_check(Checker *checker)
     vec_free(&judge.suspects);
     vec_free(&judge.outcomes);
     vec_free(&judge.hazards);
+    vec_free(&judge.blurred);
     search_free(judge.search);
     g_string_chunk_free(judge.phrases.texts);
 }

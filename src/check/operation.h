@@ -33,6 +33,7 @@ typedef struct {
     Facts *facts;
     Phrases phrases;
     Search *search;
+    Bitmap blurred;    /* The symbols of functions whose calls a budget has merged. */
     Outcomes outcomes; /* Of the operation at hand, by ascending visit. */
     Hazards hazards;   /* Scratch. */
     VEC(Suspect) suspects;
@@ -56,6 +57,12 @@ struct Operation {
 static inline Answer answer_from(bool may_fail, bool may_pass)
 {
     return !may_fail ? ANSWER_NEVER : may_pass ? ANSWER_MAYBE : ANSWER_ALWAYS;
+}
+
+static inline bool operation_is_blurred(const Judge *judge, IrValue value)
+{
+    return bitmap_has(&judge->blurred,
+                      ir_function(judge->program, ir_function_of(judge->program, value))->symbol);
 }
 
 /* Counts the operation or adds a suspect, by the judge's outcomes. No outcome, no operation. */

@@ -17,8 +17,8 @@ enum {
 Search *search_new(Judge *judge)
 {
     Search *search = g_new(Search, 1);
-    *search =
-        (Search){judge->program, judge->facts, judge->checker->memssa, .phrases = &judge->phrases};
+    *search = (Search){judge, judge->program, judge->facts, judge->checker->memssa,
+                       .phrases = &judge->phrases};
     return search;
 }
 
@@ -40,7 +40,7 @@ void search_start(Search *search)
     map_free(&search->failed);
     search->work = search->notes.count = search->through.count = search->callers.count =
         search->leaps = 0;
- search->wary = false;
+    search->wary = false;
 }
 
 bool search_spend(Search *search)
@@ -320,7 +320,12 @@ static const Trail *find_cycle(const Search *search, Point point)
 
 static bool search_result(Search *search, Point point, Want want)
 {
-    switch (ir_inst(search->program, point.inst)->op) {
+    IrOp op = ir_inst(search->program, point.inst)->op;
+    /* Where calls are merged, what comes in by one way need not go out by another. */
+    if (operation_is_blurred(search->judge, point.inst) &&
+        (op == IR_PARAM || op == IR_LOAD || (op == IR_PHI && !search_leap(search))))
+        return false;
+    switch (op) {
     case IR_PARAM:
         return search_parameter(search, point, want);
     case IR_CALL:
@@ -345,9 +350,13 @@ static bool search_definition(Search *search, Point point, Want want)
     if (cycle && cycle->point.visit == point.visit)
         return ir_inst(search->program, point.inst)->op == IR_PHI &&
                search_phi(search, point, want, true);
-    Trail trail = {point, want, search->trail, search->call,
+    Trail trail = {point,
+                   want,
+                   search->trail,
+                   search->call,
                    search->trail ? search->trail->depth + 1 : 0,
-   (search->trail && search->trail->lost) || (fact.has_number && fact.number.halves[0].low < -SPANS_FAR)};
+                   (search->trail && search->trail->lost) ||
+                       (fact.has_number && fact.number.halves[0].low < -SPANS_FAR)};
     uint64_t key = hash_mix(map_key(point.inst, point.visit), want.kind);
     for (int half = 0; half < 2; half++)
         key =
@@ -391,7 +400,8 @@ static bool search_leaf(Search *search, IrValue value, Want want)
     if (inst->op == IR_CONST && want.kind == WANT_NUMBER) {
         search->reached = number_of(want.numbers.bits, inst->number);
         /* A marker such as -1 is no cause where a counter may as well have run down to it. */
-        return number_has(&want.numbers, inst->number) && (inst->number >= 0 || !search->trail || !search->trail->lost);
+        return number_has(&want.numbers, inst->number) &&
+               (inst->number >= 0 || !search->trail || !search->trail->lost);
     }
     if (inst->op == IR_SLOT || inst->op == IR_ADDRESS)
         return want.kind == WANT_OFFSET && number_has(&want.numbers, 0);

@@ -9,8 +9,6 @@
 /* What counts as a plausible number of trips, arguments or characters. */
 #define SEARCH_NEAR (1 << 16)
 
-
-
 /* A definition that is being explained. They form a list from the cause's end to the failure. */
 typedef struct Trail {
     Point point;
@@ -18,7 +16,7 @@ typedef struct Trail {
     const struct Trail *user;
     const struct Trail *call; /* The call whose result is sought, if this is in its callee. */
     uint32_t depth;
- bool lost; /* It, or a value that it leads to, has no lower bound. */
+    bool lost; /* It, or a value that it leads to, has no lower bound. */
 } Trail;
 
 typedef struct {
@@ -28,6 +26,7 @@ typedef struct {
 } Note;
 
 struct Search {
+    const Judge *judge;
     const IrProgram *program;
     Facts *facts;
     Memssa *memssa;
@@ -42,7 +41,7 @@ struct Search {
     VEC(Note) notes;
     IdVec through;
     uint32_t leaps;
- bool wary;
+    bool wary;
     Links callers;
     Number reached; /* The wanted numbers that the cause gives. */
     /* What memssa found for whole loads, which every search asks again. */
