@@ -115,7 +115,7 @@ static void suspect_chain(Judge *judge, const Loss *losses, uint32_t count)
 {
     Phrases *phrases = &judge->phrases;
     const char *thing = losses->protocol ? losses->protocol->name : "block";
- Finding finding = {kind_of(losses), VERDICT_UNPROVED, losses->site,
+    Finding finding = {kind_of(losses), VERDICT_UNPROVED, losses->site,
                        .position = ir_inst(judge->program, losses->site)->position};
     VEC_EACH(call, &losses->via)
         vec_push(&finding.context, *call);
@@ -129,7 +129,9 @@ static void suspect_chain(Judge *judge, const Loss *losses, uint32_t count)
         if (end.line)
             finding_add_step(&finding.steps, end, "nothing refers to the %s after this", thing);
     }
-    finding.message = g_strdup_printf("the %s from %s %s lost without being %s", thing, phrase_callee(phrases, losses->site), phrase_is(finding.verdict == VERDICT_CERTAIN), losses->protocol ? "released" : "freed");
+    finding.message = g_strdup_printf(
+        "the %s from %s %s lost without being %s", thing, phrase_callee(phrases, losses->site),
+        phrase_is(finding.verdict == VERDICT_CERTAIN), losses->protocol ? "released" : "freed");
     vec_push(&judge->suspects, (Suspect){.finding = finding});
     phrases_clear(phrases);
 }
@@ -139,8 +141,8 @@ static bool extends(Judge *judge, const Loss *loss, const Loss *shorter)
 {
     Loss start = *loss;
     start.via.count = MIN(loss->via.count, shorter->via.count);
-    return !compare_chains(&start, shorter) &&
-           facts_visit(judge->facts, loss->visit)->last == facts_visit(judge->facts, shorter->visit)->last;
+    return !compare_chains(&start, shorter) && facts_visit(judge->facts, loss->visit)->last ==
+                                                   facts_visit(judge->facts, shorter->visit)->last;
 }
 
 static void prove_others(Judge *judge, CheckKind kind, const Bitmap *leaking)
@@ -158,7 +160,7 @@ static void prove_others(Judge *judge, CheckKind kind, const Bitmap *leaking)
 
 void leaks_judge(Judge *judge, CheckKind kind)
 {
- if (!checker_wants(judge->checker, kind))
+    if (!checker_wants(judge->checker, kind))
         return;
     Losses losses = {0};
     VEC_EACH(loss, facts_losses(judge->facts))
@@ -169,11 +171,12 @@ void leaks_judge(Judge *judge, CheckKind kind)
     /* Of the chains that the analysis merely lost, one says all there is to say. */
     for (int vague = 0; vague < 2; vague++) {
         const Loss *shorter = NULL;
- for (uint32_t first = 0, end = 0; first < losses.count; first = end) {
+        for (uint32_t first = 0, end = 0; first < losses.count; first = end) {
             const Loss *loss = &losses.items[first];
             while (end < losses.count && !compare_chains(loss, &losses.items[end]))
                 end++;
-            if (loss->vague != vague || (vague && bitmap_has(&leaking, loss->site)) || (shorter && extends(judge, loss, shorter)))
+            if (loss->vague != vague || (vague && bitmap_has(&leaking, loss->site)) ||
+                (shorter && extends(judge, loss, shorter)))
                 continue;
             shorter = loss;
             bitmap_add(&leaking, loss->site);

@@ -58,8 +58,8 @@ LibraryTraits library_written(const Model *model)
     for (uint32_t i = 0; i < model->statement_count; i++) {
         const ModelStatement *statement = &model->statements[i];
         if (statement->kind == MODEL_ACQUIRE)
- traits |= LIBRARY_HANDLE;
- else if (statement->kind == MODEL_SCAN)
+            traits |= LIBRARY_HANDLE;
+        else if (statement->kind == MODEL_SCAN)
             traits |= LIBRARY_INPUT | LIBRARY_FIELDS;
         else if (statement->kind == MODEL_WRITE || statement->kind == MODEL_STORE)
             traits |= traits_of(model, statement->value);

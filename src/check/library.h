@@ -13,10 +13,10 @@ enum {
     LIBRARY_MEMORY = 1 << 5, /* A pointer to what the library holds, such as the environment. */
     LIBRARY_UNSET = 1 << 6,  /* A new block. */
     LIBRARY_ZEROS = 1 << 7,
-    LIBRARY_FIELDS = 1 << 8, /* Written one by one, as scanf does. */
-    LIBRARY_BYTES = 1 << 9,  /* Written, in some case, as bytes that need not be a string. */
+    LIBRARY_FIELDS = 1 << 8,  /* Written one by one, as scanf does. */
+    LIBRARY_BYTES = 1 << 9,   /* Written, in some case, as bytes that need not be a string. */
     LIBRARY_HANDLE = 1 << 10, /* Acquired under some protocol. */
- LIBRARY_BLOCK = LIBRARY_UNSET | LIBRARY_ZEROS,
+    LIBRARY_BLOCK = LIBRARY_UNSET | LIBRARY_ZEROS,
 };
 
 typedef uint32_t LibraryTraits;

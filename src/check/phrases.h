@@ -27,7 +27,7 @@ const char *phrase_after(Phrases *phrases, IrValue value);
 const char *phrase_callee(Phrases *phrases, IrValue call);
 
 /* "`buffer`", "the block from `malloc` at pool.c:41" */
-const char *phrase_object(Phrases *phrases, ObjectId object);
+const char *phrase_object(Phrases *phrases, ObjectId id);
 
 /* "7", "0 to 12" */
 const char *phrase_span(Phrases *phrases, Wide low, Wide high);

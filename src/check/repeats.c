@@ -69,7 +69,8 @@ static void merge_copies(Judge *judge)
     Map kept = {0};
     VEC_EACH(suspect, &judge->suspects) {
         const Finding *finding = &suspect->finding;
-        if (suspect->dropped || !finding->position.line || finding->kind == CHECK_MEMORY_LEAK || finding->kind == CHECK_RESOURCE_LEAK)
+        if (suspect->dropped || !finding->position.line || finding->kind == CHECK_MEMORY_LEAK ||
+            finding->kind == CHECK_RESOURCE_LEAK)
             continue;
         uint32_t other = map_get(&kept, place_key(finding));
         Suspect *best = other ? merge(&judge->suspects.items[other - 1], suspect) : suspect;
@@ -88,8 +89,8 @@ static bool has_one_cure(const IrProgram *program, const Suspect *suspect)
 {
     CheckKind kind = suspect->finding.kind;
     return suspect->finding.verdict == VERDICT_POSSIBLE &&
-           (kind == CHECK_NULL_DEREFERENCE || kind == CHECK_UNINITIALIZED || kind == CHECK_USE_AFTER_FREE ||
-            ir_inst(program, suspect->cause)->op == IR_ASSIGN);
+           (kind == CHECK_NULL_DEREFERENCE || kind == CHECK_UNINITIALIZED ||
+            kind == CHECK_USE_AFTER_FREE || ir_inst(program, suspect->cause)->op == IR_ASSIGN);
 }
 
 static void mark_same_causes(Judge *judge)
@@ -107,7 +108,8 @@ static void mark_same_causes(Judge *judge)
              i++, other = earlier[other]) {
             const Finding *first = &judge->suspects.items[other - 1].finding;
             finding->repeats = first->verdict >= finding->verdict &&
-   (has_one_cure(judge->program, suspect) || code_precedes(judge->program, first->site, finding->site));
+                               (has_one_cure(judge->program, suspect) ||
+                                code_precedes(judge->program, first->site, finding->site));
         }
         if (!finding->repeats)
             map_put(&latest, key, id);

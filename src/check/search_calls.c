@@ -129,10 +129,10 @@ static bool search_library_number(Search *search, Point call, LibraryTraits give
     const char *name = phrase_callee(search->phrases, call.inst);
     bool near = spans_distance(&want.numbers) <= SEARCH_NEAR;
     Fact result = facts_value(search->facts, call, FACT_RESULT);
-    
-    bool chosen =
-        gives & (LIBRARY_INPUT | LIBRARY_CHOICE) || (gives & LIBRARY_COUNT && near) ||
-        (gives & LIBRARY_LENGTH && near && (!spans_is_far(&result.number) || search_text(search, call)));
+
+    bool chosen = gives & (LIBRARY_INPUT | LIBRARY_CHOICE) || (gives & LIBRARY_COUNT && near) ||
+                  (gives & LIBRARY_LENGTH && near &&
+                   (!spans_is_far(&result.number) || search_text(search, call)));
     search->reached = want.numbers;
     return chosen && search_note(search, call.inst, "%s may %s %s", name,
                                  gives & LIBRARY_INPUT ? "read" : "return",

@@ -145,8 +145,8 @@ static bool search_index(Search *search, Point point, Want want)
 static bool search_step(Search *search, Point point, Want want)
 {
     const IrInst *inst = ir_inst(search->program, point.inst);
-    
- if (want.kind == WANT_OFFSET && inst->op == IR_INDEX)
+
+    if (want.kind == WANT_OFFSET && inst->op == IR_INDEX)
         return search_index(search, point, want);
     Number bytes = number_of(64, inst->number);
     if (want.kind == WANT_OFFSET)

@@ -85,7 +85,8 @@ static bool goes_on(Search *search, IrBlockId head, ContextId context, Wide roun
     if (number_constant(&holds.number, &constant))
         return true;
     bool near = ir_inst(search->program, condition)->block == ir_inst(search->program, exit)->block;
-    return (near && counts_to(search, (Point){condition, .contexts = &(IdVec){&context, 1, 1}}, rounds)) ||
+    return (near &&
+            counts_to(search, (Point){condition, .contexts = &(IdVec){&context, 1, 1}}, rounds)) ||
            search_aside(search, end, 0, (Want){.kind = WANT_INPUT});
 }
 

@@ -13,7 +13,7 @@ enum {
     MOST_WALKED = 200,
     MOST_ELEMENTS = 4096,
     MOST_COPIES = 3,
- MOST_OBJECTS = 6,
+    MOST_OBJECTS = 6,
 };
 
 /* Some of the bytes that an instruction reads. */
@@ -53,7 +53,6 @@ static bool is_device(const Object *object)
 {
     return object->kind == OBJECT_DEVICE;
 }
-
 
 static bool is_all(Search *search, Read read, bool (*holds)(const Object *))
 {
@@ -123,7 +122,7 @@ static bool search_start_of(Search *search, Read read, Want want)
     for (uint32_t i = 0; targets && i < MIN(targets->count, MOST_WRITES); i++) {
         Target target = target_set_at(targets, i);
         const Object *object = facts_object(search->facts, target.object);
-        
+
         if (object->kind == OBJECT_STACK && want.kind == WANT_UNSET)
             return search_note(search, object->site, "%s is declared without a value",
                                phrase_object(search->phrases, target.object));
@@ -403,8 +402,8 @@ bool search_memory(Search *search, Point point, Want want)
         return search_read(search, (Read){.point = point}, want);
     Read read = {point, .size = ir_size(inst)};
     if (targets_of(search, read)->unknown || targets_of(search, read)->object_count > MOST_OBJECTS)
- return false;
- bool is_data = want.kind == WANT_NUMBER || want.kind == WANT_INPUT;
+        return false;
+    bool is_data = want.kind == WANT_NUMBER || want.kind == WANT_INPUT;
     if (is_data && inst->class != IR_POINTER && is_changed_outside(search, read)) {
         search->reached = want.numbers;
         return search_note(search, point.inst, "%s can change at any moment",

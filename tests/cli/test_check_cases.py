@@ -15,12 +15,13 @@ FAULTS = ("bug", "certain")
 # Building the programs is mostly clang's work, which a sanitized whither need not repeat in full.
 BUILD_STRIDE = 6 if os.environ.get("WHITHER_SANITIZE") == "ON" else 1
 SANITIZERS = ("address,undefined,implicit-conversion,float-cast-overflow", "memory")
+STALE_POINTERS = "use_stacks=0:use_registers=0"  # These would hide leaks.
 
 
 def marks(case):
     """The line, mark and kind of each."""
     lines = enumerate(case.read_text().splitlines(), 1)
-    return [(n, *found.groups()) for n, line in lines if (found := re.search(r"//@ (\w+) (\S+)", line))]
+    return [(n, *mark) for n, line in lines for mark in re.findall(r"//@ (\w+) (\S+)", line)]
 
 
 def failing_inputs(case):
@@ -55,7 +56,7 @@ class MarkedTest(ProjectTest):
                 marked[mark] += 1
                 if mark in FAULTS and not verdicts & {"possible", "certain"}:
                     short["bug"].append(where)
-                if (mark == "certain" and "certain" not in verdicts) or (mark == "safe" and verdicts):
+                if verdicts if mark == "safe" else mark == "certain" and mark not in verdicts:
                     short[mark].append(where)
             faulty = {line for line, mark, _ in marks(case) if mark in FAULTS}
             false_certain += [
@@ -82,7 +83,7 @@ class CheckCases(MarkedTest):
             for text in failing_inputs(case) if lines else []:
                 run = subprocess.run(
                     [program], input=text, capture_output=True, timeout=300,
-                    env={"PATH": os.environ["PATH"], "LSAN_OPTIONS": "use_stacks=0:use_registers=0"},
+                    env={"PATH": os.environ["PATH"], "LSAN_OPTIONS": STALE_POINTERS},
                 )
                 lines -= set(map(int, re.findall(rb"%s:(\d+)" % case.name.encode(), run.stderr)))
         return sorted(lines)

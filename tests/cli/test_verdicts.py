@@ -1,0 +1,117 @@
+"""What `whither check` says beside the verdict: contexts, steps, repeats and dead code."""
+from support import ProjectTest
+
+HEADERS = ["--", *(f"-include{name}.h" for name in ("stdio", "stdlib", "string"))]
+
+
+class Verdicts(ProjectTest):
+    def findings(self, text, kind, status=1):
+        self.write("a.c", text)
+        reply = self.json("check", "--all", "a.c", *HEADERS, status=status)
+        return [finding for finding in reply["findings"] if finding["kind"] == kind]
+
+    def test_certain_names_the_calls_under_which_it_fails(self):
+        (found,) = self.findings("""
+            static int share(int n) { return 60 / n; }
+            static int half(int n) { return share(n / 2); }
+            int main(void) {
+                int sum = half(4);
+                return getchar() ? sum : half(1);
+            }""", "division-by-zero")
+        self.assertEqual(found["verdict"], "certain")
+        self.assertEqual([call["line"] for call in found["context"]], [2, 5])
+
+    def test_one_failing_trip_is_only_possible(self):
+        (found,) = self.findings("""
+            static int share(int n) { return 60 / n; }
+            int main(void) {
+                for (int i = 3; i >= 0; i--)
+                    putchar(share(i));
+            }""", "division-by-zero")
+        self.assertEqual(found["verdict"], "possible")
+
+    def test_steps_lead_from_the_input_past_the_test(self):
+        (found,) = self.findings("""
+            static int table[8];
+            int main(int argc, char **argv) {
+                int index = argc > 1 ? atoi(argv[1]) : 0;
+                if (index < 0 || index > 8)
+                    return 1;
+                return table[index];
+            }""", "out-of-bounds")
+        self.assertIn("`index` may be 0 to 8", found["message"])
+        self.assertIn("`atoi` may read 8", found["steps"][0]["text"])
+        self.assertEqual(found["steps"][-1]["text"], "the test `index > 8` lets 8 pass")
+
+    def test_no_cause_is_unproved(self):
+        (found,) = self.findings("""
+            int workers(void);
+            int main(void) { return 60 / workers(); }""", "division-by-zero", status=0)
+        self.assertEqual(found["verdict"], "unproved")
+
+    def test_a_counter_that_was_only_widened_is_unproved(self):
+        (found,) = self.findings("""
+            int main(void) {
+                int count = 0;
+                while (getchar() != EOF)
+                    count++;
+                return count == 0;
+            }""", "signed-overflow", status=0)
+        self.assertEqual(found["verdict"], "unproved")
+
+    def test_one_cause_gives_one_finding(self):
+        found = self.findings("""
+            int main(void) {
+                int width;
+                if (getchar())
+                    width = 2;
+                putchar(width);
+                putchar(width);
+            }""", "uninitialized")
+        self.assertEqual([f["line"] for f in found if not f["repeats"]], [5])
+
+    def test_null_is_followed_into_a_member(self):
+        (found,) = self.findings("""
+            struct pair { int first, second; };
+            int main(void) {
+                struct pair *pair = malloc(sizeof *pair);
+                pair->second = 1;
+                free(pair);
+            }""", "null-dereference")
+        self.assertIn("`malloc` returns null when it fails", found["steps"][0]["text"])
+
+    def test_code_behind_a_certain_fault_is_named(self):
+        text = """
+            static int first(const int *items) { return items[0]; }
+            int main(void) {
+                int value = first(NULL);
+                puts("one");
+                return value;
+            }"""
+        (fault,) = self.findings(text, "null-dereference")
+        self.assertIn("lines 4 to 5", fault["notes"][0]["text"])
+        (dead,) = self.findings(text, "dead-code")
+        self.assertIn("every run ends at the null-dereference at a.c:1", dead["message"])
+
+    def test_a_stream_is_used_after_it_was_closed(self):
+        (found,) = self.findings("""
+            int main(void) {
+                FILE *file = tmpfile();
+                if (!file)
+                    return 1;
+                fclose(file);
+                return fgetc(file);
+            }""", "use-after-free")
+        self.assertIn("the stream `file` is closed", found["message"])
+
+    def test_strings_from_outside_need_room_and_an_end(self):
+        found = self.findings("""
+            int main(int argc, char **argv) {
+                char name[8], copy[8];
+                if (argc < 3)
+                    return 1;
+                strcpy(name, argv[1]);
+                strncpy(copy, argv[2], sizeof copy);
+                return puts(copy);
+            }""", "out-of-bounds")
+        self.assertEqual([f["line"] for f in found if f["verdict"] == "possible"], [5, 7])
