@@ -24,6 +24,10 @@ def marks(case):
     return [(n, *mark) for n, line in lines for mark in re.findall(r"//@ (\w+) (\S+)", line)]
 
 
+def faulty_lines(case):
+    return {n for n, mark, kind in marks(case) if mark in FAULTS and kind != "dead-code"}
+
+
 def failing_inputs(case):
     found = re.search(r"/\* Fails with: (.*) \*/", case.read_text())
     words = found[1].split(", ") if found else []
@@ -58,7 +62,7 @@ class MarkedTest(ProjectTest):
                     short["bug"].append(where)
                 if verdicts if mark == "safe" else mark == "certain" and mark not in verdicts:
                     short[mark].append(where)
-            faulty = {line for line, mark, _ in marks(case) if mark in FAULTS}
+            faulty = faulty_lines(case)
             false_certain += [
                 f"{case.name}:{line}: {kind}" for (line, kind), verdicts in said.items()
                 if "certain" in verdicts and line not in faulty and kind != "dead-code"
@@ -75,7 +79,7 @@ class CheckCases(MarkedTest):
 
     def unconfirmed(self, case):
         """The faulty lines that no sanitizer and no failed assertion names."""
-        lines = {n for n, mark, kind in marks(case) if mark in FAULTS and kind != "dead-code"}
+        lines = faulty_lines(case)
         program = self.folder / case.stem
         for sanitizers in SANITIZERS:
             if lines:

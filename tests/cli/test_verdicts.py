@@ -40,8 +40,8 @@ class Verdicts(ProjectTest):
                 return table[index];
             }""", "out-of-bounds")
         self.assertIn("`index` may be 0 to 8", found["message"])
-        self.assertIn("`atoi` may read 8", found["steps"][0]["text"])
-        self.assertEqual(found["steps"][-1]["text"], "the test `index > 8` lets 8 pass")
+        self.assertIn("`atoi` may read 8", found["steps"][0]["message"])
+        self.assertEqual(found["steps"][-1]["message"], "the test `index > 8` lets 8 pass")
 
     def test_no_cause_is_unproved(self):
         (found,) = self.findings("""
@@ -78,7 +78,7 @@ class Verdicts(ProjectTest):
                 pair->second = 1;
                 free(pair);
             }""", "null-dereference")
-        self.assertIn("`malloc` returns null when it fails", found["steps"][0]["text"])
+        self.assertIn("`malloc` returns null when it fails", found["steps"][0]["message"])
 
     def test_code_behind_a_certain_fault_is_named(self):
         text = """
@@ -89,7 +89,7 @@ class Verdicts(ProjectTest):
                 return value;
             }"""
         (fault,) = self.findings(text, "null-dereference")
-        self.assertIn("lines 4 to 5", fault["notes"][0]["text"])
+        self.assertIn("lines 4 to 5", fault["notes"][0]["message"])
         (dead,) = self.findings(text, "dead-code")
         self.assertIn("every run ends at the null-dereference at a.c:1", dead["message"])
 
