@@ -397,6 +397,30 @@ ContentId content_when_set(Values *values, ContentId id, uint32_t start, uint32_
     return id;
 }
 
+ContentId content_forgotten(Values *values, ContentId id)
+{
+    const Content *content = content_get(values, id);
+    Builder builder;
+    begin(&builder);
+    for (const Piece *piece = content->pieces; piece < content->pieces + content->count; piece++)
+        append_piece(values, &builder, piece->end, unknown_like(values, piece->value, piece->value));
+    return finish(values, &builder);
+}
+
+ContentId content_set_like(Values *values, ContentId id, ContentId earlier)
+{
+    const Content *model = content_get(values, earlier);
+    uint32_t start = 0;
+    for (const Piece *piece = model->pieces; piece < model->pieces + model->count; piece++) {
+        bool unset = value_get(values, piece->value)->flags & VALUE_UNSET;
+        uint32_t end = !unset ? piece->end : piece == model->pieces ? 0 : piece[-1].end;
+        if ((unset || end == CONTENT_END) && content_may_be_unset(values, id))
+            id = content_when_set(values, id, start, end);
+        start = unset ? piece->end : start;
+    }
+    return id;
+}
+
 ContentId content_renamed(Values *values, ContentId id, const Renaming *renaming)
 {
     const Content *content = content_get(values, id);
@@ -514,6 +538,6 @@ ContentId content_merge(Values *values, ContentId a, ContentId b, const Widening
     if (!widening || joined == a)
         return joined;
     if (widening->give_up)
-        return content_may_be_unset(values, joined) ? CONTENT_ANY_OR_UNSET : CONTENT_ANY;
+        return content_forgotten(values, joined);
     return merge(values, a, b, widening);
 }

@@ -88,6 +88,12 @@ ContentId content_blend(Values *values, ContentId id, Range starts, uint32_t siz
 /* The whole cells from `start` to `end` have turned out to be set. */
 ContentId content_when_set(Values *values, ContentId id, uint32_t start, uint32_t end);
 
+/* The same for all cells that are set in `earlier`. */
+ContentId content_set_like(Values *values, ContentId id, ContentId earlier);
+
+/* Only which bytes are set. */
+ContentId content_forgotten(Values *values, ContentId id);
+
 /* What the pieces alone say of a string. */
 typedef struct {
     Range ends; /* Where its first zero byte may be, if that is before the limit. */

@@ -76,6 +76,8 @@ static void judge(Frame *frame, IrValue value, Use use)
             hazards_add(frame, &use, (Hazard){.kind = HAZARD_DANGLING});
         else
             hazards_of_lifetime(frame, &use);
+        if (use.sure)
+            memory_learn_live(frame, use.pointer);
     }
     if (bitmap_has(&flow->shown_inside, value))
         hazards_add(frame, &use, (Hazard){.kind = HAZARD_OUTSIDE});
@@ -108,10 +110,27 @@ static ValueId load(Frame *frame, IrValue value, const IrInst *inst, ValueId poi
         frame->flow, earlier && frame_value(frame, earlier) ? frame_value(frame, earlier) : loaded,
         value);
     if (loaded && (flow_value(frame->flow, loaded)->flags & VALUE_UNSET))
-        hazards_of_reading(
-            frame,
-            &(Use){pointer, .bytes = quantity_between(ir_size(inst), ir_size(inst)), .sure = true});
+        hazards_of_reading(frame, &(Use){pointer, .bytes = quantity_between(ir_size(inst), ir_size(inst)), .sure = true});
     return loaded;
+}
+
+/* What a load gives to later instructions. If only lost track makes it seem unset, it is doubted
+ * once: as far as the checks go, the run ends at its first fault. */
+ValueId accesses_trust(Frame *frame, IrValue value, ValueId loaded, uint32_t hazards)
+{
+    Flow *flow = frame->flow;
+    const IrInst *inst = ir_inst(flow->program, value);
+    const Value *known = flow_value(flow, loaded);
+    if (loaded == VALUE_NEVER_SET || known->kind == KIND_BYTES || inst->class == IR_BYTES || hazards_name_cause(flow, hazards, HAZARD_UNSET))
+        return loaded;
+    ValueId set = inst->class == IR_POINTER ? value_when_set(flow->values, loaded) : VALUE_ANY;
+    if (inst->class == IR_POINTER)
+        set = value_with_flags(flow->values, set, value_pointer_flags(flow->values, set) | VALUE_NULL | VALUE_STRAY);
+    if (map_get(&flow->earlier, value))
+        refine_set(frame, map_get(&flow->earlier, value), set);
+    if (!(inst->flags & (IR_VOLATILE | IR_ATOMIC)))
+        memory_learn(frame, inst, inst->bits, set);
+    return set;
 }
 
 static void store(Frame *frame, const IrInst *inst, const ValueId *operands, bool certain)
@@ -121,6 +140,11 @@ static void store(Frame *frame, const IrInst *inst, const ValueId *operands, boo
     bool computed = inst->op == IR_EXCHANGE && inst->detail != IR_ASSIGN;
     ValueId value =
         computed || stored->bits % 8 || inst->flags & IR_PARTIAL ? VALUE_ANY : operands[last];
+    /* Reading the number was the fault; what it is written to is set. */
+    const Value *known = flow_value(frame->flow, value);
+    if (frame->flow->options.thorough && (known->flags & VALUE_UNSET) && known->kind != KIND_BYTES && !known->count &&
+        stored->bits < frame->flow->values->word * 8)
+        value = VALUE_ANY;
     memory_store(frame, destination(frame, inst, operands[0]), ir_size(stored), value,
                  certain && !(inst->flags & IR_PARTIAL));
 }

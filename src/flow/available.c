@@ -6,8 +6,8 @@
 #include <string.h>
 
 enum {
-    MOST_SHOWN = 40,
-    MOST_LOOP_INSTS = 3000 /* A longer loop is taken to change everything. */
+    MOST_SHOWN = 48,
+    MOST_LOOP_INSTS = 8000 /* A longer loop is taken to change everything. */
 };
 
 typedef enum {
@@ -196,12 +196,18 @@ static void pass(Finder *finder, IrValue value)
 
 /* ---- What is shown ---- */
 
+/* What is found goes to the end, since the first is dropped when there is no room. */
 static Shown *find(Finder *finder, const Shown *like)
 {
-    VEC_EACH(shown, &finder->shown)
-        if (shown->kind == like->kind && shown->root == like->root &&
-            (like->kind > SHOWN_LENGTH || (shown->start == like->start && shown->end == like->end)))
-            return shown;
+    VEC_EACH(shown, &finder->shown) {
+        if (shown->kind != like->kind || shown->root != like->root ||
+            (like->kind <= SHOWN_LENGTH && (shown->start != like->start || shown->end != like->end)))
+            continue;
+        Shown found = *shown;
+        memmove(shown, shown + 1, (size_t)(&vec_last(&finder->shown) - shown) * sizeof found);
+        vec_last(&finder->shown) = found;
+        return &vec_last(&finder->shown);
+    }
     return NULL;
 }
 
@@ -309,7 +315,7 @@ static void note_lengths(Finder *finder, IrValue value, const Model *model)
 static bool is_left_behind(const Finder *finder, const Shown *shown, const Shown *here)
 {
     const IrProgram *program = finder->flow->program;
-    return !plan_contains(finder->plan,
+    return shown->kind <= SHOWN_LENGTH && !plan_contains(finder->plan,
                           plan_block(finder->plan, ir_inst(program, shown->value)->block)->loop,
                           ir_inst(program, here->value)->block);
 }
@@ -320,8 +326,8 @@ static void keep_common(Finder *finder, const Shows *other)
     VEC_EACH(own, &finder->shown) {
         VEC_EACH(theirs, other) {
             if (own->kind == theirs->kind && own->root == theirs->root &&
-                own->value == theirs->value &&
-                MAX(own->start, theirs->start) < MIN(own->end, theirs->end)) {
+                (own->value == theirs->value || own->kind > SHOWN_LENGTH) &&
+                (own->kind == SHOWN_LIVE || MAX(own->start, theirs->start) < MIN(own->end, theirs->end))) {
                 Shown both = *own;
                 both.start = MAX(own->start, theirs->start);
                 both.end = MIN(own->end, theirs->end);

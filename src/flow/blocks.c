@@ -76,6 +76,8 @@ static void follow(Frame *frame, const IrInst *inst, State state, uint32_t index
     frame->saw_null = false;
     if (condition && !refine_to(frame, flow_operand(frame->flow, inst, 0), condition))
         return;
+    if (condition)
+ refine_steps(frame);
     IrBlockId next = successor(frame, inst->block, index);
     if (frame->saw_null && !budget_is_tight(frame))
         clones_drop_unused(frame, next);
@@ -233,6 +235,8 @@ static ValueId run_instruction(Frame *frame, IrValue value, uint32_t at)
                                    : evaluate_instruction(frame, value, operands);
     if (flow->options.thorough && inst->op >= IR_LOAD && inst->op <= IR_CALL)
         operands[inst->operands.count] = hazards_take(frame);
+    if (flow->options.thorough && inst->op == IR_LOAD && *entry && (flow_value(flow, *entry)->flags & VALUE_UNSET))
+        return accesses_trust(frame, value, *entry, operands[1]);
     return *entry;
 }
 
@@ -328,7 +332,7 @@ static void run_from(Frame *frame, IrValue value, uint32_t room)
     outcomes.count = 0;
     for (; value < insts.first + insts.count; value++) {
         frame->activation->log.items[frame->visit + LOG_REACHED] = value - insts.first + 1;
-        frame->flow->steps++;
+        frame->flow->steps += ir_inst(frame->flow->program, value)->op != IR_MARK;
         frame->alternatives = may_split(frame, value, room) ? &outcomes : NULL;
         ValueId result = run_instruction(frame, value, frame->visit + log_offset(frame, value));
         frame->alternatives = NULL;

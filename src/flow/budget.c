@@ -8,6 +8,7 @@
 enum {
     FREE_WORK = 1500000,
     WORK_PER_INSTRUCTION = 40,
+    THOROUGH_FACTOR = 4, /* Of the free work. */
     ASKED_DEPTH_FACTOR = 4, /* Whoever names a depth is prepared to wait. */
     ROUNDS_BEFORE_COARSE = 7,
     ROUNDS_BEFORE_GIVING_UP = 24,
@@ -28,15 +29,14 @@ enum {
 
 static uint64_t factor(const Flow *flow)
 {
-    return flow->options.depth == DEPTH_AUTO ? 1 : ASKED_DEPTH_FACTOR;
+    return flow->options.depth != DEPTH_AUTO ? ASKED_DEPTH_FACTOR : 1;
 }
 
 void budget_start(Flow *flow)
 {
-    flow->free_work = FREE_WORK * factor(flow);
+    flow->free_work = FREE_WORK * factor(flow) * (flow->options.thorough ? THOROUGH_FACTOR : 1);
     flow->most_work =
-        (FREE_WORK * 8 + (uint64_t)WORK_PER_INSTRUCTION * flow->program->insts.count) *
-        factor(flow);
+        flow->free_work + (FREE_WORK * 7 + (uint64_t)WORK_PER_INSTRUCTION * flow->program->insts.count) * factor(flow);
 }
 
 /* All work since the last charge was the frame's. */
@@ -103,6 +103,12 @@ bool budget_is_small(const Flow *flow)
     return flow->program->insts.count <= SMALL_PROGRAM;
 }
 
+/* Whether no budget has yet made states or calls merge. */
+bool budget_is_exact(const Flow *flow)
+{
+    return flow_work(flow) < flow->free_work && budget_is_small(flow);
+}
+
 bool budget_allows_symbols(const Frame *frame)
 {
     return frame->flow->options.thorough && !frame->asking && !budget_is_tight(frame);
@@ -114,7 +120,7 @@ uint32_t budget_lanes(const Frame *frame)
     const Flow *flow = frame->flow;
     if (!flow->options.thorough || flow_work(flow) >= flow->most_work)
         return 1;
-    if (flow_work(flow) < flow->free_work && budget_is_small(flow))
+    if (budget_is_exact(flow))
         return MOST_LANES;
     uint64_t size = frame->plan->function->insts.count + LEAST_SIZE;
     return flow->functions[frame->activation->function].spent < size * LANES_ALLOWANCE ? FEW_LANES

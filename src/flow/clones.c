@@ -35,8 +35,10 @@ static void add_instances(Frame *frame, State *state, AreaId clone, Allocation a
 {
     Flow *flow = frame->flow;
     uint32_t old = states_get(flow, state->memory, clone);
-    if (old)
+    if (old) {
         allocation.flags |= ALLOCATION_MANY;
+        state->disturbed = flow_with(flow, state->disturbed, clone);
+    }
     if (allocation.flags & ALLOCATION_MANY)
         bitmap_add(&flow->ever_many, clone);
     uint32_t added = interner_add(&flow->allocations, &allocation);
@@ -244,15 +246,38 @@ static AreaId claim(Flow *flow, Memory *taken, AreaId name)
     return name;
 }
 
+/* A callee that was analysed for a wider input knows less than its caller about what it left as it
+ * was: whether a block is live, how large it is, and which of its bytes were set. */
+static uint32_t undisturbed(Flow *flow, uint32_t entry, uint32_t own, uint32_t assumed)
+{
+    enum {
+        LIFETIME = ALLOCATION_MAY_BE_FREED | ALLOCATION_MAY_BE_LIVE | ALLOCATION_OWED | ALLOCATION_FREED_VAGUELY | ALLOCATION_MANY
+    };
+    if (!entry || !own || !assumed || own == assumed)
+        return entry;
+    Allocation allocation = *(const Allocation *)interner_get(&flow->allocations, entry);
+    Allocation before = *(const Allocation *)interner_get(&flow->allocations, own);
+    if (!(before.flags & (ALLOCATION_MAY_BE_LIVE | ALLOCATION_MAY_BE_FREED)) || before.flags >> ALLOCATION_STATE_SHIFT)
+        return before.flags >> ALLOCATION_STATE_SHIFT ? entry : own;
+    ContentId set = content_set_like(flow->values, allocation.content, before.content);
+    before.content = content_with_notes(flow->values, set, content_notes(flow->values, allocation.content));
+    before.flags = (before.flags & LIFETIME) | (allocation.flags & ~LIFETIME);
+    return interner_add(&flow->allocations, &before);
+}
+
 /* Brings what `from` wrote into `to`, under the new names. */
 static void transfer(Frame *frame, Sweep *sweep, State from, State *to)
 {
     Flow *flow = frame->flow;
     IdSet moved = idset_from(flow->sets, &sweep->found);
     IdSet staying = idset_minus(flow->sets, from.written, moved);
-    IDSET_EACH(area, flow->sets, staying)
-        to->memory =
-            states_put(flow, to->memory, area.id, renamed_entry(sweep, from.memory, area.id));
+    IDSET_EACH(area, flow->sets, staying) {
+        uint32_t entry = renamed_entry(sweep, from.memory, area.id);
+        if (flow->options.thorough && area_is_clone(flow, area.id) && !idset_has(flow->sets, from.disturbed, area.id))
+            entry = undisturbed(flow, entry, states_get(flow, to->memory, area.id), states_get(flow, sweep->before, area.id));
+        to->memory = states_put(flow, to->memory, area.id, entry);
+    }
+    to->disturbed = idset_union(flow->sets, to->disturbed, idset_intersect(flow->sets, from.disturbed, staying));
     to->written = idset_union(flow->sets, to->written, staying);
     frame->activation->touched = idset_union(flow->sets, frame->activation->touched, staying);
     Renaming renaming = {new_name, .context = sweep};

@@ -49,8 +49,23 @@ static bool trace(Tracer *tracer, IrValue value, int64_t sum, unsigned depth, in
     return found;
 }
 
+static void find_early_steps(Flow *flow, const Plan *plan, IrBlockId block)
+{
+    IrRange insts = ir_block(flow->program, block)->insts;
+    const IrInst *last = ir_inst(flow->program, insts.first + insts.count - 1);
+    const IrInst *test = ir_inst(flow->program, last->op == IR_BRANCH ? flow_operand(flow, last, 0) : 0);
+    for (IrValue value = insts.first; test->op == IR_COMPARE && value < insts.first + insts.count; value++) {
+        const IrInst *inst = ir_inst(flow->program, value);
+        if ((inst->op == IR_ADD || inst->op == IR_SUB) && inst->class == IR_INT && inst->bits <= 64 &&
+            bitmap_has(&flow->lasting, value) && flow_operand(flow, inst, 0) == flow_operand(flow, test, 0))
+            vec_push(&plan_block(plan, block)->early_steps, value);
+    }
+}
+
 void counters_plan(Flow *flow, const Plan *plan)
 {
+    IR_EACH(block, plan->function->blocks)
+        find_early_steps(flow, plan, block);
     for (LoopId id = 1; id < plan->loops.count; id++) {
         IrBlockId head = plan->order.items[plan->loops.items[id].start];
         IrValue first = ir_block(flow->program, head)->insts.first;
@@ -199,32 +214,13 @@ void counters_go_round(Frame *frame, IrBlockId head, Arrival *arrival, Memory be
     arrival->state = frame->state;
 }
 
-/* A step is often computed before the test that makes it safe, as in `while (n--)`. */
-static ValueId recomputed(Frame *frame, IrValue value)
-{
-    Flow *flow = frame->flow;
-    const IrInst *inst = ir_inst(flow->program, value);
-    if ((inst->op != IR_ADD && inst->op != IR_SUB && inst->op != IR_OFFSET) ||
-        !refine_sees_operands(frame, inst))
-        return frame_value(frame, value);
-    ValueId operands[] = {frame_operand(frame, inst, 0),
-                          frame_operand(frame, inst, inst->operands.count - 1)};
-    ValueId result = evaluate_operation(frame, value, operands);
-    ValueId old = frame_value(frame, value);
-    if (!result || inst->class != IR_INT || flow_value(flow, old)->count || inst->bits > 64)
-        return old;
-    Quantity known = quantity_of(flow, old, inst->bits, true);
-    result = quantity_onto(flow, &known, result, inst->bits);
-    return result ? result : old;
-}
-
 /* The value of a phi along an edge. Where a counter has moved on one path only, as after
  * `if (ok) items[count++] = item`, the phi gets a symbol that the notes of all paths can share. */
 ValueId counters_pass(Frame *frame, IrValue phi, IrValue operand)
 {
     Flow *flow = frame->flow;
     ValueId value =
-        counters_step(flow, phi) ? recomputed(frame, operand) : frame_value(frame, operand);
+        frame_value(frame, operand);
     if (!symbols_in(flow, value))
         return value;
     value = symbols_refresh(frame, value);

@@ -77,6 +77,7 @@ typedef struct {
     IdMap known;     /* SSA values of which more is known here than where they were defined. */
     IdSet written;   /* Areas, since the function was entered. */
     IdSet forgotten; /* Objects, likewise; see also areas_as_freed. */
+    IdSet disturbed; /* Those written that may have been freed, or given bytes that are unset. */
     Trail trail;
 } State;
 
@@ -458,6 +459,7 @@ void memory_store(Frame *frame, ValueId pointer, uint64_t size, ValueId value, b
 void memory_scribble(Frame *frame, ValueId pointer, uint64_t size, ValueId byte);
 void memory_move_block(Frame *frame, ValueId to, ValueId from);
 void memory_learn(Frame *frame, const IrInst *access, uint32_t bits, ValueId value);
+void memory_learn_live(Frame *frame, ValueId pointer);
 void memory_free(Frame *frame, ValueId pointer, const TargetSet *base, IrValue sure);
 
 /* handles.c */
@@ -476,6 +478,7 @@ void handles_forget(Frame *frame);
 void available_find(Flow *flow, Plan *plan);
 
 /* hazards.c */
+bool hazards_name_cause(const Flow *flow, uint32_t word, HazardKind kind);
 uint32_t hazards_take(Frame *frame);
 
 /* pointers.c */
@@ -497,6 +500,7 @@ ValueId evaluate_operation(Frame *frame, IrValue value, const ValueId *operands)
 ValueId evaluate_instruction(Frame *frame, IrValue value, const ValueId *operands);
 
 /* accesses.c */
+ValueId accesses_trust(Frame *frame, IrValue value, ValueId loaded, uint32_t hazards);
 IrValue accesses_base(const Frame *frame, IrValue address);
 ValueId accesses_run(Frame *frame, IrValue value, const ValueId *operands);
 
@@ -505,6 +509,7 @@ void refine_set(Frame *frame, IrValue value, ValueId known);
 bool refine_sees_operands(const Frame *frame, const IrInst *inst);
 void refine_flag(Frame *frame, IrValue pointer, uint32_t flag);
 bool refine_argument(Frame *frame, IrValue value, ValueId known);
+void refine_steps(Frame *frame);
 bool refine_decided(Frame *frame, IrValue condition, bool holds);
 bool refine_to(Frame *frame, IrValue value, const Number *number);
 
@@ -552,6 +557,7 @@ void budget_charge(Frame *frame);
 uint32_t budget_depth(const Flow *flow, IrFunctionId function);
 bool budget_is_tight(const Frame *frame);
 bool budget_is_small(const Flow *flow);
+bool budget_is_exact(const Flow *flow);
 bool budget_allows_symbols(const Frame *frame);
 uint32_t budget_lanes(const Frame *frame);
 bool budget_is_costly(const Flow *flow, uint64_t work);

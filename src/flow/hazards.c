@@ -77,13 +77,27 @@ uint32_t hazards_take(Frame *frame)
     return word | id << KIND_BITS;
 }
 
+static Blob list_in(const Flow *flow, uint32_t word)
+{
+    return word >> KIND_BITS ? flow->hazard_lists.records.items[(word >> KIND_BITS) - 1] : (Blob){0};
+}
+
+/* Whether a word of the log has such a hazard that is not vague. */
+bool hazards_name_cause(const Flow *flow, uint32_t word, HazardKind kind)
+{
+    Blob list = list_in(flow, word);
+    for (const Packed *at = list.bytes; at && at < (const Packed *)list.bytes + list.size / sizeof *at; at++)
+        if (at->kind == kind && !(at->flags & PACKED_VAGUE))
+            return true;
+    return false;
+}
+
 void flow_hazards(const Flow *flow, Point point, Hazards *hazards)
 {
     hazards->count = 0;
     VISITS_EACH(visit, flow, point) {
         uint32_t word = visits_hazards(&visit);
-        uint32_t id = word >> KIND_BITS;
-        Blob list = id ? flow->hazard_lists.records.items[id - 1] : (Blob){0};
+        Blob list = list_in(flow, word);
         for (uint32_t i = 0; i < list.size / sizeof(Packed); i++) {
             Packed one = ((const Packed *)list.bytes)[i];
             vec_push(hazards, (Hazard){one.kind, one.operand, one.amount, one.flags & PACKED_WRITE,
@@ -217,7 +231,7 @@ static bool judge_lifetime(Frame *frame, G_GNUC_UNUSED const Use *use, Pointee a
     const Allocation *allocation = memory_allocation(frame, area);
     if (allocation && (allocation->flags & ALLOCATION_MAY_BE_FREED)) {
         hazard->fails = allocation->flags & ALLOCATION_MAY_BE_LIVE ? ANSWER_MAYBE : ANSWER_ALWAYS;
-        hazard->vague = allocation->flags & (ALLOCATION_FREED_VAGUELY | ALLOCATION_MANY);
+        hazard->vague = (allocation->flags & (ALLOCATION_FREED_VAGUELY | ALLOCATION_MANY)) || !budget_is_exact(flow);
         hazard->ended = allocation->ended;
     }
     return allocation;

@@ -92,9 +92,12 @@ static bool absorb_one(const Looper *looper, Arrival *into, const Arrival *from,
         if (widening && widening->coarse)
             into->state.known = 0;
     }
+    /* Counters cost few rounds, and all indices depend on them. */
+    Widening gently = widening ? *widening : (Widening){0};
+    gently.coarse &= !flow->options.thorough;
     for (uint32_t i = 0; i < looper->phi_count; i++) {
         ValueId old = into->phis[i];
-        into->phis[i] = value_merge(flow->values, old, from->phis[i], widening);
+        into->phis[i] = value_merge(flow->values, old, from->phis[i], widening ? &gently : NULL);
         grew |= into->phis[i] != old;
     }
     return grew;
@@ -256,6 +259,7 @@ static void share_effects(Looper *looper, uint32_t first_exit, const Arrivals *h
         State *state = &looper->run.exits.items[i].state;
         VEC_EACH(head, heads) {
             state->written = idset_union(sets, state->written, head->state.written);
+            state->disturbed = idset_union(sets, state->disturbed, head->state.disturbed);
             state->forgotten = idset_union(sets, state->forgotten, head->state.forgotten);
         }
     }

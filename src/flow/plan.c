@@ -250,6 +250,10 @@ static void note_thresholds(const Planner *planner, LoopId loop, const IrInst *i
     int64_t bound;
     bool bounds =
         inst->op == IR_COMPARE || inst->op == IR_AND || inst->op == IR_SREM || inst->op == IR_UREM;
+    /* In `i + 1 < n`, the counter stops before the sum can wrap. */
+    const IrInst *sum = ir_inst(program, inst->op == IR_COMPARE ? ir_strip(program, ir_operand(program, inst, 0)) : 0);
+    if (sum->op == IR_ADD && sum->bits == 32 && ir_constant(program, ir_operand(program, sum, 1), &bound) && bound > 0)
+        plan_add_thresholds(&planner->plan->loops.items[loop].thresholds, INT32_MAX - bound - 1, MOST_THRESHOLDS);
     for (uint32_t i = 0; bounds && i < 2; i++)
         if (ir_constant(program, ir_operand(program, inst, i), &bound) && bound)
             plan_add_thresholds(&planner->plan->loops.items[loop].thresholds, bound,
@@ -336,7 +340,10 @@ void plan_free(Plan *plan)
         vec_free(&loop->thresholds);
     }
     IR_EACH(block, plan->function->blocks)
+    {
         vec_free(&plan_block(plan, block)->questions);
+        vec_free(&plan_block(plan, block)->early_steps);
+    }
     vec_free(&plan->loops);
     vec_free(&plan->order);
     g_free(plan->blocks);

@@ -35,6 +35,7 @@ enum {
 
 typedef struct {
     VEC(Question) questions;
+    IdVec early_steps; /* Sums that are computed from a value which its branch then tests. */
     uint32_t position;
     LoopId loop;       /* The innermost. */
     IrRange dominated; /* In a preorder of the dominator tree, with itself first. */

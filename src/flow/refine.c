@@ -278,3 +278,20 @@ bool refine_decided(Frame *frame, IrValue condition, bool holds)
                    symbols_in(frame->flow, frame_operand(frame, inst, 1));
     return !bounded || through_compare(frame, inst, holds, 1);
 }
+
+/* A step is often computed before the test that makes it safe, as in `while (n--)`. */
+void refine_steps(Frame *frame)
+{
+    Flow *flow = frame->flow;
+    VEC_EACH(value, &plan_block(frame->plan, frame->block)->early_steps) {
+        const IrInst *inst = ir_inst(flow->program, *value);
+        ValueId operands[] = {frame_operand(frame, inst, 0), frame_operand(frame, inst, 1)};
+        ValueId old = frame_value(frame, *value);
+        ValueId result = evaluate_operation(frame, *value, operands);
+        Quantity known = quantity_of(flow, old, inst->bits, true);
+        if (result && flow_value(flow, old)->kind <= KIND_INT && flow_value(flow, result)->kind == KIND_INT)
+            result = quantity_onto(flow, &known, result, inst->bits);
+        if (result && result != old && flow_value(flow, old)->kind <= KIND_INT)
+            refine_set(frame, *value, result);
+    }
+}

@@ -149,6 +149,7 @@ State states_merge(Flow *flow, State a, State b, const Widening *widening)
         .known = idmap_merge(&flow->maps, a.known, b.known, &(IdMerge){merge_known, &job, false}),
         .written = idset_union(flow->sets, a.written, b.written),
         .forgotten = idset_union(flow->sets, a.forgotten, b.forgotten),
+        .disturbed = idset_union(flow->sets, a.disturbed, b.disturbed),
         .trail = a.trail == b.trail ? a.trail : graph_fork(flow, a.trail, b.trail),
     };
 }
@@ -170,9 +171,7 @@ static uint32_t forget_entry(void *context, AreaId area, uint32_t entry)
         return entry;
     Allocation allocation = *allocation_of(flow, entry);
     if (written)
-        allocation.content = content_may_be_unset(flow->values, allocation.content)
-                                 ? CONTENT_ANY_OR_UNSET
-                                 : CONTENT_ANY;
+        allocation.content = content_forgotten(flow->values, allocation.content);
     allocation.flags |=
         (written ? ALLOCATION_NULL_INSIDE : 0) | (freed ? ALLOCATION_MAY_BE_FREED : 0);
     if (flow->options.thorough)

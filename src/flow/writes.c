@@ -109,10 +109,18 @@ static ContentId content_to_write(Frame *frame, AreaId area)
     return 0;
 }
 
+static void disturb(Frame *frame, AreaId area)
+{
+    if (frame->flow->options.thorough)
+        frame->state.disturbed = flow_with(frame->flow, frame->state.disturbed, area);
+}
+
 static void finish_write(Frame *frame, ContentId before, ContentId after, const Write *write)
 {
     if (frame->flow->options.thorough)
         after = notes_write(frame, before, after, write);
+    if (flow_value(frame->flow, write->value)->flags & VALUE_UNSET)
+        disturb(frame, (AreaId)write->at.block);
     put_content(frame, (AreaId)write->at.block, after,
                 ALLOCATION_NULL_INSIDE | (write->certain && (write->size.low < write->size.high ||
                                                              range_is_constant(write->at.offsets))
@@ -207,6 +215,9 @@ void memory_store(Frame *frame, ValueId pointer, uint64_t size, ValueId value, b
         write.at = address->pointees[i];
         shown &= store_to(frame, write);
     }
+    /* In a large program, merges soon blur what anything but a local variable points to. */
+    for (uint32_t i = 0; shown && !budget_is_exact(frame->flow) && i < address->count; i++)
+        shown = areas_object(frame->flow, (AreaId)address->pointees[i].block)->kind == OBJECT_STACK;
     if (!shown)
         memory_lose_track(frame, value);
 }
@@ -389,6 +400,23 @@ void memory_learn(Frame *frame, const IrInst *access, uint32_t bits, ValueId val
                 annotates);
 }
 
+/* An access was valid, so its block is live. Where a `free` is in plain sight, later uses should
+ * still be reported. */
+void memory_learn_live(Frame *frame, ValueId pointer)
+{
+    const Value *address = flow_value(frame->flow, pointer);
+    AreaId area = address->count == 1 ? (AreaId)address->pointees[0].block : 0;
+    const Allocation *old = area_is_clone(frame->flow, area) ? memory_allocation(frame, area) : NULL;
+    uint32_t doubt = ALLOCATION_MAY_BE_FREED | ALLOCATION_MAY_BE_LIVE;
+    if (!old || (old->flags & (doubt | ALLOCATION_MANY)) != doubt ||
+        (budget_is_exact(frame->flow) && !(old->flags & ALLOCATION_FREED_VAGUELY)))
+        return;
+    Allocation allocation = *old;
+    allocation.flags &= ~(ALLOCATION_MAY_BE_FREED | ALLOCATION_FREED_VAGUELY);
+    allocation.flags |= ALLOCATION_UNTRACED;
+    put_entry(frame, area, interner_add(&frame->flow->allocations, &allocation), false);
+}
+
 /* ---- Freeing ---- */
 
 /* `base` holds the targets of a pointer that does not list them. `sure` is the call, if the block
@@ -416,6 +444,7 @@ void memory_free(Frame *frame, ValueId pointer, const TargetSet *base, IrValue s
         else if (flow->options.thorough)
             allocation.flags |=
                 ALLOCATION_UNTRACED | (sure && address->count == 1 ? 0 : ALLOCATION_FREED_VAGUELY);
+        disturb(frame, area);
         put_entry(frame, area, interner_add(&flow->allocations, &allocation), true);
     }
 }
