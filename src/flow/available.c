@@ -22,7 +22,8 @@ enum {
     HAS_BEEN_SEEN = 1 << 0,
     HAS_LIBRARY = 1 << 1, /* Any call may change the numbers there. */
     HAS_RACY = 1 << 2,
-    HAS_SHARED = 1 << 3
+    HAS_RACY_BLOCK = 1 << 3,
+    HAS_SHARED = 1 << 4
 };
 
 typedef struct {
@@ -83,7 +84,7 @@ static uint32_t traits_of(Flow *flow, IdSet objects)
         bool foreign = !id.id || object->kind >= OBJECT_LIBRARY || object->library_sets ||
                        (object->kind == OBJECT_GLOBAL && !object->size);
         traits |= foreign && !idset_has(flow->sets, flow->arguments_text, id.id) ? HAS_LIBRARY : 0;
-        traits |= object->racy || object->kind == OBJECT_DEVICE ? HAS_RACY : 0;
+        traits |= object->racy ? HAS_RACY | (object->freed ? HAS_RACY_BLOCK : 0) : 0;
         traits |= object->shared && object->written ? HAS_SHARED : 0;
     }
     map_put(&flow->set_traits, objects, traits);
@@ -201,7 +202,8 @@ static Shown *find(Finder *finder, const Shown *like)
 {
     VEC_EACH(shown, &finder->shown) {
         if (shown->kind != like->kind || shown->root != like->root ||
-            (like->kind <= SHOWN_LENGTH && (shown->start != like->start || shown->end != like->end)))
+            (like->kind <= SHOWN_LENGTH &&
+             (shown->start != like->start || shown->end != like->end)))
             continue;
         Shown found = *shown;
         memmove(shown, shown + 1, (size_t)(&vec_last(&finder->shown) - shown) * sizeof found);
@@ -215,8 +217,9 @@ static void show(Finder *finder, Shown shown)
 {
     bool concurrent = points_is_concurrent(finder->flow->points,
                                            ir_function_of(finder->flow->program, shown.value));
-    if (shown.kind != SHOWN_INSIDE &&
-        (shown.traits & (concurrent ? HAS_RACY | HAS_SHARED : HAS_RACY)))
+    uint32_t unstable =
+        (shown.kind == SHOWN_LIVE ? HAS_RACY_BLOCK : HAS_RACY) | (concurrent ? HAS_SHARED : 0);
+    if (shown.kind != SHOWN_INSIDE && (shown.traits & unstable))
         return;
     if (finder->shown.count == MOST_SHOWN)
         memmove(finder->shown.items, finder->shown.items + 1, --finder->shown.count * sizeof shown);
@@ -315,7 +318,8 @@ static void note_lengths(Finder *finder, IrValue value, const Model *model)
 static bool is_left_behind(const Finder *finder, const Shown *shown, const Shown *here)
 {
     const IrProgram *program = finder->flow->program;
-    return shown->kind <= SHOWN_LENGTH && !plan_contains(finder->plan,
+    return shown->kind <= SHOWN_LENGTH &&
+           !plan_contains(finder->plan,
                           plan_block(finder->plan, ir_inst(program, shown->value)->block)->loop,
                           ir_inst(program, here->value)->block);
 }
@@ -327,7 +331,8 @@ static void keep_common(Finder *finder, const Shows *other)
         VEC_EACH(theirs, other) {
             if (own->kind == theirs->kind && own->root == theirs->root &&
                 (own->value == theirs->value || own->kind > SHOWN_LENGTH) &&
-                (own->kind == SHOWN_LIVE || MAX(own->start, theirs->start) < MIN(own->end, theirs->end))) {
+                (own->kind == SHOWN_LIVE ||
+                 MAX(own->start, theirs->start) < MIN(own->end, theirs->end))) {
                 Shown both = *own;
                 both.start = MAX(own->start, theirs->start);
                 both.end = MIN(own->end, theirs->end);

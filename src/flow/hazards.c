@@ -79,14 +79,16 @@ uint32_t hazards_take(Frame *frame)
 
 static Blob list_in(const Flow *flow, uint32_t word)
 {
-    return word >> KIND_BITS ? flow->hazard_lists.records.items[(word >> KIND_BITS) - 1] : (Blob){0};
+    return word >> KIND_BITS ? flow->hazard_lists.records.items[(word >> KIND_BITS) - 1]
+                             : (Blob){0};
 }
 
 /* Whether a word of the log has such a hazard that is not vague. */
 bool hazards_name_cause(const Flow *flow, uint32_t word, HazardKind kind)
 {
     Blob list = list_in(flow, word);
-    for (const Packed *at = list.bytes; at && at < (const Packed *)list.bytes + list.size / sizeof *at; at++)
+    for (const Packed *at = list.bytes;
+         at && at < (const Packed *)list.bytes + list.size / sizeof *at; at++)
         if (at->kind == kind && !(at->flags & PACKED_VAGUE))
             return true;
     return false;
@@ -193,7 +195,8 @@ static bool judge_bounds(Frame *frame, const Use *use, Pointee at, Hazard *hazar
     if (member && end.low > at.ceiling && start.high <= at.ceiling &&
         (use->text || start.low == at.ceiling))
         hazard->fails = ANSWER_ALWAYS;
-    hazard->vague = use->vague || (!clone && object->kind != OBJECT_GLOBAL) ||
+    hazard->vague = use->vague || (start.low < -POINTEE_FAR / 2 && start.high > POINTEE_FAR / 2) ||
+                    (!clone && object->kind != OBJECT_GLOBAL) ||
                     (size.low < size.high && !quantity_exact(&size) && !member);
     return true;
 }
@@ -231,7 +234,8 @@ static bool judge_lifetime(Frame *frame, G_GNUC_UNUSED const Use *use, Pointee a
     const Allocation *allocation = memory_allocation(frame, area);
     if (allocation && (allocation->flags & ALLOCATION_MAY_BE_FREED)) {
         hazard->fails = allocation->flags & ALLOCATION_MAY_BE_LIVE ? ANSWER_MAYBE : ANSWER_ALWAYS;
-        hazard->vague = (allocation->flags & (ALLOCATION_FREED_VAGUELY | ALLOCATION_MANY)) || !budget_is_exact(flow);
+        hazard->vague = (allocation->flags & (ALLOCATION_FREED_VAGUELY | ALLOCATION_MANY)) ||
+                        !budget_is_exact(flow);
         hazard->ended = allocation->ended;
     }
     return allocation;
