@@ -30,6 +30,17 @@ bool compat_read_notes(LLVMValueRef inst, uint32_t origin, DebugNotes *notes)
     return false;
 }
 
+/* In `p->f()`, the load of the member has the position of the call, but its address has its own. */
+LLVMMetadataRef compat_location(LLVMValueRef inst)
+{
+    LLVMUseRef use = LLVMIsALoadInst(inst) ? LLVMGetFirstUse(inst) : NULL;
+    LLVMValueRef call = use ? LLVMGetUser(use) : NULL;
+    bool loads_callee = (LLVMIsACallInst(call) || LLVMIsAInvokeInst(call)) &&
+                        LLVMGetCalledValue(call) == inst &&
+                        LLVMIsAGetElementPtrInst(LLVMGetOperand(inst, 0));
+    return LLVMInstructionGetDebugLoc(loads_callee ? LLVMGetOperand(inst, 0) : inst);
+}
+
 LLVMValueRef compat_case_value(LLVMValueRef inst, unsigned successor)
 {
     return LLVMGetSwitchCaseValue(inst, successor);
@@ -75,6 +86,11 @@ bool compat_read_notes(LLVMValueRef inst, uint32_t origin, DebugNotes *notes)
     }
     vec_push(notes, note);
     return true;
+}
+
+LLVMMetadataRef compat_location(LLVMValueRef inst)
+{
+    return LLVMInstructionGetDebugLoc(inst);
 }
 
 LLVMValueRef compat_case_value(LLVMValueRef inst, unsigned successor)

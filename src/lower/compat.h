@@ -40,6 +40,9 @@ void compat_prepare(LLVMModuleRef module);
 /* Appends the notes that come with `inst`. Returns whether it is nothing but debug information. */
 bool compat_read_notes(LLVMValueRef inst, uint32_t origin, DebugNotes *notes);
 
+/* Where LLVM 19 places the instruction; stored profiles name it by that. May be null. */
+LLVMMetadataRef compat_location(LLVMValueRef inst);
+
 /* The value that leads to a switch's successor, which is not the default at zero. */
 LLVMValueRef compat_case_value(LLVMValueRef inst, unsigned successor);
 

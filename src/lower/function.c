@@ -222,7 +222,7 @@ static void move_to(Body *body, LLVMMetadataRef location)
 static void lower_inst(Body *body, LLVMValueRef inst, bool ends_block)
 {
     LLVMOpcode opcode = LLVMGetInstructionOpcode(inst);
-    move_to(body, LLVMInstructionGetDebugLoc(inst));
+    move_to(body, compat_location(inst));
     warnings_mark(body, inst);
     if (!ends_block || opcode == LLVMInvoke || opcode == LLVMCallBr) {
         Lowered result =

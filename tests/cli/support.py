@@ -36,11 +36,11 @@ class ProjectTest(unittest.TestCase):
         path.write_text(textwrap.dedent(text).lstrip("\n"))
         return path
 
-    def execute(self, *command, status=0, **environment):
+    def execute(self, *command, status=0, timeout=300, **environment):
         done = subprocess.run(
             [str(word) for word in command], cwd=self.folder, stdin=subprocess.DEVNULL,
             env={**self.environment, **environment}, capture_output=True, text=True,
-            errors="replace", timeout=300,
+            errors="replace", timeout=timeout,
         )
         if status is not None:
             self.assertEqual(done.returncode, status, done.stderr + done.stdout[-2000:])

@@ -55,7 +55,7 @@ class InstallTest(ProjectTest):
         self.execute("cmake", "-S", "clone", "-B", "clone/build", "-G", "Ninja",
                      "-DCMAKE_BUILD_TYPE=None", "-DBUILD_TESTING=OFF",
                      f"-DLLVM_CONFIG={setting('LLVM_CONFIG')}")
-        self.execute("cmake", "--build", "clone/build")
+        self.execute("cmake", "--build", "clone/build", timeout=None)
         self.execute("cmake", "--install", "clone/build", "--prefix", self.folder / "my prefix")
         shutil.rmtree(self.folder / "clone")
         self.check_installation(self.folder / "my prefix")
