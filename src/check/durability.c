@@ -140,8 +140,8 @@ static bool follow_roots(Durability *d)
             d->paths = d->paths ? d->paths : paths_new(d->facts, &domain);
             paths_add_root(d->paths, *root, durability_start(d));
         }
-        
-        solved = !d->paths || paths_solve(d->paths);
+
+        solved = !d->paths || (paths_solve(d->paths) && !durability_is_spent(d));
         if (solved && d->paths)
             paths_show(d->paths, ignore, NULL);
         g_clear_pointer(&d->paths, paths_free);

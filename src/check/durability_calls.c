@@ -9,12 +9,18 @@
 enum {
     SMALL_FUNCTION = 120, /* Instructions. It is followed for the sake of what it returns. */
     MOST_PASSES = 1000,
-    BUDGET = 1500000
+    BUDGET = 1500000,     /* Steps of the engine, */
+    MOST_WORK = 300000000 /* and words of terms and lists. */
 };
 
 static Cursor cursor_at(Durability *d, Point point, const Part *part)
 {
     return (Cursor){d, &d->terms, point, *part};
+}
+
+bool durability_is_spent(const Durability *d)
+{
+    return d->terms.work > MOST_WORK && !(d->paths && paths_showing(d->paths));
 }
 
 /* The parts that go on in line. */
@@ -23,7 +29,7 @@ static Parts open_running(const Durability *d, PathState state)
     Parts parts = parts_open(d, state);
     uint32_t kept = 0;
     VEC_EACH(part, &parts)
-        if (!part->jumping)
+        if (!part->jumping && !durability_is_spent(d))
             parts.items[kept++] = *part;
     parts.count = kept;
     return parts;

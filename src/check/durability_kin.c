@@ -33,7 +33,8 @@ static bool is_lost(Durability *d, AtomId atom)
 bool kin_is_start(const Durability *d, AtomId atom)
 {
     AtomKind kind = symbolic_atom(d, atom)->kind;
-    return kind == ATOM_OFFSET || kind == ATOM_NEW || (kind == ATOM_PHI && !bitmap_has(&d->inner, atom));
+    return kind == ATOM_OFFSET || kind == ATOM_NEW ||
+           (kind == ATOM_PHI && !bitmap_has(&d->inner, atom));
 }
 
 void kin_phi(Durability *d, AtomId atom, Term given)

@@ -23,6 +23,7 @@ ListId list_make(Durability *d, const void *items, uint32_t count, size_t item_s
         return 0;
     size_t words = 1 + (count * item_size + 7) / 8;
     g_autofree uint64_t *record = g_new0(uint64_t, words);
+    d->terms.work += words;
     record[0] = count;
     memcpy(record + 1, items, count * item_size);
     return blobs_add(&d->lists, record, words * 8);
@@ -144,6 +145,7 @@ static void add_dirty(Durability *d, Dirties *dirties, Dirty dirty, uint32_t mos
         if (old->site != dirty.site || old->chain != dirty.chain || old->targets != dirty.targets ||
             old->flushed != dirty.flushed || old->unmapped != dirty.unmapped)
             continue;
+        d->terms.work += TERM_MOST_ATOMS;
         if (includes(d, old, &dirty))
             return;
         last = old;
@@ -343,7 +345,7 @@ void parts_clear(Durability *d)
         interner_free(tables[i]);
     for (size_t i = 0; i < G_N_ELEMENTS(maps); i++)
         map_free(maps[i]);
-    blobs_free(&d->terms);
+    blobs_free(&d->terms.sums);
     blobs_free(&d->lists);
     g_ptr_array_unref(d->target_sets);
     idsets_free(d->sets);

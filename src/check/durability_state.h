@@ -151,7 +151,7 @@ typedef struct {
     PathState idle; /* Of a callee that has nothing to do with persistent memory: no parts. */
     Map lost_homes;
     IdSets *sets;
-    Bitmap inner; /* Phis that may point into an object, not at its start. */
+    Bitmap inner;   /* Phis that may point into an object, not at its start. */
     Map kin;        /* From an atom to the IdSet of those that may be other names for it. */
     Map last_seen;  /* From an address to a term that it held. */
     Map last_named; /* The same for an IrValue. */
@@ -162,7 +162,7 @@ typedef struct {
     Map blocks;                         /* From a call to the first of the objects that it makes. */
     ObjectId *next_blocks;
     bool has_main;
-    bool in_main;      /* The root at hand is where the process starts and ends. */
+    bool in_main; /* The root at hand is where the process starts and ends. */
     bool main_flushes;
     bool others_flush; /* A thread or a handler flushes what it has not written itself. */
     bool escapes;      /* Unknown code can reach persistent memory. */
@@ -302,6 +302,8 @@ bool durable_is_store(const Model *model, const ModelStatement *statement);
 
 /* ---- durability_calls.c ---- */
 
+/* Past the budget every path ends, and the states prove nothing. */
+bool durability_is_spent(const Durability *d);
 PathDomain durability_domain(Durability *d);
 PathState durability_start(Durability *d);
 

@@ -15,7 +15,8 @@ static const int64_t LARGEST = INT64_C(1) << 48;
 
 static Term intern(Terms *terms, const Sum *sum)
 {
-    return blobs_add(terms, sum, sizeof *sum);
+    terms->work += TERM_MOST_ATOMS;
+    return blobs_add(&terms->sums, sum, sizeof *sum);
 }
 
 Term term_number(Terms *terms, int64_t constant)
@@ -177,6 +178,7 @@ bool conditions_have(const Terms *terms, const Conditions *conditions, Condition
 void conditions_add(Terms *terms, Conditions *conditions, Condition condition)
 {
     int64_t slack;
+    terms->work += conditions->count;
     Condition *like = condition ? find_like(terms, conditions, condition, &slack) : NULL;
     if (like && *like != condition && slack > 0)
         *like = condition;
@@ -293,6 +295,7 @@ bool conditions_are_feasible(Terms *terms, const Conditions *conditions)
     conditions_add_all(terms, &left, conditions);
     bool feasible = true;
     while (feasible && left.count) {
+        terms->work += (uint64_t)left.count * left.count;
         VEC_EACH(condition, &left)
             feasible = feasible && !is_contradiction(terms, &left, *condition);
         if (feasible)

@@ -22,11 +22,14 @@ typedef struct {
     AtomId atoms[TERM_MOST_ATOMS];
 } Sum;
 
-typedef Blobs Terms;
+typedef struct {
+    Blobs sums;
+    uint64_t work;
+} Terms;
 
 static inline const Sum *term_get(const Terms *terms, Term term)
 {
-    return blobs_get(terms, term);
+    return blobs_get(&terms->sums, term);
 }
 
 #define SUM_EACH(i, sum) for (int i = 0; i < TERM_MOST_ATOMS && (sum)->atoms[i]; i++)

@@ -8,9 +8,14 @@
 #include "ir/values.h"
 #include "points/targets.h"
 
+#include <math.h>
+
 enum {
     MOST_CELLS = 16, /* A load from more of them gets the mean of all that was stored there. */
-    LEAST_SUBJECTS = 50000
+    LEAST_SUBJECTS = 30000,
+    STOPS_PER_SUBJECT = 16,
+    MANY_STOPS = 50000, /* In a larger program, an access is looked at in only a few of its own. */
+    FEW_SAMPLES = 12
 };
 
 typedef enum {
@@ -42,7 +47,7 @@ typedef VEC(Store) Stores;
 typedef struct {
     StopId stop;
     uint32_t subject; /* Zero if `share` is all that is known. */
-    double share;
+    double share, count;
 } Sample;
 
 struct Shares {
@@ -441,19 +446,43 @@ static void expand_value(Shares *s, Subject subject)
 
 /* ---- Questions ---- */
 
+/* Draws stops by their counts. Steps of the golden ratio fall in with no loop's period. */
+static Weights choose_stops(const Shares *s, IrValue inst)
+{
+    static const double golden = 0.6180339887498949;
+    IdVec stops = {0};
+    Weights chosen = {0};
+    frequency_stops_of(s->frequency, inst, &stops);
+    bool all = s->frequency->stops.count < MANY_STOPS || stops.count <= FEW_SAMPLES;
+    double total = 0;
+    VEC_EACH(stop, &stops) {
+        total += stop_at(s, *stop)->count;
+        if (all)
+            vec_push(&chosen, (Weight){*stop, stop_at(s, *stop)->count});
+    }
+    for (int draw = 1; !all && draw <= FEW_SAMPLES; draw++) {
+        double left = total * fmod(draw * golden, 1);
+        uint32_t at = 0;
+        for (; at + 1 < stops.count && left > stop_at(s, stops.items[at])->count; at++)
+            left -= stop_at(s, stops.items[at])->count;
+        vec_push(&chosen, (Weight){stops.items[at], 1});
+    }
+    vec_free(&stops);
+    return chosen;
+}
+
 uint32_t shares_ask(Shares *s, IrValue inst, uint32_t operand)
 {
-    IdVec stops = {0};
-    frequency_stops_of(s->frequency, inst, &stops);
+    Weights stops = choose_stops(s, inst);
     IrRange samples = {s->samples.count, 0};
     IrValue value = ir_operand(s->program, ir_inst(s->program, inst), operand);
     VEC_EACH(stop, &stops) {
         const TargetSet *targets =
-            facts_accessed(s->facts, point_at(s, *stop, inst), operand, false);
+            facts_accessed(s->facts, point_at(s, stop->other, inst), operand, false);
         uint32_t tiers = tiers_of_set(s->tiers, targets);
-        Sample sample = {*stop, 0, tiers_even_share(s->tiers, targets)};
+        Sample sample = {stop->other, 0, tiers_even_share(s->tiers, targets), stop->weight};
         if (is_mixed(tiers))
-            sample.subject = find_subject(s, (Subject){SUBJECT_VALUE, *stop, .inst = value});
+            sample.subject = find_subject(s, (Subject){SUBJECT_VALUE, stop->other, .inst = value});
         if (tiers)
             vec_push(&s->samples, sample);
     }
@@ -486,7 +515,7 @@ static void spread_guesses(Shares *s)
  */
 void shares_solve(Shares *s)
 {
-    uint32_t budget = LEAST_SUBJECTS + s->frequency->stops.count;
+    uint32_t budget = LEAST_SUBJECTS + (s->frequency->stops.count / STOPS_PER_SUBJECT);
     for (s->current = 1; s->current <= MIN(s->subjects.count, budget); s->current++) {
         Subject subject = *(const Subject *)interner_get(&s->subjects, s->current);
         static void (*const expand[])(Shares *, Subject) = {expand_value, expand_start, expand_cell,
@@ -512,8 +541,8 @@ Odds shares_answer(const Shares *s, uint32_t ticket)
             sample.share = s->persistent.items[sample.subject] / s->any.items[sample.subject];
         guessed |= (stop->guessed && samples.count > 1) ||
                    (sample.subject && (!found || bitmap_has(&s->guessed, sample.subject)));
-        persistent += stop->count * sample.share;
-        all += stop->count;
+        persistent += sample.count * sample.share;
+        all += sample.count;
     }
     return all > 0 ? (Odds){CLAMP(persistent / all, 0, 1), guessed} : (Odds){0.5, true};
 }
