@@ -5,6 +5,7 @@
 #include "check/dropped.h"
 #include "check/durability.h"
 #include "check/operation.h"
+#include "check/taint.h"
 
 #include <string.h>
 
@@ -44,6 +45,7 @@ Findings checker_run(Facts *facts, Names *names, CheckKinds kinds)
     operations_check(&checker);
     durability_check(&checker);
     concurrency_check(&checker);
+    taint_check(&checker);
     vec_sort(&findings.findings, compare_findings, names);
     return findings;
 }

@@ -13,6 +13,7 @@ typedef VEC(ContextCall) ContextCalls;
 
 struct Facts {
     const IrProgram *program;
+    const Models *models;
     Points *points;
     Flow *flow; /* Null for the base analysis alone. */
     Assumptions assumptions;
@@ -28,7 +29,7 @@ Facts *facts_new(const IrProgram *program, const Models *models, const FactsOpti
     if (!points)
         return NULL;
     Facts *facts = g_new(Facts, 1);
-    *facts = (Facts){program, .points = points};
+    *facts = (Facts){program, models, .points = points};
     VEC_EACH(assumption, points_assumptions(points))
         vec_push(&facts->assumptions, *assumption);
     VEC_EACH(counter, points_counters(points))
@@ -58,6 +59,11 @@ void facts_free(Facts *facts)
 const IrProgram *facts_program(const Facts *facts)
 {
     return facts->program;
+}
+
+const Models *facts_models(const Facts *facts)
+{
+    return facts->models;
 }
 
 uint32_t facts_object_count(const Facts *facts)

@@ -29,6 +29,7 @@ void facts_free(Facts *facts);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Facts, facts_free)
 
 const IrProgram *facts_program(const Facts *facts);
+const Models *facts_models(const Facts *facts);
 
 /* IDs run from one up to, but not including, the count. */
 uint32_t facts_object_count(const Facts *facts);

@@ -10,6 +10,7 @@ Models *models_new_empty(void)
     models->functions = g_hash_table_new(g_str_hash, g_str_equal);
     models->variables = g_hash_table_new(g_str_hash, g_str_equal);
     models->memories = g_hash_table_new(g_str_hash, g_str_equal);
+    models->taints = g_hash_table_new(g_str_hash, g_str_equal);
     models->protocols = g_hash_table_new(g_str_hash, g_str_equal);
     return models;
 }
@@ -32,6 +33,11 @@ void models_free(Models *models)
     g_hash_table_unref(models->functions);
     g_hash_table_unref(models->variables);
     g_hash_table_unref(models->memories);
+    g_hash_table_unref(models->taints);
+    VEC_EACH(label, &models->labels)
+        vec_free(&(*label)->holders);
+    vec_free(&models->labels);
+    vec_free(&models->sinks);
     g_hash_table_unref(models->protocols);
     vec_free(&models->interrupts);
     arena_free(&models->arena);

@@ -54,6 +54,13 @@ static void parse_function(Parser *parser)
     }
 }
 
+static void parse_taint(Parser *parser)
+{
+    parse_names(parser, "a function's name");
+    parse_parameters(parser);
+    parse_taint_rules(parser);
+}
+
 static const ModelExpr *parse_holds(Parser *parser)
 {
     const ModelExpr *holds =
@@ -132,11 +139,15 @@ static void parse_declaration(Parser *parser)
         parse_protocol(parser);
     else if (token_is(&lexer->token, "interrupt"))
         parse_interrupt(parser);
+    else if (lexer_accept(lexer, "label"))
+        parse_label(parser);
+    else if (lexer_accept(lexer, "taint"))
+        parse_taint(parser);
     else if (lexer_accept(lexer, "version"))
         parse_version(lexer);
     else
-        lexer_fail_expected(
-            lexer, "function, variable, memory, protocol, interrupt or an indented statement");
+        lexer_fail_expected(lexer, "function, variable, memory, protocol, interrupt, label, taint "
+                                   "or an indented statement");
 }
 
 static void check_memory_uses(Parser *parser)

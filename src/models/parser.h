@@ -4,12 +4,15 @@
 
 #include "base/arena.h"
 #include "models/lexer.h"
-#include "models/models.h"
+#include "models/taint.h"
 
 struct Models {
     Arena arena;
     GHashTable *functions, *variables, *memories, *protocols; /* By name. */
     VEC(const char *) interrupts;                             /* Patterns. */
+    GHashTable *taints; /* The rules of a function, by name. */
+    VEC(TaintLabel *) labels;
+    VEC(const char *) sinks;
 };
 
 typedef struct {
@@ -64,6 +67,10 @@ Model parse_body(Parser *parser);
 /* What follows the word `protocol`; and what follows `acquire` or `advance`, up to an address. */
 void parse_protocol(Parser *parser);
 void parse_protocol_use(Parser *parser, ModelStatement *statement);
+/* The rest of a `label` line, and the rules under a `taint` line whose parameters were just read.
+ */
+void parse_label(Parser *parser);
+void parse_taint_rules(Parser *parser);
 
 /* As in `far | dram`. */
 uint32_t parse_tiers(Parser *parser);

@@ -102,16 +102,13 @@ static PathState run_call(Paths *paths, Point point, PathState before)
 
 /* ---- setjmp ---- */
 
-/* setjmp gives zero only the first time. getcontext does so again, and can fail. */
+/* setjmp has a case for each return, and gives zero only in the first. getcontext does so again. */
 static bool gives_zero_once(Paths *paths, const Walk *walk)
 {
     const TargetSet *callees = facts_callees(paths->facts, (Point){.inst = walk->inst});
     const Model *model =
         callees->count == 1 ? facts_model(paths->facts, target_set_at(callees, 0).object) : NULL;
-    for (uint32_t i = 0; model && i < model->statement_count; i++)
-        if (model->statements[i].kind == MODEL_RETURN)
-            return false;
-    return model;
+    return model && model->case_count == 2 && !model->failures;
 }
 
 /* A longjmp from anywhere in the pass may come here. */

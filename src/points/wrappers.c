@@ -87,11 +87,30 @@ static bool any_fresh(const Finder *finder, const IrInst *inst, uint32_t count)
     return false;
 }
 
+/* As strcpy and memset do with the block that they fill. */
+static bool returns_fresh_argument(const Finder *finder, const IrInst *call)
+{
+    const IrSymbol *callee = ir_symbol(finder->program, ir_direct_callee(finder->program, call));
+    if (callee->function || call->operands.count < 2 ||
+        !(finder->fresh[ir_operand(finder->program, call, 1)] & IS_FRESH))
+        return false;
+    const Model *model =
+        models_function(finder->points->models, ir_text(finder->program, callee->link_name));
+    for (uint32_t i = 0; model && i < model->statement_count; i++) {
+        const ModelExpr *value = model->statements[i].value;
+        if (model->statements[i].kind == MODEL_RETURN && value->kind == MODEL_ARGUMENT &&
+            !value->number)
+            return true;
+    }
+    return false;
+}
+
 static Gives visit_call(Finder *finder, IrValue value, const IrInst *call)
 {
     Gives callee = call_gives(finder, call);
     Gives gives = 0;
-    finder->fresh[value] |= callee & GIVES_RESULT ? IS_FRESH : 0;
+    finder->fresh[value] |=
+        (callee & GIVES_RESULT) || returns_fresh_argument(finder, call) ? IS_FRESH : 0;
     for (uint32_t i = 1; i < call->operands.count; i++)
         if (callee & through_parameter(i - 1))
             gives |= receive(finder, ir_operand(finder->program, call, i));

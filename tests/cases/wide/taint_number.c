@@ -1,0 +1,14 @@
+/* A line from stdin goes into a command as a number. */
+#include <stdio.h>
+#include <stdlib.h>
+
+int main(void)
+{
+    char line[32];
+    char command[80];
+
+    if (!fgets(line, sizeof line, stdin))
+        return 1;
+    snprintf(command, sizeof command, "sleep %d", atoi(line));
+    return system(command); //@ safe tainted-sink
+}
