@@ -423,7 +423,9 @@ static void expand_value(Shares *s, Subject subject)
     const TargetSet *targets = facts_value(s->facts, point, FACT_RESULT).targets;
     if (targets && !is_mixed(tiers_of_set(s->tiers, targets))) {
         end_in(s, targets, 1);
-    } else if (inst->op == IR_PHI) {
+        return;
+    }
+    if (inst->op == IR_PHI) {
         expand_phi(s, subject, inst);
     } else if (inst->op == IR_PARAM) {
         expand_parameter(s, subject, targets);

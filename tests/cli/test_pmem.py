@@ -98,7 +98,9 @@ class ClassesTest(ProjectTest):
     def shape_files(self, name):
         source, code, _ = SHAPES[name]
         yield self.write(f"{name}.c", "#include <libpmemobj.h>\n#include <stdlib.h>\n" + source)
-        yield self.write(f"{name}.ll", code + "declare ptr @pmemobj_create()\ndeclare ptr @malloc()\n")
+        yield self.write(
+            f"{name}.ll", code + "declare ptr @pmemobj_create()\ndeclare ptr @malloc()\n"
+        )
 
     def test_three_shapes(self):
         for name, (_, _, wanted) in SHAPES.items():
@@ -107,7 +109,9 @@ class ClassesTest(ProjectTest):
                     self.assertEqual(classes(self.json("pmem", path, "--entry", "run")), wanted)
                     anyone = self.json("pmem", path)["accesses"]
                     self.assertEqual([a.get("known_class", a["class"]) for a in anyone], wanted)
-                    self.assertEqual([a["class"] == "weak" for a in anyone], ["unknown" in a for a in anyone])
+                    self.assertEqual(
+                        [a["class"] == "weak" for a in anyone], ["unknown" in a for a in anyone]
+                    )
 
     def test_optimised_code_has_the_inline_function_unfolded(self):
         case = ROOT / "tests/cases/pmem/oid_linked_list.c"
@@ -119,7 +123,9 @@ class ClassesTest(ProjectTest):
     def test_variables_functions_and_hottest_stores(self):
         result = self.json("pmem", ROOT / "tests/cases/pmem/libpmem2_nested_loops.c")
         variables = {variable["name"]: variable["class"] for variable in result["variables"]}
-        self.assertEqual([variables[name] for name in ("summary", "cells", "detail")], ["strong", "weak", "not"])
+        self.assertEqual(
+            [variables[name] for name in ("summary", "cells", "detail")], ["strong", "weak", "not"]
+        )
         put = next(function for function in result["functions"] if function["name"] == "put")
         self.assertEqual((put["writes"], put["write_share"]), (40, 0.3))
         self.assertAlmostEqual(result["summary"]["write_share"], 13 / 41, 4)
@@ -129,14 +135,18 @@ class ClassesTest(ProjectTest):
     def test_why_leads_to_the_calls_that_made_the_pointers(self):
         self.write("mixed.c", MIXED)
         (store,) = self.json("pmem", "mixed.c", "--at", "mixed.c:4", "--why")["accesses"]
-        chains = {chain["class"]: [step["line"] for step in chain["steps"]] for chain in store["why"]}
+        chains = {
+            chain["class"]: [step["line"] for step in chain["steps"]] for chain in store["why"]
+        }
         self.assertEqual(chains, {"strong": [6, 10, 11, 4], "not": [7, 10, 11, 4]})
         text = self.whither("pmem", "mixed.c", "--at", "mixed.c:4", "--why").stdout
         self.assertRegex(text, r"WeakPM +store \*cell .*\n +why pmem_map_file at mixed.c:6")
 
     def test_the_base_analysis_alone_is_sound(self):
         self.write("mixed.c", MIXED)
-        self.assertEqual(classes(self.json("pmem", "mixed.c", "--fast", "--function", "mark")), ["weak"])
+        self.assertEqual(
+            classes(self.json("pmem", "mixed.c", "--fast", "--function", "mark")), ["weak"]
+        )
 
     def test_expectations_weigh_a_branch(self):
         self.write("hint.c", """
@@ -152,7 +162,12 @@ class ClassesTest(ProjectTest):
         self.assertEqual((store["probability"], store["source"]), (0.1, "heuristics"))
 
     def test_a_program_without_persistent_memory(self):
-        self.write("plain.c", "int main(int argc, char **argv) { if (argc < 0 && argc > 0) **argv = 0; return !*argv; }")
+        self.write("plain.c", """
+            int main(int argc, char **argv) {
+                if (argc < 0 && argc > 0) **argv = 0;
+                return !*argv;
+            }
+        """)
         self.assertIn("maps no persistent memory", self.whither("pmem", "plain.c").stdout)
         summary = self.json("pmem", "plain.c")["summary"]
         self.assertEqual((summary["not"], summary["unreachable"]), (1, 2))
@@ -160,14 +175,16 @@ class ClassesTest(ProjectTest):
 
 class ModelsTest(ProjectTest):
     def test_every_declared_function_has_a_model(self):
-        headers = "libpmemobj libpmem libpmem2 libpmemlog libpmemblk memkind memkind_memtier hbwmalloc"
+        headers = "libpmemobj libpmem libpmem2 libpmemlog libpmemblk"
+        headers += " memkind memkind_memtier hbwmalloc"
         includes = "".join(f"#include <{name}.h>\n" for name in headers.split())
         text = self.execute(CLANG, "-E", "-P", self.write("all.c", includes)).stdout
         names = set(re.findall(r"\b((?:pmem|memkind_|memtier_|hbw_|_pobj_)\w*)\s*\((?!\*)", text))
         names |= set(re.findall(r"extern memkind_t (\w+)", text))
         self.assertGreater(len(names), 280)
         uses = "".join(f"(void *){name},\n" for name in sorted(names))
-        self.write("all.c", includes + "int main(int argc, char **argv) {\nvoid *all[] = {" + uses + """};
+        includes += "int main(int argc, char **argv) {\n"
+        self.write("all.c", includes + "void *all[] = {" + uses + """};
             ((void (*)())all[argc])(0L, 0L, 0L, 0L, 0L, 0L, 0L, 0L, 0L, 0L);
         }""")
         result = self.json("points-to", "all.c", "--fast")
@@ -197,7 +214,9 @@ class ModelsTest(ProjectTest):
             }
         """)
         self.assertEqual(classes(self.json("pmem", "kinds.c")), ["strong", "weak", "not"])
-        self.assertEqual(self.json("check", "--all", "--kind", DURABILITY, "kinds.c")["summary"]["operations"], 0)
+        self.assertEqual(
+            self.json("check", "--all", "--kind", DURABILITY, "kinds.c")["summary"]["operations"], 0
+        )
 
     def test_a_private_libpmem2_mapping_is_not_strong(self):
         self.write("private.c", """
@@ -205,7 +224,8 @@ class ModelsTest(ProjectTest):
             static char *map(enum pmem2_sharing_type type, struct pmem2_config *config) {
                 struct pmem2_source *source;
                 struct pmem2_map *map;
-                if (pmem2_source_from_fd(&source, 3) || pmem2_map_new(&map, config, source)) return 0;
+                if (pmem2_source_from_fd(&source, 3) || pmem2_map_new(&map, config, source))
+                    return 0;
                 return pmem2_map_get_address(map);
             }
             int main(void) {
@@ -216,7 +236,9 @@ class ModelsTest(ProjectTest):
             }
         """)
         for sharing, wanted in ("PMEM2_SHARED", "strong"), ("PMEM2_PRIVATE", "weak"):
-            self.assertEqual(classes(self.json("pmem", "private.c", "--", f"-DSHARING={sharing}")), [wanted])
+            self.assertEqual(
+                classes(self.json("pmem", "private.c", "--", f"-DSHARING={sharing}")), [wanted]
+            )
 
     def test_users_declare_their_own(self):
         self.write("own.model", """
@@ -249,7 +271,9 @@ class ModelsTest(ProjectTest):
         """)
         result = self.json("pmem", "own.c", "--models", "own.model")
         self.assertEqual(classes(result), ["strong", "strong", "not", "strong", "strong"])
-        found = self.json("check", "own.c", "--models", "own.model", "--kind", DURABILITY, status=1)["findings"]
+        found = self.json(
+            "check", "own.c", "--models", "own.model", "--kind", DURABILITY, status=1
+        )["findings"]
         self.assertEqual([(f["line"], f["verdict"]) for f in found], [(6, "certain")])
 
     def test_mistakes_in_a_model(self):
@@ -265,6 +289,31 @@ class ModelsTest(ProjectTest):
             self.assertRegex(said, rf"bad.model:2:\d+: .*{cause}")
 
 
+class DurabilityTest(ProjectTest):
+    def test_a_list_walk_and_an_exit_in_a_callee(self):
+        self.write("walk.c", """
+            #include <libpmemobj.h>
+            #include <stdlib.h>
+            struct node { PMEMoid next; long flushed, forgotten; };
+            static void die(void) { exit(1); }
+            int main(int argc, char **argv) {
+                PMEMobjpool *pop = pmemobj_open("pool", "test");
+                struct node *root = pmemobj_direct(pmemobj_root(pop, sizeof *root)), *at;
+                for (at = pmemobj_direct(root->next); at; at = pmemobj_direct(at->next)) {
+                    at->flushed = 1;
+                    at->forgotten = 2;
+                    pmemobj_persist(pop, &at->flushed, sizeof(long));
+                }
+                root->flushed = 3;
+                if (argc == 5) die();
+                pmemobj_persist(pop, &root->flushed, sizeof(long));
+            }
+        """)
+        found = self.json("check", "--all", "--kind", DURABILITY, "walk.c", status=1)["findings"]
+        verdicts = [(f["line"], f["verdict"]) for f in found]
+        self.assertEqual(verdicts, [(10, "certain"), (13, "possible")])
+
+
 class RunsTest(ProjectTest):
     def setUp(self):
         super().setUp()
@@ -274,8 +323,12 @@ class RunsTest(ProjectTest):
         self.write("mixed.c", MIXED)
         self.whither("instrument", "mixed.c", "-o", "mixed", "--link=-lpmem")
         self.execute("./mixed", "aaaaaaaz", WHITHER_PROFILE="runs")
-        (store,) = self.json("pmem", "mixed.c", "--function", "mark", "--profile", "runs")["accesses"]
-        self.assertEqual((store["probability"], store["count"], store["source"]), (0.125, 8, "profile"))
+        (store,) = self.json(
+            "pmem", "mixed.c", "--function", "mark", "--profile", "runs"
+        )["accesses"]
+        self.assertEqual(
+            (store["probability"], store["count"], store["source"]), (0.125, 8, "profile")
+        )
         (guess,) = self.json("pmem", "mixed.c", "--function", "mark")["accesses"]
         seen = self.json("observe", "mixed.c", "--profile", "runs")["summary"]["pmem"]
         self.assertAlmostEqual(seen["mean_error"], abs(guess["probability"] - 0.125), 4)
@@ -286,12 +339,17 @@ class RunsTest(ProjectTest):
             function getenv(name)
                 return &claimed
         """)
-        self.write("lie.c", '#include <stdlib.h>\nint main(void) { return !*getenv("PMEM_IS_PMEM_FORCE"); }')
+        self.write(
+            "lie.c",
+            '#include <stdlib.h>\nint main(void) { return !*getenv("PMEM_IS_PMEM_FORCE"); }'
+        )
         seen = self.json("observe", "lie.c", "--models", "lie.model", "--run", "", status=1)
         self.assertEqual([found["kind"] for found in seen["contradictions"]], ["tier"])
 
     def test_the_example_on_a_new_and_a_reopened_pool(self):
-        seen = self.json("observe", *STORE, "--run", "pool", "--run", "pool", "--link=-lpmemobj")["summary"]
+        seen = self.json(
+            "observe", *STORE, "--run", "pool", "--run", "pool", "--link=-lpmemobj"
+        )["summary"]
         self.assertEqual((seen["processes"], seen["agreed"]), (2, seen["executions"]))
         self.assertGreater(seen["pmem"]["weak_run"], 5)
         self.assertEqual(self.json("pmem", *STORE)["summary"]["unknown"], 0)

@@ -28,7 +28,9 @@ class PmemCasesTest(ProjectTest):
                     accesses = at(said["accesses"], line, kind)
                     self.assertEqual({access["class"] for access in accesses}, {wanted})
                     if share:
-                        self.assertAlmostEqual(accesses[0]["probability"], float(share[0]), delta=0.02)
+                        self.assertAlmostEqual(
+                            accesses[0]["probability"], float(share[0]), delta=0.02
+                        )
 
     def test_runs_confirm_the_marks(self):
         self.environment["PMEM_IS_PMEM_FORCE"] = "1"
@@ -41,13 +43,19 @@ class PmemCasesTest(ProjectTest):
                 for line, (kind, wanted, *share) in marks(case, "load", "store"):
                     measured = at(seen["pmem"], line, kind)[0]["measured"]
                     if share or wanted != "weak":
-                        self.assertAlmostEqual(measured, float(share[0] if share else wanted == "strong"), 3)
+                        self.assertAlmostEqual(
+                            measured, float(share[0] if share else wanted == "strong"), 3
+                        )
 
     def test_faults_are_found_and_the_rest_is_proved(self):
         for case in CASES:
             faults = {(line, words[1]) for line, words in marks(case, "bug")}
             with self.subTest(case=case.name):
-                findings = self.json("check", "--all", "--kind", KINDS, case, status=int(bool(faults)))["findings"]
-                self.assertEqual({(f["line"], f["kind"]) for f in findings if f["verdict"] != "unproved"}, faults)
+                findings = self.json(
+                    "check", "--all", "--kind", KINDS, case, status=int(bool(faults))
+                )["findings"]
+                self.assertEqual(
+                    {(f["line"], f["kind"]) for f in findings if f["verdict"] != "unproved"}, faults
+                )
                 safe = {(line, words[1]) for line, words in marks(case, "safe")}
                 self.assertEqual({(f["line"], f["kind"]) for f in findings} & safe, set())
