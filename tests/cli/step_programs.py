@@ -1,4 +1,4 @@
-"""Seeded random step functions, and a harness that finds which inputs really change which outputs."""
+"""Seeded random step functions, and a harness that finds which inputs change which outputs."""
 import random
 
 DECLARATIONS = """\
@@ -42,7 +42,11 @@ static struct state state, *s = &state;
 static unsigned arg, result, linked, seed = 1;
 static const int owner[] = { %(owners)s };
 enum { COUNT = sizeof owner / sizeof *owner };
-static unsigned next(void) { seed = seed * 1103515245 + 12345; return seed >> 16 & (seed >> 30 ? 3 : 999); }
+static unsigned next(void)
+{
+    seed = seed * 1103515245 + 12345;
+    return seed >> 16 & (seed >> 30 ? 3 : 999);
+}
 static void run(const unsigned *in, unsigned *before, unsigned *after)
 {
     s->link = &linked;
@@ -118,11 +122,15 @@ class Writer:
 
     def value(self, depth=2):
         if not depth or self.random.random() < 0.4:
-            return self.one(f"(unsigned){self.place()}", f"(unsigned){self.place()}", self.one("0u", "1u", "2u"))
+            return self.one(
+                f"(unsigned){self.place()}", f"(unsigned){self.place()}", self.one("0u", "1u", "2u")
+            )
         x, y, z = (self.value(depth - 1) for _ in range(3))
         return self.one(
-            f"({x} + {y})", f"({x} ^ {y})", f"({x} | {y})", f"({x} * {y})", f"({x} & 6)", f"({x} >> 2)",
-            f"({x} << 3)", f"({x} ? {y} : {z})", f"(unsigned)({x} && {y})", f"(unsigned)({x} || {y})",
+            f"({x} + {y})", f"({x} ^ {y})", f"({x} | {y})", f"({x} * {y})", f"({x} & 6)",
+            f"({x} >> 2)",
+            f"({x} << 3)", f"({x} ? {y} : {z})", f"(unsigned)({x} && {y})",
+            f"(unsigned)({x} || {y})",
             f"(unsigned)({x} < {y})", f"(unsigned)status({x})", f"down({x} & 3, {y}, {z})",
         )
 
@@ -137,8 +145,10 @@ class Writer:
             f"at = pick({self.value(1)}, &{self.whole()}, &{self.whole()});",
             self.one(
                 f"{self.pair()} = {self.pair()};", f"{self.pair()} = flip({self.pair()});",
-                f"t = retag(u, {self.value(1)});", "h = f;", "u = t;", "memcpy(row, s->log, sizeof row);",
-                f"memset(&{self.pair()}, {self.value(0)}, sizeof p);", "memmove(col, row, (b & 3) * 4);",
+                f"t = retag(u, {self.value(1)});", "h = f;", "u = t;",
+                "memcpy(row, s->log, sizeof row);",
+                f"memset(&{self.pair()}, {self.value(0)}, sizeof p);",
+                "memmove(col, row, (b & 3) * 4);",
                 f"kept = (unsigned){self.place()}; memcpy(&w, &kept, 2);",
             ),
         ]
@@ -154,11 +164,15 @@ class Writer:
         test = self.value(1)
         self.counters += 1
         i = f"i{self.counters}"
+
+        def inner(loop=in_loop):
+            return self.block(depth - 1, loop)
+
         return self.one(
-            lambda: f"if ({test}) {self.block(depth - 1, in_loop)}",
-            lambda: f"if ({test}) {self.block(depth - 1, in_loop)} else {self.block(depth - 1, in_loop)}",
-            lambda: f"for (unsigned {i} = 0; {i} < 3 && {i} <= {test}; {i}++) {self.block(depth - 1, True)}",
-            lambda: f"for (unsigned {i} = 0; {i} < 2; {i}++) {{ a = {i}; {self.block(depth - 1, True)} }}",
+            lambda: f"if ({test}) {inner()}",
+            lambda: f"if ({test}) {inner()} else {inner()}",
+            lambda: f"for (unsigned {i} = 0; {i} < 3 && {i} <= {test}; {i}++) {inner(True)}",
+            lambda: f"for (unsigned {i} = 0; {i} < 2; {i}++) {{ a = {i}; {inner(True)} }}",
             lambda: (f"switch ({test}) {{ case 0: {self.simple()} case 1: {self.simple()} break; "
                      f"{self.one('default', 'case 2')}: {self.simple()} }}"),
             lambda: f"if ({test}) {self.one('break', 'continue') if in_loop else 'goto end'};",

@@ -45,7 +45,9 @@ class DepsTest(ProjectTest):
     def test_members_stay_apart_on_other_targets(self):
         for name in ("bit_fields.c", "pair_in_one_register.c", "structs_by_value.c"):
             case = ROOT / "tests/cases/deps" / name
-            for target in ("i686-linux-gnu", "aarch64-linux-gnu", "powerpc64-linux-gnu", "arm-none-eabi"):
+            for target in (
+                "i686-linux-gnu", "aarch64-linux-gnu", "powerpc64-linux-gnu", "arm-none-eabi"
+            ):
                 with self.subTest(case=name, target=target):
                     self.assertEqual(self.deps(case, "--", f"--target={target}"), self.deps(case))
 
@@ -64,17 +66,28 @@ class DepsTest(ProjectTest):
 
     def test_why_goes_through_calls_and_state(self):
         self.write("a.c", CONTROLLER)
-        output = self.json("deps", "--entry", "step", "--from", "pedal", "--to", "z2", "--why", "a.c")["outputs"][0]
-        self.assertEqual([s.get("line", s.get("kept_in")) for s in output["delayed"][0]["why"]], [11, 5, 11, "z1", 10])
-        text = self.whither("deps", "--entry", "step", "--from", "radio_on", "--once", "--why", "a.c").stdout
+        output = self.json(
+            "deps", "--entry", "step", "--from", "pedal", "--to", "z2", "--why", "a.c"
+        )["outputs"][0]
+        self.assertEqual(
+            [s.get("line", s.get("kept_in")) for s in output["delayed"][0]["why"]],
+            [11, 5, 11, "z1", 10]
+        )
+        text = self.whither(
+            "deps", "--entry", "step", "--from", "radio_on", "--once", "--why", "a.c"
+        ).stdout
         self.assertIn("a.c:12  if (radio_on)  (decides)\n      a.c:13  sum += radio_volume;", text)
 
     def test_forbid(self):
         self.write("a.c", CONTROLLER)
         self.whither("deps", "--entry", "step", "--forbid", "radio_*:brake_*,lamp", "a.c")
         self.whither("deps", "--entry", "step", "--forbid", "pedal:brake_*", "--once", "a.c")
-        (self.folder / "rules").write_bytes(b"\xef\xbb\xbf# Comfort\r\nradio_* : lamp\r\npedal : brake_*")
-        found = self.json("deps", "--entry", "step", "--forbid-file", "rules", "a.c", status=1)["forbidden"]
+        (self.folder / "rules").write_bytes(
+            b"\xef\xbb\xbf# Comfort\r\nradio_* : lamp\r\npedal : brake_*"
+        )
+        found = self.json(
+            "deps", "--entry", "step", "--forbid-file", "rules", "a.c", status=1
+        )["forbidden"]
         self.assertEqual([(f["rule"], f["output"], spell(f["input"])) for f in found],
                          [("pedal : brake_*", "brake_force", "pedal^-2")])
 
@@ -104,17 +117,25 @@ class DepsTest(ProjectTest):
         """)
         self.write("stub.model", "function filter(to, value)\n    surely write to[4] = value\n")
         result = self.json("deps", "--entry", "step", "a.c")
-        self.assertIn({"unknown-code": "filter"}, [{a["kind"]: a.get("name")} for a in result["assumptions"]])
+        self.assertIn(
+            {"unknown-code": "filter"}, [{a["kind"]: a.get("name")} for a in result["assumptions"]]
+        )
         unknown = self.deps("a.c")
         self.assertLessEqual({"in", "out"}, unknown["in"] & unknown["out"])
         self.assertEqual(unknown["copy"], {"private"})
-        self.assertEqual(self.deps("--models", "stub.model", "a.c"), {"out": {"in"}, "copy": {"private"}})
+        self.assertEqual(
+            self.deps("--models", "stub.model", "a.c"), {"out": {"in"}, "copy": {"private"}}
+        )
 
     def test_calibration(self):
         self.write("a.c", """
             static const int cal_gain = 2, cal_boost = 0, debug = 0;
             int in, extra, trace, out;
-            void step(void) { out = in * cal_gain; if (cal_boost) out += extra; if (debug) out = trace; }
+            void step(void) {
+                out = in * cal_gain;
+                if (cal_boost) out += extra;
+                if (debug) out = trace;
+            }
         """)
         self.assertEqual(self.deps("a.c"), {"out": {"in"}})
         self.assertEqual(self.deps("--calibration", "cal_*", "a.c"),
@@ -136,7 +157,11 @@ class DepsTest(ProjectTest):
 
     def test_graphs(self):
         self.write("a.c", CONTROLLER)
-        dot = self.whither("deps", "--entry", "step", "--format", "dot", "--to", "sum", "a.c").stdout
+        dot = self.whither(
+            "deps", "--entry", "step", "--format", "dot", "--to", "sum", "a.c"
+        ).stdout
         self.assertEqual((dot.count("->"), dot.count("dashed")), (3, 1))
-        mermaid = self.whither("deps", "--entry", "step", "--format", "mermaid", "--from", "pedal", "a.c").stdout
+        mermaid = self.whither(
+            "deps", "--entry", "step", "--format", "mermaid", "--from", "pedal", "a.c"
+        ).stdout
         self.assertIn("brake_force", mermaid)

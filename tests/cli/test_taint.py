@@ -10,7 +10,9 @@ class TaintTest(ProjectTest):
         path = self.write("main.c", source)
         path.write_text(HEADERS + "#line 1\n" + path.read_text())
         self.write("own.model", model)
-        found = self.json("check", "--all", "--kind", "tainted-sink", "--models", "own.model", "main.c", status=1)
+        found = self.json(
+            "check", "--all", "--kind", "tainted-sink", "--models", "own.model", "main.c", status=1
+        )
         return {finding["line"]: finding for finding in found["findings"]}
 
     def verdicts(self, source, model=""):
@@ -137,4 +139,6 @@ class TaintTest(ProjectTest):
             ("clean comand text", "own.model:2:11: 'comand' is no label"),
         ):
             self.write("own.model", f"taint f(text)\n    {rule}\n")
-            self.assertIn(message, self.whither("check", "--models", "own.model", "main.c", status=2).stderr)
+            self.assertIn(
+                message, self.whither("check", "--models", "own.model", "main.c", status=2).stderr
+            )

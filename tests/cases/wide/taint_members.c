@@ -16,7 +16,7 @@ static FILE *open_log(const struct request *request)
 
 int main(void)
 {
-    struct request first = { "", "requests.log", 0 };
+    struct request first = {"", "requests.log", 0};
     const char *user = getenv("USER");
 
     if (user)

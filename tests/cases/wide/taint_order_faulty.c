@@ -16,7 +16,7 @@ static void ask(void)
         exit(1);
 }
 
-static void (*const steps[])(void) = { ask, preset };
+static void (*const steps[])(void) = {ask, preset};
 
 int main(void)
 {
