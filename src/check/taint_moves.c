@@ -193,11 +193,18 @@ static const TargetSet *contents_of(Taints *taints, ObjectId object)
     return all;
 }
 
-static void add_pointed_to(Taints *taints, const Stretches *holders, Stretch stretch,
+static void add_pointed_to(const Call *call, const Stretches *holders, Stretch stretch,
                            Stretches *stretches)
 {
+    Taints *taints = call->taints;
     stretch.sure = false;
     VEC_EACH(holder, holders) {
+        if (call->model && holder->targets->object_count > TAINT_WIDE) {
+            bool write = stretches == &call->move.writes;
+            add_stretch(stretches, facts_call_uses(taints->facts, call->point.inst, write),
+                        stretch);
+            continue;
+        }
         for (uint32_t i = 0; i < holder->targets->count; i++)
             add_stretch(stretches, contents_of(taints, target_set_at(holder->targets, i).object),
                         stretch);
@@ -244,7 +251,7 @@ static void add_address(Call *call, const ModelExpr *expr, Stretch stretch, Stre
     case MODEL_LOAD:
     case MODEL_CONTENT:
         add_address(call, expr->left, (Stretch){0}, &holders);
-        add_pointed_to(call->taints, &holders, stretch, stretches);
+        add_pointed_to(call, &holders, stretch, stretches);
         break;
     case MODEL_NEW:
     case MODEL_ZEROED:
@@ -478,7 +485,7 @@ static void add_operand_of(Call *call, const TaintRule *rule, Stretch stretch, S
         if (values)
             add_value(call->taints, argument(call, i), values);
     }
-    add_pointed_to(call->taints, &holders, stretch, stretches);
+    add_pointed_to(call, &holders, stretch, stretches);
     vec_free(&holders);
 }
 

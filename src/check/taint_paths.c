@@ -11,7 +11,7 @@ enum {
     MOST_READ = 8, /* Objects that an access may have, apart from constants. */
     MOST_WRITTEN = 4,
     MOST_PASSES = 12,
-    BUDGET = 400 * 1000,
+    BUDGET = 150 * 1000,
 };
 
 typedef uint32_t TaintId; /* Zero is harmless. */
@@ -333,7 +333,7 @@ static PathState apply(Follower *follower, State state, IrValue inst, Move move,
 static bool matters(void *self, IrValue value)
 {
     const Taints *taints = ((Follower *)self)->taints;
-    return bitmap_has(&taints->reach.matters, value) ||
+    return (bitmap_has(&taints->reach.matters, value) && !bitmap_has(&taints->reach.wide, value)) ||
            (ir_inst(taints->program, value)->op == IR_RETURN &&
             bitmap_has(&taints->ruled, ir_function_of(taints->program, value)));
 }

@@ -87,12 +87,19 @@ static uint32_t add_intake_node(Taints *taints, IrValue call)
     return taints->reach.count++;
 }
 
+static bool is_wide(const Stretches *stretches)
+{
+    return stretches->count && stretches->items[0].targets->object_count > TAINT_WIDE;
+}
+
 static void add_move(Taints *taints, IrValue value, Move move)
 {
     Reach *reach = &taints->reach;
     bool is_call = ir_inst(taints->program, value)->op == IR_CALL;
     uint32_t node = is_call ? add_intake_node(taints, value) : value;
     take_in(taints, &move.intake, node);
+    if (!is_call && (is_wide(&move.intake.reads) || is_wide(&move.writes)))
+        bitmap_add(&reach->wide, value);
     VEC_EACH(write, &move.writes) {
         uint32_t hub = hub_of(taints, write->targets, true);
         if (write->carries)
@@ -312,6 +319,9 @@ static void add_dropped_doubts(Taints *taints)
         if (!access->write && ir_inst(taints->program, access->inst)->op != IR_CALL &&
             bitmap_has(&reach->tainted, access->inst))
             vec_push(&reach->doubts, access->inst);
+    for (IrValue value = 1; value < taints->program->insts.count; value++)
+        if (bitmap_has(&reach->wide, value) && bitmap_has(&reach->tainted, value))
+            vec_push(&reach->doubts, value);
     vec_free(&readers);
 }
 
@@ -334,7 +344,8 @@ void taint_free_reach(Reach *reach)
 {
     void *arrays[] = {reach->flows.items,   reach->dropped.items, reach->intakes.items,
                       reach->writers.items, reach->sources.items, reach->doubts.items,
-                      reach->sinks.items,   reach->tainted.items, reach->matters.items};
+                      reach->sinks.items,   reach->tainted.items, reach->wide.items,
+                      reach->matters.items};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_free(arrays[i]);
     map_free(&reach->hubs);

@@ -16,6 +16,10 @@
 #include "paths/paths.h"
 #include "points/targets.h"
 
+enum {
+    TAINT_WIDE = 64 /* Objects. An access with more, over all contexts, is not looked into. */
+};
+
 /* Memory that an instruction reads or writes. */
 typedef struct {
     const TargetSet *targets;
@@ -97,6 +101,7 @@ typedef struct {
     VEC(SinkNode) sinks;
     VEC(Dropped) dropped;
     VEC(Arrow) intakes; /* From a call to each node that takes something in there. */
+    Bitmap wide; /* Instructions other than calls that the paths pass over for that reason. */
     Bitmap tainted;
     Bitmap matters; /* Nodes between a source and a sink, and the instructions that write those. */
 } Reach;
