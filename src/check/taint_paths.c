@@ -173,7 +173,8 @@ static TaintId read_target(Follower *follower, const State *state, IrValue inst,
     if (!state->cells || !object_matters(follower, target.object))
         return 0;
     TaintId all = 0;
-    VEC_EACH(item, touch(follower, target, stretch)) {
+    const Touches *found = touch(follower, target, stretch);
+    VEC_EACH(item, found) {
         Taint taint = taint_of(follower, idmap_get(&follower->maps, state->cells, item->cell));
         if (!starts_string(follower, target, stretch, item->cell))
             taint.doubtful |= taint.hidden;
@@ -259,7 +260,8 @@ static void write_target(Follower *follower, State *state, const Writing *writin
                          const Stretch *write)
 {
     Touches touches = {0};
-    VEC_EACH(item, touch(follower, target, write))
+    const Touches *found = touch(follower, target, write);
+    VEC_EACH(item, found)
         vec_push(&touches, *item);
     VEC_EACH(item, &touches) {
         TaintId old = idmap_get(&follower->maps, state->cells, item->cell);
