@@ -3,27 +3,7 @@
 #define WHITHER_CHECK_CODE_H
 
 #include "base/map.h"
-#include "ir/ir.h"
-
-static inline IrValue code_operand(const IrProgram *program, IrValue value, uint32_t index)
-{
-    return ir_operand(program, ir_inst(program, value), index);
-}
-
-static inline IrValue code_terminator(const IrProgram *program, IrBlockId block)
-{
-    return ir_block(program, block)->insts.first + ir_block(program, block)->insts.count - 1;
-}
-
-static inline IrBlockId code_successor(const IrProgram *program, IrBlockId block, uint32_t index)
-{
-    return program->edges.items[ir_block(program, block)->successors.first + index];
-}
-
-static inline bool code_same_position(IrPosition a, IrPosition b)
-{
-    return a.file == b.file && a.line == b.line && a.column == b.column;
-}
+#include "ir/code.h"
 
 /* Adds a block or a visit to a worklist, unless it has been there. */
 static inline void code_open_once(IdVec *open, Map *seen, uint32_t id)

@@ -161,6 +161,9 @@ void operations_check(Checker *checker)
     assertions_judge(&judge, &failing_blocks);
     leaks_judge(&judge, CHECK_MEMORY_LEAK);
     leaks_judge(&judge, CHECK_RESOURCE_LEAK);
+    termination_judge(&judge);
+    mismatches_judge(&judge);
+    unchecked_judge(&judge);
     repeats_mark(&judge);
     dead_code_judge(&judge, &failing_blocks);
     VEC_EACH(suspect, &judge.suspects) {

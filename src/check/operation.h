@@ -81,6 +81,9 @@ void accesses_judge(Judge *judge, IrValue site);
 void unset_judge(Judge *judge, IrFunctionId id);
 void assertions_judge(Judge *judge, Bitmap *failing_blocks);
 void leaks_judge(Judge *judge, CheckKind kind);
+void termination_judge(Judge *judge);
+void mismatches_judge(Judge *judge);
+void unchecked_judge(Judge *judge);
 
 /* Merges copies of one operation, and marks findings that share a cause. */
 void repeats_mark(Judge *judge);

@@ -79,6 +79,12 @@ bool search_note(Search *search, IrValue at, const char *format, ...)
     return true;
 }
 
+bool search_note_at(Search *search, IrPosition position, const char *text)
+{
+    vec_push(&search->notes, (Note){0, position, text});
+    return true;
+}
+
 bool search_has_steps(const Search *search)
 {
     return search->notes.count > 0;

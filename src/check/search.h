@@ -56,6 +56,9 @@ bool search_pair(Search *search, Point point, PairTest *test, const void *data);
 /* Adds a step. The first is the cause. Returns true. */
 bool search_note(Search *search, IrValue at, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
+/* The same for a place that is no instruction. The text is a phrase. */
+bool search_note_at(Search *search, IrPosition position, const char *text);
+
 bool search_has_steps(const Search *search);
 
 /* Moves the steps and the cause into a suspect. */

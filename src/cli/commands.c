@@ -5,6 +5,7 @@
 #include "cli/calibration.h"
 #include "clients/check_baseline.h"
 #include "clients/check_kinds.h"
+#include "clients/metrics.h"
 #include "clients/observe.h"
 #include "clients/pmem.h"
 #include "instrument/instrument.h"
@@ -350,6 +351,33 @@ static bool run_pmem(Report *report, const Filter *filter, const Options *option
     return pmem_run(report, filter, options->points_to.why, error);
 }
 
+/* ---- metrics ---- */
+
+static void add_metrics(GOptionGroup *group, Options *options)
+{
+    const GOptionEntry entries[] = {
+        {"function", 0, 0, G_OPTION_ARG_FILENAME, (void *)&options->filter.function,
+         "Only function NAME", "NAME"},
+        {"file", 0, 0, G_OPTION_ARG_FILENAME, (void *)&options->filter.file,
+         "Only the functions in FILE", "FILE"},
+        {0},
+    };
+    g_option_group_add_entries(group, entries);
+}
+
+static bool prepare_metrics(Options *options, G_GNUC_UNUSED const char *operand, GError **error)
+{
+    return !options->facts.fast ||
+           fail(error, "metrics needs the values of numbers, which --fast leaves out");
+}
+
+static bool run_metrics(Report *report, const Filter *filter, G_GNUC_UNUSED const Options *options,
+                        G_GNUC_UNUSED GError **error)
+{
+    metrics_run(report, filter);
+    return true;
+}
+
 /* ---- report ---- */
 
 static void add_report(GOptionGroup *group, Options *options)
@@ -511,6 +539,17 @@ const Command *commands_all(void)
             .add_options = add_pmem,
             .prepare = prepare_points_to,
             .run = run_pmem,
+        },
+        {
+            .name = "metrics",
+            .purpose = "Measure complexity, and bound loops, stack and heap",
+            .examples = "Examples:\n"
+                        "  whither metrics build/\n"
+                        "  whither metrics *.c --entry control_step --function control_step",
+            .formats = LISTS,
+            .add_options = add_metrics,
+            .prepare = prepare_metrics,
+            .run = run_metrics,
         },
         {
             .name = "report",

@@ -1,9 +1,11 @@
 /* Gathers the findings, and puts them in an order that does not depend on the profile's files. */
 #include "clients/observe.h"
 
+#include "clients/observe_bounds.h"
 #include "clients/observe_result.h"
 #include "clients/observe_values.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 static int compare_names(gconstpointer a, gconstpointer b)
@@ -29,6 +31,10 @@ char *contradiction_claim(const IrProgram *program, const Contradiction *found)
         return g_strdup_printf("%s: %s", finding_kind_name(found->check),
                                found->kind == CONTRADICTED_PROOF ? "proved never to fail"
                                                                  : "certain to fail");
+    if (found->kind == CONTRADICTED_TRIPS)
+        return g_strdup_printf("at most %" PRIu64 " trips", found->bound);
+    if (found->kind == CONTRADICTED_HEAP)
+        return g_strdup_printf("its calls allocate at most %" PRIu64 " bytes", found->bound);
     if (found->kind == CONTRADICTED_RANGE)
         return observed_number_text(&found->fact.number, observed_spell(program, found->key, NULL));
     if (found->kind == CONTRADICTED_NULL)
@@ -41,6 +47,8 @@ char *contradiction_event(const IrProgram *program, const Contradiction *found)
 {
     if (found->event)
         return g_strdup(found->event);
+    if (found->kind == CONTRADICTED_TRIPS || found->kind == CONTRADICTED_HEAP)
+        return g_strdup_printf("%" PRIu64, found->measured);
     if (found->kind == CONTRADICTED_NULL)
         return g_strdup(found->value ? "not null" : "null");
     if (found->kind != CONTRADICTED_RANGE)
@@ -70,6 +78,8 @@ void observe_run(Report *report, const Filter *filter, bool invariants)
     Observation observation = {report, profile, matches_find(report->facts, profile),
                                .wants_invariants = invariants};
     observation.comparison = observe_check(report->facts, report->thorough, &observation.matches);
+    if (facts_has_contexts(report->facts))
+        observe_bounds(report->facts, profile, &observation.comparison);
     observation.measures = measures_take(report->facts, &observation.matches);
     if (tiers_in_program(observation.matches.tiers) & TIERS_PM)
         observation.pmem = pmem_new(report->facts, profile);

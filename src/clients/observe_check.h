@@ -15,6 +15,8 @@ typedef enum {
     CONTRADICTED_CONTEXT,
     CONTRADICTED_PROOF,
     CONTRADICTED_CERTAINTY,
+    CONTRADICTED_TRIPS,
+    CONTRADICTED_HEAP,
     CONTRADICTED_RANGE,
     CONTRADICTED_NULL,
 } ContradictionKind;
@@ -31,6 +33,7 @@ typedef struct {
     SeenKey key;
     Fact fact;
     int64_t value;
+    uint64_t bound, measured; /* Of trips, or of bytes on the heap. */
     /* Of a verdict: what it is about, and what the run did. */
     CheckKind check;
     const char *event;
@@ -47,6 +50,7 @@ typedef struct {
     Contradictions contradictions;
     Executions executions;
     uint64_t values; /* Records of integers and pointers that were checked. */
+    uint64_t bounds; /* Those of loops and of the heap that were. */
 } Comparison;
 
 /* Without `thorough` facts, no verdict is checked. The caller frees the contradictions. */

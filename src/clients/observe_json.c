@@ -39,14 +39,16 @@ static json_t *contradiction_json(const Observation *observation, const Contradi
         [CONTRADICTED_CALLEE] = "callee",   [CONTRADICTED_UNREACHABLE] = "unreachable",
         [CONTRADICTED_CONTEXT] = "context", [CONTRADICTED_RANGE] = "range",
         [CONTRADICTED_NULL] = "null",       [CONTRADICTED_TIER] = "tier",
+        [CONTRADICTED_TRIPS] = "trips",     [CONTRADICTED_HEAP] = "heap",
         [CONTRADICTED_PROOF] = "proved",    [CONTRADICTED_CERTAINTY] = "certain",
     };
     Report *report = observation->report;
     json_t *item =
         found->claim ? access_json(report, found->access) : report_site(report, found->access.inst);
     json_object_set_new(item, "kind", json_string(kinds[found->kind]));
-    if (found->kind >= CONTRADICTED_RANGE) {
+    if (found->kind >= CONTRADICTED_RANGE)
         put_expression(item, report->program, found->key);
+    if (found->kind >= CONTRADICTED_TRIPS) {
         put_text(item, "claimed", contradiction_claim(report->program, found));
         put_text(item, "value", contradiction_event(report->program, found));
     }
@@ -64,7 +66,8 @@ static json_t *contradiction_json(const Observation *observation, const Contradi
         put(seen, "stride", found->seen.stride);
         json_object_set_new(item, "seen", seen);
     }
-    const CallString *string = profile_string(observation->profile, found->context);
+    const CallString *string =
+        found->context ? profile_string(observation->profile, found->context) : &(CallString){0};
     json_t *calls = json_array();
     for (uint32_t i = 0; i < string->count; i++)
         json_array_append_new(calls, report_site(report, string->calls[i]));
@@ -167,6 +170,7 @@ static json_t *summary_json(const Observation *observation)
     const Measures *measures = &observation->measures;
     const Executions *executions = &observation->comparison.executions;
     json_t *summary = json_object();
+    put(summary, "bounds_checked", observation->comparison.bounds);
     put(summary, "contradictions", observation->comparison.contradictions.count);
     put(summary, "processes", observation->profile->processes);
     put(summary, "functions", measures->functions.reachable);

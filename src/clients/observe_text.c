@@ -208,7 +208,8 @@ static void print_happened(const Observation *observation, const Contradiction *
         text_add(text, STYLE_PLAIN, ", ");
         text_count(text, found->count, "time", "times");
     }
-    const CallString *string = profile_string(observation->profile, found->context);
+    const CallString *string =
+        found->context ? profile_string(observation->profile, found->context) : &(CallString){0};
     for (uint32_t i = 0; i < string->count; i++) {
         text_add(text, STYLE_PLAIN, "\n    %-9s", i ? "" : "from");
         print_site(observation->report, string->calls[i]);

@@ -53,6 +53,12 @@ const IdVec *memssa_calls_of(Memssa *ssa, IrFunctionId function);
 /* Whether a run can go straight from one block to the other. */
 bool memssa_edge_is_live(Memssa *ssa, IrBlockId from, IrBlockId to);
 
+/* Whether one instruction may write a byte that another reads. */
+bool memssa_may_change(Memssa *ssa, IrValue writer, IrValue use);
+
+/* Whether a thread, a handler or a device may write what the instruction reads, at any moment. */
+bool memssa_is_unstable(Memssa *ssa, IrValue use);
+
 typedef struct {
     IrValue use;
     /* Looks into callees and callers, so that the only calls found are those of code without

@@ -309,19 +309,29 @@ static void at_definition(Walk *walk, Place place, const MemoryNode *node)
 
 /* ---- Questions ---- */
 
-static bool is_unstable(Walk *walk)
+static bool is_unstable(Memssa *ssa, IrValue use, const TargetSet *targets)
 {
-    Memssa *ssa = walk->ssa;
-    IrValue use = walk->question.use;
     uint32_t flags = ir_inst(ssa->program, use)->flags;
     uint32_t risks = HAS_RACY | HAS_DEVICE;
-    if (facts_calling(ssa->facts, function_of(walk, use)).concurrent)
+    if (facts_calling(ssa->facts, ir_function_of(ssa->program, use)).concurrent)
         risks |= HAS_SHARED_WRITTEN;
     if (flags & (IR_VOLATILE | IR_ATOMIC))
         risks |= HAS_FOREIGN;
     if (flags & IR_VOLATILE)
         risks |= HAS_GLOBAL;
-    return memssa_traits(ssa, walk->bytes.targets) & risks;
+    return memssa_traits(ssa, targets) & risks;
+}
+
+bool memssa_is_unstable(Memssa *ssa, IrValue use)
+{
+    const MemoryNode *node = memssa_node(ssa, use);
+    return node && node->reads.targets && is_unstable(ssa, use, node->reads.targets);
+}
+
+bool memssa_may_change(Memssa *ssa, IrValue writer, IrValue use)
+{
+    const MemoryNode *node = memssa_node(ssa, use);
+    return node && memssa_bytes_meet(ssa, memssa_node(ssa, writer)->writes, node->reads);
 }
 
 static void follow(Walk *walk, Bytes bytes)
@@ -333,7 +343,7 @@ static void follow(Walk *walk, Bytes bytes)
     walk->queue.count = walk->waiters.count = 0;
     walk->swept_open = false;
     ssa->walks++;
-    if (is_unstable(walk)) {
+    if (is_unstable(ssa, walk->question.use, walk->bytes.targets)) {
         walk->result.concurrent = true;
         sweep(walk, function_of(walk, walk->question.use));
         if (walk->question.across_calls)

@@ -40,6 +40,7 @@ void ir_program_free(IrProgram *program)
     vec_free(&program->blocks);
     vec_free(&program->insts);
     vec_free(&program->cases);
+    vec_free(&program->declarations);
     vec_free(&program->operands);
     vec_free(&program->edges);
     vec_free(&program->dropped);

@@ -68,6 +68,7 @@ typedef struct {
     IrText name;
     IrTypeId base; /* Pointee, element, result, or what is qualified or renamed. */
     IrRange members;
+    IrRange parameters; /* Of a function, in `members`. One without a type stands for any more. */
     uint32_t spare;
     uint64_t size; /* Bytes; zero if incomplete or set at run time. */
 } IrType;
@@ -332,6 +333,14 @@ typedef struct {
     uint8_t spare[7];
 } IrRelocation;
 
+/* What the machine's type tells of a variable. A mere declaration has no other. */
+typedef struct {
+    uint32_t element_size; /* Bytes, within all dimensions of an array. */
+    uint8_t element_class; /* IrClass */
+    bool array;
+    uint8_t spare[2];
+} IrLayout;
+
 typedef struct {
     IrText name;      /* As the user wrote it; for a static local, without its function. */
     IrText link_name; /* As the linker sees it. */
@@ -348,7 +357,18 @@ typedef struct {
     uint64_t size;         /* Of a variable, in bytes; zero if unknown. */
     IrRange bytes;         /* A variable's initial value; zeros follow. */
     IrRange relocations;   /* By ascending offset; inexact ones may share theirs. */
+    IrLayout layout;
 } IrSymbol;
+
+/* What one unit took an external name for, where linking chose another unit's definition. */
+typedef struct {
+    IrSymbolId symbol;
+    uint32_t unit;
+    IrTypeId type;
+    IrPosition position;
+    uint64_t size;
+    IrLayout layout;
+} IrDeclaration;
 
 #pragma GCC diagnostic pop
 
@@ -371,8 +391,9 @@ typedef struct {
     VEC(IrBlock) blocks;
     VEC(IrInst) insts;
     VEC(IrCase) cases;
-    IdVec operands; /* IrValue */
-    IdVec edges;    /* IrBlockId */
+    VEC(IrDeclaration) declarations; /* Linking makes them. They have no IDs, and no blank. */
+    IdVec operands;                  /* IrValue */
+    IdVec edges;                     /* IrBlockId */
     VEC(IrPosition)
     dropped; /* With marks: where code starts that the compiler found unreachable. */
 } IrProgram;

@@ -45,6 +45,7 @@ static void shift_source(IrProgram *unit, const Shift *by)
         shift_id(&type->name, by->text);
         shift_id(&type->base, by->types);
         shift_id(&type->members.first, by->members);
+        shift_id(&type->parameters.first, by->members);
     }
     VEC_EACH(member, &unit->members) {
         shift_id(&member->name, by->text);
@@ -267,6 +268,10 @@ static bool choose_winners(Linker *linker, const char *const *names, GError **er
         inherit_roles(winner, symbol);
         if (winner->linkage == IR_DECLARED)
             merge_declarations(winner, symbol);
+        else if (winner != symbol && !winner->alias)
+            vec_push(&program->declarations,
+                     (IrDeclaration){linker->meaning[id], symbol->unit, symbol->type,
+                                     symbol->position, symbol->size, symbol->layout});
     }
     return true;
 }
@@ -444,6 +449,8 @@ static void drop_losers(Linker *linker)
     }
     VEC_EACH(function, &program->functions)
         function->symbol = ids[function->symbol];
+    VEC_EACH(declaration, &program->declarations)
+        declaration->symbol = ids[declaration->symbol];
     VEC_EACH(relocation, &program->relocations)
         relocation->target = ids[meaning[relocation->target]];
     VEC_EACH(inst, &program->insts)

@@ -42,8 +42,12 @@ static const char *check_type(const Verifier *verifier, IrTypeId id)
     const IrProgram *program = verifier->program;
     const IrType *type = &program->types.items[id];
     if (type->kind > IR_TYPE_OTHER || type->name >= program->text.count ||
-        type->base >= program->types.count || !fits(type->members, program->members.count))
+        type->base >= program->types.count || !fits(type->members, program->members.count) ||
+        !fits(type->parameters, program->members.count))
         return "an ID is out of range";
+    IR_EACH(at, type->parameters)
+        if (program->members.items[at].type >= program->types.count)
+            return "a parameter's ID is out of range";
     IR_EACH(at, type->members) {
         const IrMember *member = &program->members.items[at];
         if (member->name >= program->text.count || member->type >= program->types.count)

@@ -171,6 +171,18 @@ static void name_static_local(Unit *unit, IrSymbol *symbol, const char *name)
     }
 }
 
+static IrLayout layout_of(Unit *unit, LLVMTypeRef type)
+{
+    IrLayout layout = {.array = LLVMGetTypeKind(type) == LLVMArrayTypeKind};
+    while (LLVMGetTypeKind(type) == LLVMArrayTypeKind)
+        type = LLVMGetElementType(type);
+    layout.element_size = (uint32_t)MIN(unit_size_of(unit, type), UINT32_MAX);
+    layout.element_class = LLVMGetTypeKind(type) == LLVMStructTypeKind || !layout.element_size
+                               ? IR_BYTES
+                               : unit_shape_of(unit, type).class;
+    return layout;
+}
+
 static void add_variable(Unit *unit, LLVMValueRef global)
 {
     IrSymbol *symbol = add_symbol(unit, global);
@@ -178,6 +190,7 @@ static void add_variable(Unit *unit, LLVMValueRef global)
         return;
     symbol->flags |= variable_flags(global);
     symbol->size = unit_size_of(unit, LLVMGlobalGetValueType(global));
+    symbol->layout = layout_of(unit, LLVMGlobalGetValueType(global));
     LLVMMetadataRef node = debug_variable(unit, global);
     if (!node) {
         if (symbol->linkage == IR_STATIC && !(symbol->flags & IR_SYMBOL_UNNAMED))

@@ -143,6 +143,19 @@ static IrRange lower_members(Unit *unit, LLVMMetadataRef type)
     return range.count ? range : (IrRange){0};
 }
 
+/* The list opens with the result. */
+static IrRange lower_parameters(Unit *unit, LLVMMetadataRef function)
+{
+    unsigned count = 0;
+    g_autofree LLVMMetadataRef *nodes = source_list(unit, base_of(unit, function), &count);
+    IrRange range = {unit->program->members.count, 0};
+    for (; range.count + 1 < count; range.count++) {
+        IrMember parameter = {.type = mention(unit, nodes[range.count + 1])};
+        vec_push(&unit->program->members, parameter);
+    }
+    return range.count ? range : (IrRange){0};
+}
+
 /* DWARF lists all dimensions in one type. Returns an element of the outermost. */
 static IrTypeId lower_element(Unit *unit, LLVMMetadataRef array)
 {
@@ -203,6 +216,7 @@ static IrType describe(Unit *unit, LLVMMetadataRef node)
     case TAG_SUBROUTINE:
         type.kind = IR_TYPE_FUNCTION;
         type.base = mention(unit, source_child(unit, base_of(unit, node), 0));
+        type.parameters = lower_parameters(unit, node);
         break;
     default:
         type.kind = derived_kind(tag);

@@ -24,6 +24,7 @@ static const EventShape EVENTS[] = {
     {"post", PART_NEEDED, PART_NEVER, PART_NEVER},
     {"atomic", PART_NEEDED, PART_NEVER, PART_NEVER},
     {"manage", PART_NEEDED, PART_NEVER, PART_NEVER},
+    {"must_check", PART_NEVER, PART_NEVER, PART_NEVER},
     /* Persistent memory: see docs/pmem.md. */
     {"flush", PART_NEEDED, PART_NEEDED, PART_NEVER},
     {"drain", PART_NEVER, PART_NEVER, PART_NEVER},

@@ -4,6 +4,7 @@
 #include "pmem/branches.h"
 
 #include "base/map.h"
+#include "bounds/nest.h"
 #include "ir/values.h"
 
 #include <math.h>
@@ -22,35 +23,13 @@ static const Odds NO_ODDS = {-1, true};
 struct Branches {
     Facts *facts;
     const IrProgram *program;
-    IrBlockId *heads; /* By block: of its innermost loop. */
-    uint32_t *depths; /* By block: how many loops it is in. */
-    Bitmap looked_at; /* Functions whose loops are known. */
+    Nest nest;
     Bitmap returning; /* Visits from which a return can be reached. */
     Bitmap marked;    /* Contexts whose such visits are known. */
     Map trips;        /* (context, head) to what the loop's own test counts. */
 };
 
 /* ---- The shape of the code ---- */
-
-/* Heads come in reverse postorder, so an inner loop is marked after those around it. */
-static void mark_loop(Branches *b, IrBlockId head)
-{
-    IdVec waiting = {0};
-    IR_EACH(edge, ir_block(b->program, head)->predecessors)
-        if (b->program->edges.items[edge] >= head)
-            vec_push(&waiting, b->program->edges.items[edge]);
-    while (waiting.count) {
-        IrBlockId block = vec_pop(&waiting);
-        if (block < head || b->heads[block] == head)
-            continue;
-        b->heads[block] = head;
-        b->depths[block]++;
-        IR_EACH(edge, ir_block(b->program, block)->predecessors)
-            if (block != head)
-                vec_push(&waiting, b->program->edges.items[edge]);
-    }
-    vec_free(&waiting);
-}
 
 static void mark_returning(Branches *b, ContextId context)
 {
@@ -72,13 +51,8 @@ static void mark_returning(Branches *b, ContextId context)
 
 static void look_at(Branches *b, ContextId context)
 {
-    IrFunctionId function = facts_context_function(b->facts, context);
-    if (!bitmap_has(&b->looked_at, function))
-        IR_EACH(block, ir_function(b->program, function)->blocks)
-            mark_loop(b, block);
     if (!bitmap_has(&b->marked, context))
         mark_returning(b, context);
-    bitmap_add(&b->looked_at, function);
     bitmap_add(&b->marked, context);
 }
 
@@ -307,7 +281,7 @@ static Odds is_true(const Branches *b, VisitId near, IrValue value, uint32_t ste
 static Odds leaves_loop(Branches *b, VisitId from, IrValue condition, Odds known)
 {
     const Visit *visit = facts_visit(b->facts, from);
-    IrBlockId head = b->heads[visit->block];
+    IrBlockId head = b->nest.blocks[visit->block].head;
     uint64_t key = map_key(visit->context, head);
     if (!known.guessed) {
         if (visit->block == head && known.chance > 0)
@@ -378,14 +352,15 @@ static Odds branch_odds(Branches *b, VisitId from, const IrInst *branch)
     const IrBlockId *next =
         &b->program->edges.items[ir_block(b->program, branch->block)->successors.first];
     bool doomed = is_doomed(b, from, next[0]);
-    bool leaves = b->depths[next[0]] < b->depths[branch->block];
-    bool other_leaves = b->depths[next[1]] < b->depths[branch->block];
+    bool leaves = b->nest.blocks[next[0]].depth < b->nest.blocks[branch->block].depth;
+    bool other_leaves = b->nest.blocks[next[1]].depth < b->nest.blocks[branch->block].depth;
     /* A loop's own test is no failure, even if `exit` comes next. */
-    if (doomed != is_doomed(b, from, next[1]) && b->heads[branch->block] != branch->block)
+    if (doomed != is_doomed(b, from, next[1]) &&
+        b->nest.blocks[branch->block].head != branch->block)
         return (Odds){doomed ? RARELY : 1 - RARELY, true};
     IrValue condition = ir_operand(b->program, branch, 0);
     Odds odds = is_true(b, from, condition, MOST_STEPS_BACK);
-    if (odds.guessed && b->heads[branch->block] != branch->block &&
+    if (odds.guessed && b->nest.blocks[branch->block].head != branch->block &&
         returns_error(b, next[0]) != returns_error(b, next[1]))
         return (Odds){returns_error(b, next[0]) ? RARELY : 1 - RARELY, true};
     if (leaves != other_leaves)
@@ -445,16 +420,13 @@ Branches *branches_new(Facts *facts)
 {
     const IrProgram *program = facts_program(facts);
     Branches *branches = g_new(Branches, 1);
-    *branches = (Branches){facts, program, .heads = g_new0(IrBlockId, program->blocks.count),
-                           .depths = g_new0(uint32_t, program->blocks.count)};
+    *branches = (Branches){facts, program, .nest = nest_find(program)};
     return branches;
 }
 
 void branches_free(Branches *branches)
 {
-    g_free(branches->heads);
-    g_free(branches->depths);
-    vec_free(&branches->looked_at);
+    nest_clear(&branches->nest);
     vec_free(&branches->returning);
     vec_free(&branches->marked);
     map_free(&branches->trips);

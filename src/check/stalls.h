@@ -1,0 +1,34 @@
+/* Causes for which a loop may not end. Like every search for a cause, this proves nothing. */
+#ifndef WHITHER_CHECK_STALLS_H
+#define WHITHER_CHECK_STALLS_H
+
+#include "bounds/trips.h"
+#include "check/search.h"
+
+/* What the calls of each context may do besides computing. */
+typedef struct {
+    Facts *facts;
+    Bitmap waiting;  /* They wait for input, for time or for another thread, or run unknown code. */
+    Bitmap stopping; /* They may end the process or jump away. */
+    Enterings entered;
+} Habits;
+
+enum {
+    HABIT_WAITS = 1 << 0,
+    HABIT_STOPS = 1 << 1
+};
+
+Habits habits_find(Facts *facts);
+void habits_clear(Habits *habits);
+uint32_t habits_of_call(Habits *habits, Point call);
+uint32_t habits_of_visit(Habits *habits, VisitId id);
+
+/* Each gives the finding's message and notes its steps, or returns null. */
+
+/* A round after which all that its branches read is as it was before. */
+const char *stalls_idle_round(Judge *judge, Habits *habits, const Rounds *rounds);
+
+/* A test that the loop's counter, or its input, can never make fail. */
+const char *stalls_missed_exit(Judge *judge, const Rounds *rounds);
+
+#endif
