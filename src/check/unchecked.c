@@ -81,6 +81,7 @@ static void carry(Tracker *tracker, Carrier next, IrValue to)
 {
     const IrInst *inst = ir_inst(tracker->program, to);
     if (tracker->carriers.count == MOST_CARRIERS || map_get(&tracker->seen, to) ||
+        inst->class != ir_inst(tracker->program, tracker->call)->class ||
         inst->bits != next.failure.bits || !allows(tracker, &next, to, FACT_RESULT))
         return;
     map_put(&tracker->seen, to, 1);
@@ -105,9 +106,7 @@ static void through_memory(Tracker *tracker, Carrier next, IrValue store)
         facts_object(tracker->judge->facts, target_set_at(written, 0).object)->kind != OBJECT_STACK;
     for (uint32_t i = 0; written && written->count <= MOST_TARGETS && i < written->count; i++)
         VEC_EACH(load, &tracker->loads[target_set_at(written, i).object])
-            if (memssa_may_change(memssa, store, *load) &&
-                ir_inst(tracker->program, *load)->class ==
-                    ir_inst(tracker->program, next.value)->class)
+            if (memssa_may_change(memssa, store, *load))
                 carry(tracker, next, *load);
 }
 

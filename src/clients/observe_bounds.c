@@ -64,13 +64,9 @@ static uint64_t *measure_heap(Facts *facts, const Profile *profile)
     return bytes;
 }
 
-void observe_bounds(Facts *facts, const Profile *profile, Comparison *comparison)
+static void check_heap(Facts *facts, Bounds *bounds, const Profile *profile, Comparison *comparison)
 {
     const IrProgram *program = profile->program;
-    g_autoptr(Bounds) bounds = bounds_new(facts);
-    VEC_EACH(seen, &profile->by_site.records)
-        if (seen->key.kind == PROFILE_SITE_LOOP && !overrides_hide(program, seen->key.function))
-            check_loop(bounds, profile, seen, comparison);
     g_autofree uint64_t *bytes = measure_heap(facts, profile);
     for (IrFunctionId id = 1; id < program->functions.count; id++) {
         Costs costs = bounds_function(bounds, id);
@@ -84,4 +80,16 @@ void observe_bounds(Facts *facts, const Profile *profile, Comparison *comparison
                                             .bound = amount_product(calls, costs.heap.most),
                                             .measured = bytes[id]});
     }
+}
+
+void observe_bounds(Facts *facts, const Profile *profile, Comparison *comparison)
+{
+    const IrProgram *program = profile->program;
+    g_autoptr(Bounds) bounds = bounds_new(facts);
+    VEC_EACH(seen, &profile->by_site.records)
+        if (seen->key.kind == PROFILE_SITE_LOOP && !overrides_hide(program, seen->key.function))
+            check_loop(bounds, profile, seen, comparison);
+    /* Where records are missing, so may be calls. */
+    if (!profile->unmapped && !profile->lost_calls)
+        check_heap(facts, bounds, profile, comparison);
 }

@@ -37,7 +37,7 @@ class ListingTest(ProjectTest):
                                r" +in share, called by main at main.c:11\n")
         self.assertRegex(text, r"(?m)^main.c:5:11: warning: .* \[possible null-dereference\]$")
         self.assertRegex(text, r"(?m)^ +1\. main.c:4:\d+: .*malloc")
-        self.assertRegex(text, r"(?m)^2 findings\.")
+        self.assertRegex(text, r"(?m)^2 findings; 1 with the same cause\.")
         self.assertNotIn("\033", text)
 
     def test_totals_add_up(self):

@@ -19,13 +19,15 @@ class Declarations(ProjectTest):
     def mismatches(self, declaration, use):
         self.write("defines.c", DEFINITIONS)
         self.write("uses.c", f"{declaration}\nint main(void) {{\n    return (int){use};\n}}\n")
-        found = self.json("check", "--kind", "type-mismatch", "uses.c", "defines.c", "--", "-std=gnu89", status=None)
+        found = self.json("check", "--kind", "type-mismatch", "uses.c", "defines.c",
+                          "--", "-std=gnu89", status=None)
         return found["findings"]
 
     def test_declarations_that_agree_are_quiet(self):
         self.assertEqual(self.mismatches(
-            "extern long total; extern char name[]; extern const int table[100]; extern struct point origin;"
-            "extern union { char c; long l; } either; typedef struct point Point; int area(Point *);"
+            "extern long total; extern char name[]; extern const int table[100];"
+            "extern struct point origin; extern union { char c; long l; } either;"
+            "typedef struct point Point; int area(Point *);"
             "long widen(); int old(int, double);",
             "(total + name[0] + table[1] + either.c + area(&origin) + widen(2L) + old(1, 2))"), [])
 
@@ -44,6 +46,8 @@ class Declarations(ProjectTest):
         ]:
             with self.subTest(declaration):
                 [found] = self.mismatches(declaration, use)
-                self.assertEqual((found["file"], found["line"], found["verdict"]), ("uses.c", line, "certain"))
+                self.assertEqual((found["file"], found["line"]), ("uses.c", line))
+                self.assertEqual(found["verdict"], "certain")
                 self.assertIn(words, found["message"])
-                self.assertEqual([(s["file"], s["line"]) for s in found["steps"]], [("defines.c", defined)])
+                self.assertEqual([(s["file"], s["line"]) for s in found["steps"]],
+                                 [("defines.c", defined)])

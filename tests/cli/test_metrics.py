@@ -12,9 +12,12 @@ class Metrics(ProjectTest):
         rows = self.measure("""
             int straight(int x) { return abs(x) + 1; }
             int logic(int a, int b) { if (a && b) return 1; return a || b ? 2 : 3; }
-            int cases(int x) { switch (x) { case 1: case 2: return 5; case 3: return 6; } return 0; }
-            int scopes(int n) { for (int i = 0; i < n; i++) { char b[9]; if (puts(b)) break; } return n; }
-            int listed(int n, ...) { va_list l; va_start(l, n); n = va_arg(l, int); va_end(l); return n; }
+            int cases(int x) { switch (x) { case 1: case 2: return 5; default: break; }
+                               switch (x) { case 3: return 6; } return 0; }
+            int scopes(int n) { for (int i = 0; i < n; i++) { char b[9]; if (puts(b)) break; }
+                                return n; }
+            int listed(int n, ...) { va_list l; va_start(l, n); n = va_arg(l, int);
+                                     va_end(l); return n; }
         """)
         self.assertEqual({name: row["complexity"] for name, row in rows.items()},
                          {"straight": 1, "logic": 5, "cases": 3, "scopes": 3, "listed": 1})
@@ -50,10 +53,11 @@ class Metrics(ProjectTest):
             static void all(void) { either(); many(); copy(); }
             int main(void) { all(); lines(); asked(); }
         """)
-        self.assertEqual([rows[name]["heap"]["bytes"] for name in ("either", "many", "copy", "all")],
-                         [30, 16000, 4, 16034])
+        heaps = [rows[name]["heap"]["bytes"] for name in ("either", "many", "copy", "all")]
+        self.assertEqual(heaps, [30, 16000, 4, 16034])
         causes = [rows[name]["heap"]["cause"] for name in ("lines", "asked", "main")]
-        self.assertEqual([(cause["kind"], cause["line"]) for cause in causes[:2]], [("loop", 5), ("size", 6)])
+        self.assertEqual([(cause["kind"], cause["line"]) for cause in causes[:2]],
+                         [("loop", 5), ("size", 6)])
         self.assertIn(causes[2], causes[:2])
         self.assertEqual(rows["copy"]["without_source"], ["strdup"])
 
@@ -93,14 +97,16 @@ class Metrics(ProjectTest):
             void *kept;
             static int order(const void *a, const void *b) { kept = malloc(1); return a < b; }
             static void sort(void) { int v[3] = {0}; qsort(v, 3, sizeof *v, order); }
-            static void retry(void) { setjmp(again); kept = malloc(1); if (getchar()) longjmp(again, 1); }
+            static void retry(void) { setjmp(again); kept = malloc(1);
+                                      if (getchar()) longjmp(again, 1); }
             int main(void) { sort(); retry(); }
         """)
         self.assertEqual([rows[name]["heap"]["cause"]["kind"] for name in ("sort", "retry")],
                          ["callback", "longjmp"])
 
     def test_the_options_select_and_refuse(self):
-        self.assertEqual(list(self.measure("int f(void) { return 1; } int main(void) {}", "--function", "f")), ["f"])
+        rows = self.measure("int f(void) { return 1; } int main(void) {}", "--function", "f")
+        self.assertEqual(list(rows), ["f"])
         self.assertIn("f at a.c:1, never called", self.whither("metrics", "a.c").stdout)
         self.assertIn("--fast", self.whither("metrics", "--fast", "a.c", status=2).stderr)
 
@@ -127,6 +133,6 @@ class Metrics(ProjectTest):
                     kept = malloc(50);
             }
         """)
-        found = self.json("observe", "a.c", "--models", "lies.model", "--run", "9", status=1)["contradictions"]
-        self.assertEqual({c["kind"]: c["value"] for c in found if c["kind"] in ("trips", "heap")},
-                         {"trips": "10", "heap": "450"})
+        found = self.json("observe", "a.c", "--models", "lies.model", "--run", "9", status=1)
+        values = {c["kind"]: c.get("value") for c in found["contradictions"]}
+        self.assertEqual((values["trips"], values["heap"]), ("10", "450"))

@@ -8,7 +8,7 @@ static int twice(int x)
 
 static int half(int x)
 {
-    return (int)(x / 2);
+    return x / 2;
 }
 
 static int (*const commands[])(int) = {twice, half};
