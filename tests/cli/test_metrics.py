@@ -41,6 +41,29 @@ class Metrics(ProjectTest):
             [(3, True, 10), (4, True, 25000), (5, True, 4999), (6, False, None), (7, True, 10),
              (8, True, None), (9, True, 0)])
 
+    def test_loops_that_may_not_end_are_not_proved_to(self):
+        loops = [
+            "for (unsigned i = 0; i <= n; i++);",
+            "for (g = 0; g < 500; g++) back();",
+            "for (int i = 0; i < 500; i++) if (rand()) i--;",
+            "for (unsigned char i = 0; big[i]; i++);",
+            "for (int x = (int)n; x; x >>= 1);",
+            "for (g = 0; g < 500; g++) *p = 0;",
+            "for (unsigned i = 0; i != n; i++) n++;",
+            "for (int i = 0; i < 500;) { int old = i; i += 2; i = old; }",
+            "for (int i = 0; i < 500;) if (rand()) i++; else i = 0;",
+            "for (unsigned lo = 0, hi = 99; lo <= hi;) {"
+            " unsigned mid = (lo + hi) / 2; if (rand()) lo = mid + 1; else hi = mid - 1; }",
+        ]
+        rows = self.measure("""
+            int g, *p = &g; unsigned char big[300];
+            static void back(void) { g--; }
+            int main(void) {
+                unsigned n = (unsigned)mrand48();
+                fread(big, 1, sizeof big, stdin);
+        """ + "".join(f"if (getchar()) {loop}\n" for loop in loops) + "}")
+        self.assertEqual([loop["ends"] for loop in rows["main"]["loops"]], [False] * len(loops))
+
     def test_the_heap_is_sizes_times_trips_and_calls(self):
         rows = self.measure("""
             void *kept;
