@@ -12,7 +12,7 @@ from pathlib import Path
 
 from . import corpus, table
 from .process import Failed, progress
-from .trial import Setup, Trial
+from .trial import Setup, SoloTrial, Trial
 from .trials import TRIALS
 
 
@@ -42,8 +42,16 @@ def download_folder() -> Path:
     return Path(os.environ.get("WHITHER_BENCH_DIR") or cache / "whither-bench").resolve()
 
 
-def run_trial(trial: Trial, setup: Setup, names: list[str]) -> bool:
+def print_table(caption: str, rows: list[table.Row]) -> None:
+    print(f"\n{caption}\n\n{table.markdown(rows)}", flush=True)
+
+
+def run_trial(trial: Trial | SoloTrial, setup: Setup, names: list[str]) -> bool:
     """Prints the trial's table. A program that fails costs only its own row."""
+    if isinstance(trial, SoloTrial):
+        with tempfile.TemporaryDirectory() as scratch:
+            print_table(trial.caption, trial.measure(setup, Path(scratch)))
+        return True
     trial.prepare(setup)
     rows = []
     for name in names:
@@ -57,7 +65,7 @@ def run_trial(trial: Trial, setup: Setup, names: list[str]) -> bool:
         except Failed as error:
             progress(f"{name}: {error}")
     if rows:
-        print(f"\n{trial.caption}\n\n{table.markdown(rows)}", flush=True)
+        print_table(trial.caption, rows)
     return {row["Program"] for row in rows} == set(names)
 
 

@@ -19,3 +19,10 @@ class Trial:
     measure: Callable[[Setup, Path, Path], Row | list[Row]]
     # Fetches the trial's tools, so that a missing one is reported before anything is measured.
     prepare: Callable[[Setup], object] = lambda setup: None
+
+
+@dataclass(frozen=True)
+class SoloTrial:
+    """One that makes its own programs."""
+    caption: str
+    measure: Callable[[Setup, Path], list[Row]]  # Called with an empty scratch folder.
