@@ -254,6 +254,12 @@ typedef struct {
     ValueId first, second, result;
 } Computation;
 
+typedef struct {
+    ObjectId object;
+    uint32_t size;
+    Range starts;
+} TableRead;
+
 struct Flow {
     const IrProgram *program;
 
@@ -291,6 +297,8 @@ struct Flow {
     Bitmap ever_many;
     Map chain_objects;  /* The same by (site, chain). */
     ContentId *initial; /* By object. */
+    Interner table_reads;
+    IdVec table_values; /* By table read. */
     Map object_sets;    /* From TargetSet.id to an IdSet of objects, plus one. */
     Map forgettings;
 
@@ -389,6 +397,7 @@ ValueId globals_address(Flow *flow, IrSymbolId id, int64_t offset);
 bool globals_is_constant(const Flow *flow, ObjectId object);
 bool globals_is_tracked(const Flow *flow, ObjectId object);
 ContentId globals_initial(Flow *flow, ObjectId object);
+ValueId globals_read_table(Flow *flow, ObjectId object, Range starts, uint32_t size);
 Memory globals_at_start(Flow *flow);
 
 /* states.c. Null for a widening asks for a join. */

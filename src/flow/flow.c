@@ -70,6 +70,7 @@ static Flow *start(const IrProgram *program, Points *points, const FlowOptions *
         .functions = g_new0(FlowFunction, program->functions.count),
         .activations = g_ptr_array_new(),
         .initial = g_new0(ContentId, points_object_count(points)),
+        .table_reads = INTERNER_OF(TableRead),
         .target_sets = points_target_sets(points),
     };
     find_uses(flow);
@@ -217,7 +218,8 @@ void flow_free(Flow *flow)
                    &flow->set_traits};
     for (size_t i = 0; i < G_N_ELEMENTS(maps); i++)
         map_free(maps[i]);
-    Interner *interners[] = {&flow->maps, &flow->clone_names, &flow->chains, &flow->allocations};
+    Interner *interners[] = {&flow->maps, &flow->clone_names, &flow->chains, &flow->allocations,
+                             &flow->table_reads};
     for (size_t i = 0; i < G_N_ELEMENTS(interners); i++)
         interner_free(interners[i]);
     void *arrays[] = {flow->operands,
@@ -225,6 +227,7 @@ void flow_free(Flow *flow)
                       flow->functions,
                       flow->refined.items,
                       flow->initial,
+                      flow->table_values.items,
                       flow->visits.items,
                       flow->block_visits,
                       flow->forks.items,

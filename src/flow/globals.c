@@ -2,7 +2,8 @@
 #include "flow/engine.h"
 
 enum {
-    MOST_RELOCATIONS = 150
+    MOST_RELOCATIONS = 150,
+    CELLS_PER_WORK = 16
 };
 
 static const IrSymbol *symbol_of(const Flow *flow, ObjectId object)
@@ -81,6 +82,55 @@ ContentId globals_initial(Flow *flow, ObjectId object)
     if (!flow->initial[object])
         flow->initial[object] = build(flow, symbol_of(flow, object));
     return flow->initial[object];
+}
+
+static bool is_relocated(const Flow *flow, const IrSymbol *symbol, uint64_t start, uint32_t size)
+{
+    const IrRelocation *all = flow->program->relocations.items;
+    uint32_t low = symbol->relocations.first;
+    for (uint32_t high = low + symbol->relocations.count; low < high;) {
+        uint32_t middle = low + (high - low) / 2;
+        if (all[middle].offset < start + size)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low > symbol->relocations.first && all[low - 1].offset + all[low - 1].size > start;
+}
+
+static int64_t number_at(const Flow *flow, const IrSymbol *symbol, uint64_t start, uint32_t size)
+{
+    uint64_t word = 0;
+    for (uint32_t i = 0; i < size; i++) {
+        uint64_t at = start + (flow->program->big_endian ? i : size - 1 - i);
+        word =
+            word << 8 |
+            (at < symbol->bytes.count ? flow->program->bytes.items[symbol->bytes.first + at] : 0);
+    }
+    return (int64_t)word;
+}
+
+static ValueId scan_table(Flow *flow, const IrSymbol *symbol, Range starts, uint32_t size)
+{
+    uint64_t step = MAX(starts.stride, 1);
+    flow->steps += (uint64_t)(starts.high - starts.low) / step / CELLS_PER_WORK;
+    Number all = number_empty(size * 8);
+    for (uint64_t at = (uint64_t)starts.low; at <= (uint64_t)starts.high; at += step) {
+        if (at + size > symbol->size || is_relocated(flow, symbol, at, size))
+            return VALUE_ANY;
+        Number cell = number_of(size * 8, number_at(flow, symbol, at, size));
+        all = number_join(&all, &cell);
+    }
+    return value_of_number(flow->values, &all);
+}
+
+/* The integers in a constant, from its bytes. This serves where it is too large for a content. */
+ValueId globals_read_table(Flow *flow, ObjectId object, Range starts, uint32_t size)
+{
+    uint32_t read = interner_add(&flow->table_reads, &(TableRead){object, size, starts});
+    if (read > flow->table_values.count)
+        vec_push(&flow->table_values, scan_table(flow, symbol_of(flow, object), starts, size));
+    return flow->table_values.items[read - 1];
 }
 
 Memory globals_at_start(Flow *flow)

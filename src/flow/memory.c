@@ -146,10 +146,14 @@ static ValueId load_from(Frame *frame, Pointee pointee, uint64_t size, ValueKind
     if (!content || size > CONTENT_END / 2)
         return memory_unknown(flow, area);
     Range starts = pointee_starts(pointee, size, memory_size(frame, area).high);
-    if (range_is_empty(starts) || !memory_reaches_end(starts, size))
-        return range_is_empty(starts)
-                   ? 0
-                   : content_read(flow->values, content, starts, (uint32_t)size, kind);
+    if (range_is_empty(starts))
+        return 0;
+    if (!memory_reaches_end(starts, size)) {
+        ValueId value = content_read(flow->values, content, starts, (uint32_t)size, kind);
+        bool from_table = value == VALUE_ANY && kind == KIND_INT && size <= sizeof(int64_t) &&
+                          !area_is_clone(flow, area) && globals_is_constant(flow, area);
+        return from_table ? globals_read_table(flow, area, starts, (uint32_t)size) : value;
+    }
     /* Far offsets are read where they would be written: at the end. */
     int64_t last = CONTENT_END - (int64_t)size;
     starts = range_extend(range_progression(starts), MIN(starts.low, last - LAST_BYTES), last);

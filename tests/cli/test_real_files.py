@@ -129,9 +129,17 @@ class SizeTest(ProjectTest):
                     unsigned i = (unsigned)count % {size};
                     use(rows[i].key + *rows[i].value + rows[i].call());
                 }}"""
-        (large, (low, high)), (small, exact) = map(self.outcome, map(program, (100000, 14)))
-        self.assertEqual((large, exact), (small, [3, 10]))
-        self.assertTrue(low <= 3 and high >= 10, "the numbers of a large table may be vaguer")
+        large, small = map(self.outcome, map(program, (100000, 14)))
+        self.assertEqual(large, small)
+        self.assertEqual(large[1], [3, 10])
+
+    def test_a_generated_table_of_numbers(self):
+        numbers = ",".join(str(i % 7 - 2) for i in range(100000))
+        _, values = self.outcome(f"""
+            void use(int);
+            static const short numbers[100100] = {{ {numbers}, 9 }};
+            int main(int count, char **words) {{ use(*(numbers + (unsigned)count % 100100)); }}""")
+        self.assertEqual(values, [-2, 9])
 
     def test_a_very_long_function(self):
         def program(lines):
