@@ -15,6 +15,7 @@ void heap_expect(size_t size)
 {
     if (size < 2 * HUGE_PAGE)
         return;
+    mallopt(M_MXFAST, 0); /* Or each large request first tidies all the small blocks. */
     mallopt(M_TRIM_THRESHOLD, -1);
     mallopt(M_MMAP_THRESHOLD, OWN_MAPPING_SIZE);
     mallopt(M_MMAP_MAX, 0);

@@ -85,27 +85,37 @@ static uint32_t hash_of(const void *sets, IdSet set)
     return ((const IdSets *)sets)->records.items[set].hash;
 }
 
+static bool is_set(const void *sets, IdSet set, const void *key)
+{
+    const Record *old = &((const IdSets *)sets)->records.items[set];
+    const Record *wanted = key;
+    return old->length == wanted->length &&
+           memcmp(old->chunks, wanted->chunks, old->length * sizeof *old->chunks) == 0;
+}
+
+/* The products do not wait for each other. Each chunk tells its place, so their order is known. */
+static uint32_t hash_chunks(const uint64_t *chunks, uint32_t length)
+{
+    uint64_t sum = 0;
+    for (uint32_t i = 0; i < length; i++)
+        sum += hash_mix(0, chunks[i] ^ chunks[i] >> 29);
+    return (uint32_t)hash_mix(0, sum);
+}
+
 static IdSet intern(IdSets *sets, const uint64_t *chunks, uint32_t length)
 {
     if (!length)
         return 0;
     slots_reserve(&sets->slots, sets->records.count - 1, hash_of, sets);
-    uint64_t hash = 0;
-    for (uint32_t i = 0; i < length; i++)
-        hash = hash_mix(hash, chunks[i] ^ chunks[i] >> 32);
-    size_t bytes = length * sizeof *chunks;
-    uint32_t *slot = slots_at(&sets->slots, (uint32_t)hash);
-    for (; *slot; slot = slots_next(&sets->slots, slot)) {
-        const Record *old = &sets->records.items[*slot];
-        if (old->hash == (uint32_t)hash && old->length == length &&
-            memcmp(old->chunks, chunks, bytes) == 0)
-            return *slot;
-    }
-    Record record = {arena_copy(&sets->arena, chunks, bytes), length, 0, (uint32_t)hash};
+    Record record = {chunks, length, 0, hash_chunks(chunks, length)};
+    uint32_t *slot = slots_find(&sets->slots, record.hash, is_set, sets, &record);
+    if (*slot)
+        return slots_id(&sets->slots, slot);
+    record.chunks = arena_copy(&sets->arena, chunks, length * sizeof *chunks);
     for (uint32_t i = 0; i < length; i++)
         record.size += (uint32_t)__builtin_popcount((uint32_t)chunks[i]);
     vec_push(&sets->records, record);
-    return *slot = sets->records.count - 1;
+    return slots_fill(&sets->slots, slot, record.hash, sets->records.count - 1);
 }
 
 static uint64_t *scratch(IdSets *sets, uint32_t length)
@@ -201,6 +211,16 @@ IdSet idset_union(IdSets *sets, IdSet a, IdSet b)
     return cached(sets, UNION, MIN(a, b), MAX(a, b));
 }
 
+/* In pairs, so that each member is copied a logarithmic number of times. */
+IdSet idset_union_all(IdSets *sets, IdVec *parts)
+{
+    ids_sort_unique(parts);
+    for (uint32_t step = 1; step < parts->count; step *= 2)
+        for (uint32_t i = 0; i + step < parts->count; i += 2 * step)
+            parts->items[i] = idset_union(sets, parts->items[i], parts->items[i + step]);
+    return parts->count ? parts->items[0] : 0;
+}
+
 IdSet idset_minus(IdSets *sets, IdSet a, IdSet b)
 {
     if (a == b || !a || !b)
@@ -213,7 +233,7 @@ IdSet idset_intersect(IdSets *sets, IdSet a, IdSet b)
     return idset_minus(sets, a, idset_minus(sets, a, b));
 }
 
-IdSet idset_without(IdSets *sets, IdSet set, const Bitmap *dropped)
+static IdSet compute_without(IdSets *sets, IdSet set, const Bitmap *dropped)
 {
     Record record = sets->records.items[set];
     uint64_t *out = scratch(sets, record.length);
@@ -228,6 +248,18 @@ IdSet idset_without(IdSets *sets, IdSet set, const Bitmap *dropped)
             out[length++] = chunk;
     }
     return changed ? intern(sets, out, length) : set;
+}
+
+IdSet idset_without(IdSets *sets, IdSet set, IdFilter *dropped)
+{
+    __auto_type entry = &dropped->known[set % G_N_ELEMENTS(dropped->known)];
+    if (entry->set == set && entry->version == dropped->version) {
+        sets->work += sets->records.items[set].length; /* Budgets do not depend on this cache. */
+        return entry->rest;
+    }
+    entry->set = set;
+    entry->version = dropped->version;
+    return entry->rest = compute_without(sets, set, &dropped->ids);
 }
 
 bool idset_has(const IdSets *sets, IdSet set, uint32_t id)

@@ -20,6 +20,22 @@ static inline bool bitmap_has(const Bitmap *bitmap, uint32_t id)
     return id / 32 < bitmap->count && (bitmap->items[id / 32] >> id % 32 & 1);
 }
 
+/* IDs to take out of sets, with the latest results of doing so. Zeroed is empty. */
+typedef struct {
+    Bitmap ids;
+    uint32_t version;
+    struct {
+        uint32_t version;
+        IdSet set, rest;
+    } known[512];
+} IdFilter;
+
+static inline void idfilter_add(IdFilter *filter, uint32_t id)
+{
+    bitmap_add(&filter->ids, id);
+    filter->version++;
+}
+
 IdSets *idsets_new(void);
 void idsets_free(IdSets *sets);
 
@@ -33,9 +49,10 @@ IdSet idset_of(IdSets *sets, uint32_t id);
 IdSet idset_from(IdSets *sets, IdVec *ids);
 
 IdSet idset_union(IdSets *sets, IdSet a, IdSet b);
+IdSet idset_union_all(IdSets *sets, IdVec *parts); /* Overwrites `parts`. */
 IdSet idset_minus(IdSets *sets, IdSet a, IdSet b);
 IdSet idset_intersect(IdSets *sets, IdSet a, IdSet b);
-IdSet idset_without(IdSets *sets, IdSet set, const Bitmap *dropped);
+IdSet idset_without(IdSets *sets, IdSet set, IdFilter *dropped);
 
 bool idset_has(const IdSets *sets, IdSet set, uint32_t id);
 uint32_t idset_size(const IdSets *sets, IdSet set);

@@ -6,7 +6,8 @@
 
 #include <stdint.h>
 
-typedef struct {
+/* Without padding, a third more slots fit the processor's caches. */
+typedef struct __attribute__((packed, aligned(4))) {
     uint64_t key;
     uint32_t value;
 } MapSlot;

@@ -88,8 +88,11 @@ static void print_notes(const Run *run, const GPtrArray *notes)
 static bool load(Run *run, GError **error)
 {
     g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
-    run->program =
-        front_load_sources(&run->options->front, &run->loaded, notes, &run->sources, error);
+    const Options *options = run->options;
+    FrontOptions front = options->front;
+    front.skips_digest =
+        !options->command->build && !options->runs && !options->profiles && !options->calibration;
+    run->program = front_load_sources(&front, &run->loaded, notes, &run->sources, error);
     if (run->program)
         print_notes(run, notes);
     if (run->program && run->options->calibration) {
@@ -343,6 +346,10 @@ bool run_command(const Options *options, bool *found, GError **error)
     *found = run.found;
     if (ok && options->stats)
         print_stats(&run);
+#ifndef __SANITIZE_ADDRESS__
+    /* Taking the facts apart is slow, and the process is about to end. */
+    run.facts = run.thorough = NULL;
+#endif
     run_clear(&run);
     return ok;
 }

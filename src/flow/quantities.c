@@ -9,9 +9,9 @@ enum {
 
 static const Wide UNBOUNDED = (Wide)1 << 80;
 
-static Quantity offsets_of(const Value *pointer)
+static Progression offsets_of(const Value *pointer)
 {
-    Quantity all = quantity_between(UNBOUNDED, -UNBOUNDED);
+    Progression all = {UNBOUNDED, -UNBOUNDED, 1};
     for (uint32_t i = 0; i < pointer->count; i++) {
         Range own = pointer->pointees[i].offsets;
         all.low = MIN(all.low, own.low <= -POINTEE_FAR / 2 ? -UNBOUNDED : own.low);
@@ -23,15 +23,14 @@ static Quantity offsets_of(const Value *pointer)
 Quantity quantity_in_full(const Flow *flow, ValueId id, uint32_t bits, bool is_signed)
 {
     const Value *value = flow_value(flow, id);
-    Quantity quantity = offsets_of(value);
+    Progression all = offsets_of(value);
     bool natural = true;
     if (!value->count) {
         Number number = value_number(flow->values, id, bits);
-        Progression all =
-            is_signed ? range_progression(number_signed(&number)) : number_unsigned(&number);
-        quantity = quantity_between(all.low, all.high);
+        all = is_signed ? range_progression(number_signed(&number)) : number_unsigned(&number);
         natural = range_is_empty(number.halves[0]);
     }
+    Quantity quantity = quantity_between(all.low, all.high);
     if (!value->bounds || (value->flags & VALUE_UNSET) || value->bits != bits)
         return quantity;
     VEC_EACH(stored, value_bounds(flow->values, id)) {

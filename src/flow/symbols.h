@@ -16,7 +16,15 @@ typedef struct {
 /* quantities.c */
 static inline Quantity quantity_between(Wide low, Wide high)
 {
-    return (Quantity){low, high, {0}};
+    /* Cleared piece by piece: for the whole, GCC uses an instruction that is slow to start. */
+    Quantity quantity;
+    quantity.low = low;
+    quantity.high = high;
+    quantity.bounds.count = 0;
+#pragma GCC unroll 4
+    for (unsigned i = 0; i < MOST_BOUNDS; i++)
+        quantity.bounds.items[i] = (Bound){0};
+    return quantity;
 }
 
 /* A pointer gives its offsets. */

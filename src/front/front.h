@@ -9,7 +9,8 @@ typedef struct {
     char **flags;  /* For the compiler; may be null. */
     const char *main_file; /* Which program to take where several files define main. */
     unsigned jobs;
-    bool marks; /* Keep what clang folds away, as IR_MARK. It takes longer. */
+    bool marks;        /* Keep what clang folds away, as IR_MARK. It takes longer. */
+    bool skips_digest; /* No profile will be matched, so bitcode need not be digested. */
     bool use_cache;
     bool show_progress;
 } FrontOptions;

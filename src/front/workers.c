@@ -42,6 +42,7 @@ typedef struct {
     unsigned count, running, finished;
     Cache *cache;
     CompileOptions compile;
+    bool skips_digest;
     GError *error;
     const Job *failed; /* The first that did. */
 } Pool;
@@ -97,7 +98,8 @@ static bool work(const Pool *pool, const Job *job, GError **error)
                           : compile_and_lower(source, pool->compile, &compilation, error);
     if (!unit)
         return false;
-    unit->source_digest = digest_unit(source, &compilation);
+    if (source->kind != SOURCE_LLVM || !pool->skips_digest)
+        unit->source_digest = digest_unit(source, &compilation);
     if (!write_answer(job->answer, compilation.rejected, unit))
         return fail(error, "%s: cannot hand over its code: %s", source->name, g_strerror(errno));
     g_autoptr(GBytes) answer =
@@ -234,6 +236,7 @@ static void run_jobs(Pool *pool, GPtrArray *queue, const FrontOptions *options, 
 {
     (void)signal(SIGCHLD, SIG_DFL); /* If it was inherited as ignored, wait would tell nothing. */
     g_autoptr(Server) server = share_clang ? compile_start_server() : NULL;
+    pool->skips_digest = options->skips_digest;
     pool->compile = (CompileOptions){options->marks, server};
     g_ptr_array_sort(queue, largest_first);
     unsigned width = CLAMP(options->jobs, 1, MAX_JOBS);

@@ -108,23 +108,11 @@ IdSet answers_places(Points *points, IrValue value)
     if (!(pointer.node & PRIVATE) && lanes_of(points, value) == 1)
         return solver_places(points->solver, pointer);
     IdVec nodes = nodes_of(points, value);
-    IdVec places = {0};
-    Bitmap seen = {0};
-    IdSet previous = 0;
-    VEC_EACH(node, &nodes) {
-        IdSet set = solver_places(points->solver, (Pointer){*node, pointer.path});
-        IDSET_EACH(place, points->sets, set == previous ? 0 : set) {
-            if (!bitmap_has(&seen, place.id))
-                vec_push(&places, place.id);
-            bitmap_add(&seen, place.id);
-        }
-        previous = set;
-    }
-    IdSet result = idset_from(points->sets, &places);
+    VEC_EACH(node, &nodes)
+        *node = solver_places(points->solver, (Pointer){*node, 0});
+    IdSet places = idset_union_all(points->sets, &nodes);
     vec_free(&nodes);
-    vec_free(&places);
-    vec_free(&seen);
-    return result;
+    return solver_moved(points->solver, places, pointer.path);
 }
 
 const TargetSet *points_targets(Points *points, IrValue value, PointsFilter filter)

@@ -116,7 +116,7 @@ static void join(Solver *solver, uint32_t id, uint32_t object)
      * so that a call can name those that the program itself brings there. */
     if (!is_cloud(object) && !(id == CLOUD_UNKNOWN && (state->flags & SOLVER_CODE)))
         VEC_EACH(place, &state->places)
-            bitmap_add(&cloud->covered, *place);
+            idfilter_add(&cloud->covered, *place);
     if (cloud->accessed)
         connect_member(solver, id, object);
     if (!is_callable(solver, object))

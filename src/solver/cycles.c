@@ -5,7 +5,9 @@
 
 static const IdVec *successors(void *graph, uint32_t node)
 {
-    return &node_state(graph, node)->edges;
+    static const IdVec none = {0};
+    const Solver *solver = graph;
+    return solver->leaders.items[node] == node ? &node_state(solver, node)->edges : &none;
 }
 
 /* Points each edge at a leader, and drops loops and repeats. */
@@ -56,7 +58,7 @@ static void absorb(Solver *solver, Node leader, Node node)
     vec_free(&from->edges);
     vec_free(&from->uses);
     into->accessed |= from->accessed;
-    from->leader = leader;
+    solver->leaders.items[node] = leader;
 }
 
 static void merge(Solver *solver, const Node *members, uint32_t count)
@@ -74,9 +76,9 @@ static void merge(Solver *solver, const Node *members, uint32_t count)
 
 static void append_to_order(Solver *solver, Node node)
 {
-    NodeState *state = node_state(solver, node);
-    if (state->leader != node)
+    if (solver->leaders.items[node] != node)
         return;
+    NodeState *state = node_state(solver, node);
     state->rank = solver->order.count;
     vec_push(&solver->order, node);
     if (state->set != state->done)

@@ -44,7 +44,7 @@ void solver_free(Solver *solver)
         vec_free(&cloud->callable);
         vec_free(&cloud->calls);
         vec_free(&cloud->has_call);
-        vec_free(&cloud->covered);
+        vec_free(&cloud->covered.ids);
     }
     idsets_free(solver->sets);
     interner_free(&solver->places);
@@ -52,6 +52,7 @@ void solver_free(Solver *solver)
     interner_free(&solver->shapes);
     interner_free(&solver->cell_keys);
     vec_free(&solver->nodes);
+    vec_free(&solver->leaders);
     vec_free(&solver->objects);
     vec_free(&solver->cells);
     map_free(&solver->moved);
@@ -64,7 +65,7 @@ void solver_free(Solver *solver)
     vec_free(&solver->traces);
     vec_free(&solver->trace_starts);
     vec_free(&solver->scratch);
-    vec_free(&solver->unpooled);
+    vec_free(&solver->unpooled.ids);
     g_free(solver);
 }
 
@@ -72,18 +73,11 @@ Node solver_add_nodes(Solver *solver, uint32_t count)
 {
     Node first = solver->nodes.count;
     for (Node node = first; node < first + count; node++) {
-        vec_push(&solver->nodes, (NodeState){.leader = node, .rank = solver->order.count});
+        vec_push(&solver->nodes, (NodeState){.rank = solver->order.count});
+        vec_push(&solver->leaders, node);
         vec_push(&solver->order, node);
     }
     return first;
-}
-
-Node graph_leader(Solver *solver, Node node)
-{
-    NodeState *nodes = solver->nodes.items;
-    while (nodes[node].leader != node)
-        node = nodes[node].leader = nodes[nodes[node].leader].leader;
-    return node;
 }
 
 void graph_mark_dirty(Solver *solver, Node node)

@@ -35,7 +35,6 @@ typedef struct {
 
 typedef struct {
     IdSet set, done;
-    Node leader;   /* Itself, unless a cycle was collapsed into another node. */
     uint32_t rank; /* Position in `order`. */
     bool accessed; /* Some use visits each place. Merely passing a wide set on costs little. */
     IdVec edges;
@@ -78,7 +77,7 @@ typedef struct {
     bool accessed;       /* Until then its members' cells are left unconnected. */
     IdVec members, callable, calls;
     Bitmap has_call;
-    Bitmap covered; /* Places of members. */
+    IdFilter covered; /* Places of members. */
 } Cloud;
 
 typedef struct {
@@ -103,6 +102,7 @@ struct Solver {
     IdSets *sets;
     Interner places, paths, shapes, cell_keys;
     VEC(NodeState) nodes;
+    IdVec leaders; /* By node: itself, unless a cycle was collapsed into another node. */
     VEC(ObjectState) objects;
     VEC(Cell) cells;
     Cloud clouds[CLOUD_END];
@@ -116,8 +116,8 @@ struct Solver {
     VEC(Trace) traces;
     IdVec trace_starts; /* Once sorted by `to`. */
     IdVec scratch;
-    uint32_t widest; /* Sets with more places are pooled. */
-    Bitmap unpooled; /* Clouds, tokens, and code: pooling it would save nothing and blur calls. */
+    uint32_t widest;   /* Sets with more places are pooled. */
+    IdFilter unpooled; /* Clouds, tokens, and code: pooling it would save nothing and blur calls. */
     uint64_t work, reorder_at, edge_count, collapses;
 };
 
@@ -136,8 +136,15 @@ static inline bool is_cloud(uint32_t object)
     return object < CLOUD_END;
 }
 
+static inline Node graph_leader(Solver *solver, Node node)
+{
+    Node *leaders = solver->leaders.items;
+    while (leaders[node] != node)
+        node = leaders[node] = leaders[leaders[node]];
+    return node;
+}
+
 /* graph.c */
-Node graph_leader(Solver *solver, Node node);
 void graph_mark_dirty(Solver *solver, Node node);
 void graph_flow(Solver *solver, Node to, IdSet places);
 void graph_add_edge(Solver *solver, Node from, Node to, Origin origin);

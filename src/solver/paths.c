@@ -37,10 +37,10 @@ PlaceId solver_place_id(Solver *solver, Place place)
     if (id > known) {
         vec_push(&object->places, id);
         if (place.object < FIRST_OBJECT || (object->flags & SOLVER_CODE))
-            bitmap_add(&solver->unpooled, id);
+            idfilter_add(&solver->unpooled, id);
         for (uint32_t cloud = CLOUD_UNKNOWN; cloud < CLOUD_END; cloud++)
             if (object->clouds >> cloud & 1)
-                bitmap_add(&solver->clouds[cloud].covered, id);
+                idfilter_add(&solver->clouds[cloud].covered, id);
     }
     return id;
 }

@@ -92,9 +92,9 @@ static void sets_match_masks(void **state G_GNUC_UNUSED)
 {
     GRand *random = g_rand_new_with_seed(2);
     IdSets *sets = idsets_new();
-    Bitmap dropped = {0};
-    bitmap_add(&dropped, keys[1]);
-    bitmap_add(&dropped, keys[8]);
+    IdFilter dropped = {0};
+    idfilter_add(&dropped, keys[1]);
+    idfilter_add(&dropped, keys[8]);
     for (uint32_t step = 0; step < 10000; step++) {
         uint32_t x = g_rand_int(random) % (1 << KEYS);
         uint32_t y = g_rand_int(random) % (1 << step % (KEYS + 1));
@@ -112,7 +112,7 @@ static void sets_match_masks(void **state G_GNUC_UNUSED)
         }
         assert_false(idset_next(&cursor));
     }
-    vec_free(&dropped);
+    vec_free(&dropped.ids);
     idsets_free(sets);
     g_rand_free(random);
 }
