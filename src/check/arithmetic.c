@@ -382,6 +382,32 @@ static bool is_bit_pattern(const Judge *judge, IrValue site)
            constant <= spans_of_type(bits, false).high;
 }
 
+/* Whether the source or the result is used as bits, and not as a number: `flags & ~MASK`, or
+ * `read(...) != sizeof header`. */
+static bool is_about_bits(const Judge *judge, IrValue site)
+{
+    const IrProgram *program = judge->program;
+    const IrInst *mark = ir_inst(program, site);
+    IrValue source = code_operand(program, site, 0);
+    const IrInst *inst = ir_inst(program, source);
+    bool bitwise = inst->op >= IR_AND && inst->op <= IR_XOR;
+    if (ABS(mark->number) < inst->bits) {
+        Fact fact = facts_value(judge->facts, (Point){.inst = site}, 0);
+        Range all = fact.exists && fact.has_number ? number_signed(&fact.number) : range_of(-1);
+        return bitwise && all.low >= 0 && all.high >> ABS(mark->number) == 0;
+    }
+    for (IrValue next = site + 1; !bitwise && next < code_terminator(program, mark->block); next++) {
+        const IrInst *user = ir_inst(program, next);
+        if (user->op == IR_COMPARE || (user->op >= IR_AND && user->op <= IR_XOR))
+            return (user->op != IR_COMPARE || user->detail <= IR_NE) &&
+                   (code_mentions(program, code_operand(program, next, 0), source) ||
+                    code_mentions(program, code_operand(program, next, 1), source));
+        if (user->op == IR_ASSIGN || user->op > IR_LOAD)
+            break;
+    }
+    return bitwise;
+}
+
 static void try_mark(Judge *judge, IrValue site)
 {
     IrMark mark = ir_inst(judge->program, site)->detail;
@@ -390,7 +416,7 @@ static void try_mark(Judge *judge, IrValue site)
     else if (mark != IR_MARK_CONVERSION)
         operation_try(judge, &(Operation){FOLDED[mark].kind, site, .describe = describe_folded},
                       always_fails);
-    else if (!is_bit_pattern(judge, site))
+    else if (!is_bit_pattern(judge, site) && !is_about_bits(judge, site))
         try_bounds(judge, CHECK_NARROWING, site, describe_conversion);
 }
 

@@ -274,7 +274,7 @@ void durability_check(Checker *checker)
                  checker_wants(checker, CHECK_PM_UNLOGGED_STORE);
     bool pointers = checker_wants(checker, CHECK_PM_VOLATILE_POINTER);
     g_autoptr(Tiers) tiers = paths || pointers ? tiers_new(checker->facts) : NULL;
-    if (!tiers || !(tiers_in_program(tiers) & TIER_PERSISTENT))
+    if (!tiers || !tiers_asks_for(tiers, TIER_PERSISTENT))
         return;
     Durability d = {checker, checker->program, checker->facts, .tiers = tiers};
     index_objects(&d);

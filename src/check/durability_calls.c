@@ -10,7 +10,7 @@ enum {
     SMALL_FUNCTION = 120, /* Instructions. It is followed for the sake of what it returns. */
     MOST_PASSES = 1000,
     BUDGET = 1500000,     /* Steps of the engine, */
-    MOST_WORK = 300000000 /* and words of terms and lists. */
+    MOST_WORK = 150000000 /* and words of terms and lists. */
 };
 
 static Cursor cursor_at(Durability *d, Point point, const Part *part)

@@ -141,6 +141,7 @@ static void add_dirty(Durability *d, Dirties *dirties, Dirty dirty, uint32_t mos
 {
     Dirty *last = NULL;
     uint32_t alike = 0;
+    d->terms.work += dirties->count;
     VEC_EACH(old, dirties) {
         if (old->site != dirty.site || old->chain != dirty.chain || old->targets != dirty.targets ||
             old->flushed != dirty.flushed || old->unmapped != dirty.unmapped)
@@ -174,7 +175,7 @@ static void join_dirty(Durability *d, ListId *own, ListId other, bool widen)
     list_open(d, *own, &dirties);
     uint32_t count;
     const Dirty *others = list_items(d, other, &count);
-    for (uint32_t i = 0; i < count; i++)
+    for (uint32_t i = 0; i < count && !durability_is_spent(d); i++)
         add_dirty(d, &dirties, others[i],
                   widen || dirties.count >= MOST_DIRTY ? MOST_DIRTY_PER_SITE : UINT32_MAX, widen);
     list_close(d, own, &dirties);

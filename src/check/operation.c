@@ -30,7 +30,9 @@ static VisitId find_certain(const Judge *judge, IdVec *calls)
     VEC_EACH(outcome, &judge->outcomes)
         vec_push(outcome->fails == ANSWER_ALWAYS ? &failing : &passing,
                  context_of(judge, outcome->visit));
-    ContextId context = call_strings_separate(judge->facts, &failing, &passing, calls);
+    /* Where calls are merged, a context may exist only because a flag or a callee was confused. */
+    bool trusted = !passing.count || !judge->blurred.count;
+    ContextId context = trusted ? call_strings_separate(judge->facts, &failing, &passing, calls) : 0;
     vec_free(&failing);
     vec_free(&passing);
     return context ? first_visit(judge, ANSWER_ALWAYS, context) : 0;

@@ -304,6 +304,9 @@ static bool report_uses(Tracker *tracker)
     const char *callee = phrase_callee(phrases, tracker->call);
     bool repeats = tracker->sign == FAILURE_NULL &&
                    checker_wants(tracker->judge->checker, CHECK_NULL_DEREFERENCE);
+    /* In a large program, saying it twice would only double the list. */
+    if (repeats && tracker->judge->blurred.count)
+        return tracker->uses.count;
     vec_sort(&tracker->uses, compare_uses, NULL);
     bool doubted = false;
     VEC_EACH(found, &tracker->uses) {

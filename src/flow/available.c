@@ -6,13 +6,14 @@
 #include <string.h>
 
 enum {
-    MOST_SHOWN = 48,
+    MOST_SHOWN = 64,
     MOST_LOOP_INSTS = 8000 /* A longer loop is taken to change everything. */
 };
 
 typedef enum {
     SHOWN_VALUE,
     SHOWN_LENGTH,
+    SHOWN_SET,    /* These bytes have been read or written. */
     SHOWN_INSIDE, /* These bytes are within one block. */
     SHOWN_LIVE
 } ShownKind;
@@ -73,6 +74,11 @@ static void give_number(Finder *finder, IrValue value)
     *number_of_value(finder, value) = interner_add(&finder->operations, &operation);
 }
 
+static IdSet objects_in(Flow *flow, const TargetSet *set)
+{
+    return set->unknown ? flow_with(flow, areas_in(flow, set), 0) : areas_in(flow, set);
+}
+
 static uint32_t traits_of(Flow *flow, IdSet objects)
 {
     uint32_t traits = map_get(&flow->set_traits, objects);
@@ -84,16 +90,13 @@ static uint32_t traits_of(Flow *flow, IdSet objects)
         bool foreign = !id.id || object->kind >= OBJECT_LIBRARY || object->library_sets ||
                        (object->kind == OBJECT_GLOBAL && !object->size);
         traits |= foreign && !idset_has(flow->sets, flow->arguments_text, id.id) ? HAS_LIBRARY : 0;
-        traits |= object->racy ? HAS_RACY | (object->freed ? HAS_RACY_BLOCK : 0) : 0;
+        traits |= object->racy ? HAS_RACY : 0;
         traits |= object->shared && object->written ? HAS_SHARED : 0;
     }
+    if (idset_intersect(flow->sets, objects, objects_in(flow, points_background_frees(flow->points))))
+ traits |= HAS_RACY_BLOCK;
     map_put(&flow->set_traits, objects, traits);
     return traits;
-}
-
-static IdSet objects_in(Flow *flow, const TargetSet *set)
-{
-    return set->unknown ? flow_with(flow, areas_in(flow, set), 0) : areas_in(flow, set);
 }
 
 /* A size of zero has no end. With `whole`, the root is the pointer before any indexing. */
@@ -144,6 +147,11 @@ static bool is_freed(const Finder *finder, const Shown *shown, const Shown *free
            idset_intersect(finder->flow->sets, shown->objects, freed->objects);
 }
 
+static bool may_change(G_GNUC_UNUSED const Finder *finder, const Shown *shown, G_GNUC_UNUSED const Shown *by)
+{
+    return shown->kind != SHOWN_SET && shown->kind != SHOWN_INSIDE;
+}
+
 static const Model *model_of(const Flow *flow, const IrInst *call)
 {
     ObjectId callee = points_symbol_object(flow->points, ir_direct_callee(flow->program, call));
@@ -180,7 +188,7 @@ static void pass(Finder *finder, IrValue value)
     if (inst->op == IR_ASM || inst->op == IR_FENCE ||
         (inst->flags & (IR_ATOMIC | IR_RETURNS_TWICE | IR_PARTIAL)) ||
         (inst->op == IR_LOAD && (inst->flags & IR_VOLATILE))) {
-        finder->shown.count = 0;
+        drop_if(finder, may_change, NULL);
     } else if (inst->op == IR_CALL) {
         pass_call(finder, value);
     } else if (inst->op != IR_LOAD) {
@@ -202,8 +210,7 @@ static Shown *find(Finder *finder, const Shown *like)
 {
     VEC_EACH(shown, &finder->shown) {
         if (shown->kind != like->kind || shown->root != like->root ||
-            (like->kind <= SHOWN_LENGTH &&
-             (shown->start != like->start || shown->end != like->end)))
+            (like->kind <= SHOWN_SET && (shown->start != like->start || shown->end != like->end)))
             continue;
         Shown found = *shown;
         memmove(shown, shown + 1, (size_t)(&vec_last(&finder->shown) - shown) * sizeof found);
@@ -219,7 +226,7 @@ static void show(Finder *finder, Shown shown)
                                            ir_function_of(finder->flow->program, shown.value));
     uint32_t unstable =
         (shown.kind == SHOWN_LIVE ? HAS_RACY_BLOCK : HAS_RACY) | (concurrent ? HAS_SHARED : 0);
-    if (shown.kind != SHOWN_INSIDE && (shown.traits & unstable))
+    if (shown.kind != SHOWN_INSIDE && shown.kind != SHOWN_SET && (shown.traits & unstable))
         return;
     if (finder->shown.count == MOST_SHOWN)
         memmove(finder->shown.items, finder->shown.items + 1, --finder->shown.count * sizeof shown);
@@ -235,6 +242,11 @@ static void reuse(Finder *finder, uint64_t key, IrValue earlier)
 
 static void note_validity(Finder *finder, IrValue value, Shown place)
 {
+    place.kind = SHOWN_SET;
+    if (find(finder, &place))
+        bitmap_add(&finder->flow->shown_set, value);
+    else
+        show(finder, place);
     place.kind = SHOWN_INSIDE;
     Shown *inside = find(finder, &place);
     if (inside && inside->start <= place.start && place.end <= inside->end)

@@ -235,8 +235,11 @@ static ValueId run_instruction(Frame *frame, IrValue value, uint32_t at)
                                    : evaluate_instruction(frame, value, operands);
     if (flow->options.thorough && inst->op >= IR_LOAD && inst->op <= IR_CALL)
         operands[inst->operands.count] = hazards_take(frame);
-    if (flow->options.thorough && inst->op == IR_LOAD && *entry && (flow_value(flow, *entry)->flags & VALUE_UNSET))
-        return accesses_trust(frame, value, *entry, operands[1]);
+    if (flow->options.thorough && inst->op == IR_LOAD && *entry && (flow_value(flow, *entry)->flags & VALUE_UNSET)) {
+        ValueId trusted = accesses_trust(frame, value, *entry, operands[1]);
+        *entry = bitmap_has(&flow->shown_set, value) ? trusted : *entry;
+        return trusted;
+    }
     return *entry;
 }
 

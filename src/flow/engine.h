@@ -281,7 +281,7 @@ struct Flow {
     Map counter_steps;         /* By phi. */
     Bitmap passes_counter;     /* Phis within loops that a counter goes through. */
     Map earlier; /* From a load, or (operand, call) for a string's length, to an equal value. */
-    Bitmap shown_inside, shown_live; /* Accesses that an earlier one vouches for. */
+    Bitmap shown_inside, shown_live, shown_set; /* Accesses that an earlier one vouches for. */
     Map set_traits;
     ObjectId arguments;   /* The list that main is given. */
     IdSet arguments_text; /* The strings of the command line, which the library leaves alone. */

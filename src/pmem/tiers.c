@@ -186,6 +186,18 @@ uint32_t tiers_in_program(const Tiers *tiers)
     return tiers->all;
 }
 
+bool tiers_asks_for(const Tiers *tiers, uint32_t tier)
+{
+    for (ObjectId id = 1; id < facts_object_count(tiers->facts); id++) {
+        const Object *object = facts_object(tiers->facts, id);
+        if ((tiers->by_object[id] & tier) &&
+            (object->kind != OBJECT_HEAP || !(tiers->by_object[id] & TIER_DRAM) ||
+             facts_callees(tiers->facts, (Point){.inst = object->site})->count == 1))
+            return true;
+    }
+    return false;
+}
+
 uint32_t tiers_of_object(const Tiers *tiers, ObjectId object)
 {
     return tiers->by_object[object];

@@ -18,6 +18,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tiers, tiers_free)
 /* Those of all objects together. */
 uint32_t tiers_in_program(const Tiers *tiers);
 
+/* Whether the program evidently gets such memory: not only by a call through a pointer that may,
+ * among other things, be `mmap` with flags that are not known. */
+bool tiers_asks_for(const Tiers *tiers, uint32_t tier);
+
 uint32_t tiers_of_object(const Tiers *tiers, ObjectId object);
 
 /* Zero for an empty set. */

@@ -228,6 +228,11 @@ const TargetSet *points_frees(Points *points, IrFunctionId function)
                               POINTS_WRITE);
 }
 
+const TargetSet *points_background_frees(Points *points)
+{
+    return points_frees(points, points->summaries->concurrent);
+}
+
 const TargetSet *points_unknown_effects(Points *points)
 {
     return points_effects(points, points->summaries->outside, true);

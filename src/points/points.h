@@ -95,6 +95,7 @@ bool points_is_recursive(const Points *points, IrFunctionId function);
 /* See facts.h. */
 const TargetSet *points_library_reads(Points *points, IrValue call);
 const TargetSet *points_background_reads(Points *points);
+const TargetSet *points_background_frees(Points *points);
 
 const TargetSet *points_escaped(const Points *points);
 
