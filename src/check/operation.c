@@ -32,7 +32,8 @@ static VisitId find_certain(const Judge *judge, IdVec *calls)
                  context_of(judge, outcome->visit));
     /* Where calls are merged, a context may exist only because a flag or a callee was confused. */
     bool trusted = !passing.count || !judge->blurred.count;
-    ContextId context = trusted ? call_strings_separate(judge->facts, &failing, &passing, calls) : 0;
+    ContextId context =
+        trusted ? call_strings_separate(judge->facts, &failing, &passing, calls) : 0;
     vec_free(&failing);
     vec_free(&passing);
     return context ? first_visit(judge, ANSWER_ALWAYS, context) : 0;
@@ -71,13 +72,29 @@ static bool is_doubtful(const Judge *judge, const Operation *operation, bool cer
                       (!certain && operation_is_blurred(judge, operation->site)));
 }
 
+/* In merged calls, a number of which nothing is known says more about the analysis than the code.
+ */
+static bool is_lost(const Judge *judge, const Operation *operation)
+{
+    const IrInst *inst = ir_inst(judge->program, operation->site);
+    if (!operation_is_blurred(judge, operation->site) || inst->op > IR_MARK ||
+        !inst->operands.count || operation->kind == CHECK_UNINITIALIZED)
+        return false;
+    Fact fact = facts_value(judge->facts, (Point){.inst = operation->site},
+                            inst->op >= IR_SDIV && inst->op <= IR_UREM);
+    return fact.has_number && number_is_any(&fact.number);
+}
+
 /* Gives the verdict, and the visit that shows it best. */
 static VisitId decide(Judge *judge, const Operation *operation, Suspect *suspect)
 {
     Finding *finding = &suspect->finding;
     VisitId sure = first_visit(judge, ANSWER_ALWAYS, 0);
     VisitId certain = sure ? find_certain(judge, &finding->context) : 0;
-    VisitId visit = certain ? certain : sure ? sure : find_possible(judge, operation);
+    VisitId visit = certain                     ? certain
+                    : sure                      ? sure
+                    : is_lost(judge, operation) ? 0
+                                                : find_possible(judge, operation);
     bool explained = visit && (!sure || find_cause(judge, operation, visit));
     if (!visit || (!explained && is_doubtful(judge, operation, certain))) {
         finding->verdict = VERDICT_UNPROVED;

@@ -70,7 +70,9 @@ static void count_operation(CheckResult *result, CheckKind kind, Verdict verdict
 
 static void count_entry(CheckResult *result, CheckEntry *entry)
 {
-    count_operation(result, entry->finding->kind, entry->finding->verdict);
+    /* One cause counts once. */
+    count_operation(result, entry->finding->kind,
+                    entry->repeats ? VERDICT_UNPROVED : entry->finding->verdict);
     result->remarks += check_is_remark(entry->finding->kind);
     if (!check_is_fault(entry->finding))
         return;

@@ -403,7 +403,8 @@ ContentId content_forgotten(Values *values, ContentId id)
     Builder builder;
     begin(&builder);
     for (const Piece *piece = content->pieces; piece < content->pieces + content->count; piece++)
-        append_piece(values, &builder, piece->end, unknown_like(values, piece->value, piece->value));
+        append_piece(values, &builder, piece->end,
+                     unknown_like(values, piece->value, piece->value));
     return finish(values, &builder);
 }
 
@@ -436,8 +437,10 @@ ContentId content_renamed(Values *values, ContentId id, const Renaming *renaming
     if (!content->notes)
         return result;
     Notes notes = *content_notes(values, id);
-    VEC_EACH(note, &notes)
+    VEC_EACH(note, &notes) {
         note->end = value_renamed(values, note->end, renaming);
+        note->cells = value_renamed(values, note->cells, renaming);
+    }
     return content_with_notes(values, result, &notes);
 }
 

@@ -32,7 +32,8 @@ typedef struct {
      * first zero. Otherwise the `size` bytes are set at `start` and at each such stride from it
      * that is before `end`. */
     uint32_t stride, size;
-    ValueId end; /* An offset, as a number of 64 bits. */
+    ValueId end;   /* An offset, as a number of 64 bits. */
+    ValueId cells; /* If not zero, the bytes that are set are all cells of this value. */
 } Note;
 
 enum {

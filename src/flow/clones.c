@@ -150,7 +150,8 @@ static void note_loss(Frame *frame, const State *state, AreaId clone)
 {
     Flow *flow = frame->flow;
     const Allocation *allocation = states_allocation(flow, state->memory, clone);
-    if (!allocation || !(allocation->flags & ALLOCATION_OWED))
+    if (!allocation || !(allocation->flags & ALLOCATION_OWED) ||
+        (area_is_symbol(flow, clone) && !handles_may_be(flow, allocation->extent, false, 64)))
         return;
     const Object *object = areas_object(flow, clone);
     bool hidden = object->escaped || object->racy || hides_pointers(flow, state->forgotten);
@@ -251,16 +252,19 @@ static AreaId claim(Flow *flow, Memory *taken, AreaId name)
 static uint32_t undisturbed(Flow *flow, uint32_t entry, uint32_t own, uint32_t assumed)
 {
     enum {
-        LIFETIME = ALLOCATION_MAY_BE_FREED | ALLOCATION_MAY_BE_LIVE | ALLOCATION_OWED | ALLOCATION_FREED_VAGUELY | ALLOCATION_MANY
+        LIFETIME = ALLOCATION_MAY_BE_FREED | ALLOCATION_MAY_BE_LIVE | ALLOCATION_OWED |
+                   ALLOCATION_FREED_VAGUELY | ALLOCATION_MANY
     };
     if (!entry || !own || !assumed || own == assumed)
         return entry;
     Allocation allocation = *(const Allocation *)interner_get(&flow->allocations, entry);
     Allocation before = *(const Allocation *)interner_get(&flow->allocations, own);
-    if (!(before.flags & (ALLOCATION_MAY_BE_LIVE | ALLOCATION_MAY_BE_FREED)) || before.flags >> ALLOCATION_STATE_SHIFT)
+    if (!(before.flags & (ALLOCATION_MAY_BE_LIVE | ALLOCATION_MAY_BE_FREED)) ||
+        before.flags >> ALLOCATION_STATE_SHIFT)
         return before.flags >> ALLOCATION_STATE_SHIFT ? entry : own;
     ContentId set = content_set_like(flow->values, allocation.content, before.content);
-    before.content = content_with_notes(flow->values, set, content_notes(flow->values, allocation.content));
+    before.content =
+        content_with_notes(flow->values, set, content_notes(flow->values, allocation.content));
     before.flags = (before.flags & LIFETIME) | (allocation.flags & ~LIFETIME);
     return interner_add(&flow->allocations, &before);
 }
@@ -273,11 +277,14 @@ static void transfer(Frame *frame, Sweep *sweep, State from, State *to)
     IdSet staying = idset_minus(flow->sets, from.written, moved);
     IDSET_EACH(area, flow->sets, staying) {
         uint32_t entry = renamed_entry(sweep, from.memory, area.id);
-        if (flow->options.thorough && area_is_clone(flow, area.id) && !idset_has(flow->sets, from.disturbed, area.id))
-            entry = undisturbed(flow, entry, states_get(flow, to->memory, area.id), states_get(flow, sweep->before, area.id));
+        if (flow->options.thorough && area_is_clone(flow, area.id) &&
+            !idset_has(flow->sets, from.disturbed, area.id))
+            entry = undisturbed(flow, entry, states_get(flow, to->memory, area.id),
+                                states_get(flow, sweep->before, area.id));
         to->memory = states_put(flow, to->memory, area.id, entry);
     }
-    to->disturbed = idset_union(flow->sets, to->disturbed, idset_intersect(flow->sets, from.disturbed, staying));
+    to->disturbed = idset_union(flow->sets, to->disturbed,
+                                idset_intersect(flow->sets, from.disturbed, staying));
     to->written = idset_union(flow->sets, to->written, staying);
     frame->activation->touched = idset_union(flow->sets, frame->activation->touched, staying);
     Renaming renaming = {new_name, .context = sweep};

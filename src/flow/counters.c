@@ -5,7 +5,7 @@
 #include "flow/symbols.h"
 
 enum {
-    MOST_COUNTERS = 4,
+    MOST_COUNTERS = 8,
     MOST_STEPS_BACK = 12,
     MOST_PATHS_BACK = 64
 };
@@ -49,15 +49,32 @@ static bool trace(Tracer *tracer, IrValue value, int64_t sum, unsigned depth, in
     return found;
 }
 
+static void find_addends(Flow *flow, const Plan *plan, IrValue value)
+{
+    const IrInst *inst = ir_inst(flow->program, value);
+    for (uint32_t i = 0; inst->op == IR_ADD && inst->class == IR_INT && inst->bits <= 64 && i < 2;
+         i++) {
+        const IrInst *phi = ir_inst(flow->program, flow_operand(flow, inst, i));
+        const BlockPlan *block = plan_block(plan, phi->block);
+        if (phi->op == IR_PHI && block->loop &&
+            plan->loops.items[block->loop].start == block->position &&
+            ir_inst(flow->program, flow_operand(flow, inst, !i))->op != IR_CONST)
+            map_put(&flow->addends, flow_operand(flow, inst, i), flow_operand(flow, inst, !i));
+    }
+}
+
 static void find_early_steps(Flow *flow, const Plan *plan, IrBlockId block)
 {
     IrRange insts = ir_block(flow->program, block)->insts;
     const IrInst *last = ir_inst(flow->program, insts.first + insts.count - 1);
-    const IrInst *test = ir_inst(flow->program, last->op == IR_BRANCH ? flow_operand(flow, last, 0) : 0);
-    for (IrValue value = insts.first; test->op == IR_COMPARE && value < insts.first + insts.count; value++) {
+    const IrInst *test =
+        ir_inst(flow->program, last->op == IR_BRANCH ? flow_operand(flow, last, 0) : 0);
+    for (IrValue value = insts.first; test->op == IR_COMPARE && value < insts.first + insts.count;
+         value++) {
         const IrInst *inst = ir_inst(flow->program, value);
-        if ((inst->op == IR_ADD || inst->op == IR_SUB) && inst->class == IR_INT && inst->bits <= 64 &&
-            bitmap_has(&flow->lasting, value) && flow_operand(flow, inst, 0) == flow_operand(flow, test, 0))
+        if ((inst->op == IR_ADD || inst->op == IR_SUB) && inst->class == IR_INT &&
+            inst->bits <= 64 && bitmap_has(&flow->lasting, value) &&
+            flow_operand(flow, inst, 0) == flow_operand(flow, test, 0))
             vec_push(&plan_block(plan, block)->early_steps, value);
     }
 }
@@ -66,6 +83,8 @@ void counters_plan(Flow *flow, const Plan *plan)
 {
     IR_EACH(block, plan->function->blocks)
         find_early_steps(flow, plan, block);
+    IR_EACH(value, plan->function->insts)
+        find_addends(flow, plan, value);
     for (LoopId id = 1; id < plan->loops.count; id++) {
         IrBlockId head = plan->order.items[plan->loops.items[id].start];
         IrValue first = ir_block(flow->program, head)->insts.first;
@@ -186,6 +205,48 @@ static const Bound *as_counter(const Flow *flow, ValueId id, AreaId own)
     return found;
 }
 
+/* The most that one trip adds to a sum, by the trip that has just ended; zero if it is no sum. */
+static Wide greatest_addend(Frame *frame, IrValue phi)
+{
+    Flow *flow = frame->flow;
+    IrValue addend = map_get(&flow->addends, phi);
+    ValueId seen = addend ? *frame_slot(frame, frame->values, addend) : 0;
+    if (!seen || flow_value(flow, seen)->count)
+        return 0;
+    const IrInst *inst = ir_inst(flow->program, addend);
+    uint32_t narrow =
+        inst->op == IR_ZEXT ? ir_inst(flow->program, flow_operand(flow, inst, 0))->bits : 0;
+    return narrow && narrow <= 16 ? 1 << narrow : quantity_of(flow, seen, inst->bits, true).high;
+}
+
+/* After the first trip, guesses that each sum grows no faster than the trips are counted. The guess
+ * is true now, and the fixpoint tests it. */
+void counters_bound_sums(Frame *frame, IrBlockId head, Arrival *arrival, const IdVec *symbols)
+{
+    Flow *flow = frame->flow;
+    IrValue first = ir_block(flow->program, head)->insts.first;
+    for (uint32_t i = 0; i < plan_block(frame->plan, head)->phi_count; i++) {
+        Wide addend = greatest_addend(frame, first + i);
+        uint32_t bits = ir_inst(flow->program, first + i)->bits;
+        for (uint32_t j = 0; addend > 0 && addend <= INT32_MAX && j < symbols->count; j++) {
+            int64_t count;
+            if (!symbols->items[j] || counters_step(flow, first + j) != 1 ||
+                flow_value(flow, arrival->phis[i])->count ||
+                !value_constant(flow->values, arrival->phis[j], &count) ||
+                count != (int32_t)count || count < 0)
+                continue;
+            Quantity sum = quantity_of(flow, arrival->phis[i], bits, true);
+            Bound bound = {{{symbols->items[j], (int32_t)addend}},
+                           (int64_t)(MIN(sum.high, INT64_MAX / 2) - addend * count),
+                           BOUND_SIGNED};
+            if (sum.high <= INT64_MAX / 2)
+                bounds_add(&sum.bounds, &bound);
+            ValueId bounded = quantity_onto(flow, &sum, arrival->phis[i], bits);
+            arrival->phis[i] = bounded ? bounded : arrival->phis[i];
+        }
+    }
+}
+
 /* Only what was written since the loop began can speak of its symbols. */
 void counters_go_round(Frame *frame, IrBlockId head, Arrival *arrival, Memory before,
                        const IdVec *symbols)
@@ -219,8 +280,7 @@ void counters_go_round(Frame *frame, IrBlockId head, Arrival *arrival, Memory be
 ValueId counters_pass(Frame *frame, IrValue phi, IrValue operand)
 {
     Flow *flow = frame->flow;
-    ValueId value =
-        frame_value(frame, operand);
+    ValueId value = frame_value(frame, operand);
     if (!symbols_in(flow, value))
         return value;
     value = symbols_refresh(frame, value);

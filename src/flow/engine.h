@@ -279,6 +279,7 @@ struct Flow {
     Bitmap refined;            /* Values that some state has known more about. */
     Bitmap wanted;             /* Values that get a symbol. */
     Map counter_steps;         /* By phi. */
+    Map addends;               /* From a phi that sums to what is added to it. */
     Bitmap passes_counter;     /* Phis within loops that a counter goes through. */
     Map earlier; /* From a load, or (operand, call) for a string's length, to an equal value. */
     Bitmap shown_inside, shown_live, shown_set; /* Accesses that an earlier one vouches for. */
@@ -481,6 +482,7 @@ static inline uint32_t handles_mark(const Flow *flow)
 
 const ModelProtocol *handles_protocol(const Flow *flow, AreaId area);
 AreaId handles_of(const Flow *flow, ValueId id);
+bool handles_may_be(const Flow *flow, ValueId id, bool is_pointer, uint32_t bits);
 void handles_forget(Frame *frame);
 
 /* available.c */

@@ -214,8 +214,8 @@ void flow_free(Flow *flow)
         vec_free(&visit->successors);
     }
     Map *maps[] = {&flow->merger_ids,  &flow->chain_objects, &flow->object_sets,
-                   &flow->forgettings, &flow->counter_steps, &flow->earlier,
-                   &flow->set_traits};
+                   &flow->forgettings, &flow->counter_steps, &flow->addends,
+                   &flow->earlier,     &flow->set_traits};
     for (size_t i = 0; i < G_N_ELEMENTS(maps); i++)
         map_free(maps[i]);
     Interner *interners[] = {&flow->maps, &flow->clone_names, &flow->chains, &flow->allocations,
@@ -244,7 +244,8 @@ void flow_free(Flow *flow)
                       flow->handle_objects.items,
                       flow->passes_counter.items,
                       flow->shown_inside.items,
-                      flow->shown_live.items, flow->shown_set.items};
+                      flow->shown_live.items,
+                      flow->shown_set.items};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_free(arrays[i]);
     VEC_EACH(loss, &flow->losses)

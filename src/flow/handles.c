@@ -81,12 +81,12 @@ ValueId handles_acquire(Application *a, const ModelStatement *statement, ValueId
 }
 
 /* The standard streams and their descriptors are no handles that the program acquired. */
-static bool may_be_handle(const Flow *flow, ValueId id, const IrInst *type)
+bool handles_may_be(const Flow *flow, ValueId id, bool is_pointer, uint32_t bits)
 {
     const Value *value = flow_value(flow, id);
-    if (type->class != IR_POINTER)
-        return type->bits > 64 ||
-               quantity_of(flow, id, type->bits, true).high > HIGHEST_STANDARD_DESCRIPTOR;
+    if (!is_pointer)
+        return bits > 64 ||
+               quantity_of(flow, id, bits, bits < 64).high > HIGHEST_STANDARD_DESCRIPTOR;
     bool may = value_pointer_flags(flow->values, id) & VALUE_ELSEWHERE;
     for (uint32_t i = 0; i < value->count; i++)
         may |= bitmap_has(&flow->handle_objects,
@@ -118,7 +118,8 @@ void handles_advance(Application *a, const ModelStatement *statement)
                      .fails = ANSWER_MAYBE, .vague = true};
     AreaId handle = handles_of(flow, id);
     if (handles_protocol(flow, handle) != protocol || !memory_allocation(a->frame, handle)) {
-        if (!may_be_handle(flow, id, ir_inst(flow->program, application_argument(a, operand - 1))))
+        const IrInst *type = ir_inst(flow->program, application_argument(a, operand - 1));
+        if (!handles_may_be(flow, id, type->class == IR_POINTER, type->bits))
             return;
         hazards_add(a->frame, &use, hazard);
         if (changes)

@@ -175,6 +175,12 @@ static bool judge_bounds(Frame *frame, const Use *use, Pointee at, Hazard *hazar
     AreaId area = (AreaId)at.block;
     const Object *object = areas_object(flow, area);
     bool clone = area_is_clone(flow, area);
+    /* A pool holds the program's own objects, but their sizes are not tracked. */
+    if (!clone && object->tiers) {
+        *hazard =
+            (Hazard){HAZARD_OUTSIDE, .fails = ANSWER_MAYBE, .vague = true, .offsets = at.offsets};
+        return true;
+    }
     if (is_absent(frame, area) ||
         (!clone && (object->kind >= OBJECT_LIBRARY || object->kind == OBJECT_VARARGS ||
                     object->kind == OBJECT_FUNCTION)))

@@ -225,6 +225,8 @@ static void unroll(Looper *looper, Arrivals *entry)
     for (uint32_t trips = 1;; trips++) {
         LoopRun before = looper->run;
         make_trip(looper, entry, entry);
+        for (uint32_t lane = 0; trips == 1 && looper->symbols.count && lane < entry->count; lane++)
+            counters_bound_sums(looper->frame, looper->head, &entry->items[lane], &looper->symbols);
         /* Once the names run out, the newest block is the one worth keeping apart. */
         if (trips % CLONE_VARIANTS == 0)
             age(looper, entry, memory);

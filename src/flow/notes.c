@@ -105,12 +105,37 @@ static void keep_text(Writing *w, const Note *note)
     if (write->certain && write->size.low && (write->text || w->zero) &&
         w->start.low >= note->start && quantity_below(w->frame, &w->start, 0, &end)) {
         end = write->text ? quantity_plus(w->frame, &w->end, -1) : w->start;
-        keep_note(&w->notes, (Note){note->start, 0, note->size, quantity_value(w->flow, &end, 64)});
+        keep_note(&w->notes,
+                  (Note){note->start, 0, note->size, quantity_value(w->flow, &end, 64), 0});
     }
 }
 
-static void keep_fill(Writing *w, const Note *note)
+/* The written value as a cell of an array that is filled without gaps; zero if it is none. */
+static ValueId as_cell(const Writing *w, uint32_t start)
 {
+    Range offsets = w->write->at.offsets;
+    int64_t size = (int64_t)w->write->size.low;
+    const Value *value = flow_value(w->flow, w->write->value);
+    bool fits = size && size == w->write->size.high && value->bits == size * 8 &&
+                value->kind < KIND_BYTES && offsets.stride % (uint64_t)size == 0 &&
+                (offsets.low - start) % size == 0;
+    return fits && !w->write->text && budget_is_exact(w->flow)
+               ? symbols_without(w->flow, w->write->value)
+               : 0;
+}
+
+static void keep_fill(Writing *w, const Note *old)
+{
+    Note changed = *old;
+    const Note *note = &changed;
+    ValueId cell = as_cell(w, old->start);
+    if (old->cells && w->end.high > old->start && w->start.low < end_of(w->flow, old).high + 1)
+        changed.cells =
+            cell && flow_value(w->flow, cell)->bits == flow_value(w->flow, old->cells)->bits
+                ? value_join(w->flow->values, old->cells, cell)
+                : 0;
+    if (changed.cells && !flow_value(w->flow, changed.cells)->bits)
+        changed.cells = 0;
     Quantity end = end_of(w->flow, note);
     bool dense = note->stride == note->size;
     Quantity next = dense ? w->end : quantity_plus(w->frame, &w->start, note->stride);
@@ -147,11 +172,11 @@ static void start_fill(Writing *w)
 {
     const Quantity *size = &w->write->size;
     int64_t stride = size->low == size->high ? stride_of(w) : 0;
-    Note note = {(uint32_t)w->start.low, 1, 1, 0};
+    Note note = {(uint32_t)w->start.low, 1, 1, .cells = as_cell(w, (uint32_t)w->start.low)};
     if (stride > size->high && stride < CONTENT_END) {
         Quantity next = quantity_plus(w->frame, &w->start, stride);
-        add_note(w->flow, &w->notes, (Note){note.start, (uint32_t)stride, (uint32_t)size->low, 0},
-                 &next);
+        add_note(w->flow, &w->notes,
+                 (Note){note.start, (uint32_t)stride, (uint32_t)size->low, 0, 0}, &next);
     } else if (stride || (quantity_exact(size) && size->low < size->high)) {
         add_note(w->flow, &w->notes, note, &w->end);
     }
@@ -167,7 +192,7 @@ static void start_text(Writing *w, ContentId before)
     Note note = {(uint32_t)first, .end = quantity_value(w->flow, &end, 64)};
     bool whole = w->write->text && w->start.low == w->start.high;
     if (whole)
-        keep_note(&w->notes, (Note){(uint32_t)w->start.low, 0, 1, note.end});
+        keep_note(&w->notes, (Note){(uint32_t)w->start.low, 0, 1, note.end, 0});
     Quantity size = quantity_plus(w->frame, &w->start, -first);
     Quantity from = quantity_between(first, first);
     Range bytes = range_make((Progression){first, w->start.high - 1, 1}, 0, CONTENT_END - 1);
@@ -200,9 +225,10 @@ ContentId notes_write(Frame *frame, ContentId before, ContentId after, const Wri
         start_text(&w, before);
     bool unset = content_may_be_unset(flow->values, after);
     VEC_EACH(note, old)
-        if (note->stride && unset && w.notes.count < MOST_NOTES)
+        if (note->stride && (unset || note->cells) && w.notes.count < MOST_NOTES)
             keep_fill(&w, note);
-    if (write->certain && unset && !w.placed && w.start.low == w.start.high)
+    if (write->certain && (unset || as_cell(&w, (uint32_t)w.start.low)) && !w.placed &&
+        w.start.low == w.start.high)
         start_fill(&w);
     return notes_attach(flow, after, &w.notes);
 }
@@ -214,6 +240,16 @@ static const Note *twin_of(const Notes *notes, const Note *note)
 {
     const Note *twin = find_note(notes, note);
     return twin || note->size ? twin : find_note(notes, &(Note){note->start, .size = 1});
+}
+
+/* A side without the note may have any cells where it would have to cover some. */
+static ValueId merged_cells(Flow *flow, const Note *note, const Note *twin, unsigned side,
+                            const Widening *widening)
+{
+    if (!twin || side || !note->cells || !twin->cells)
+        return 0;
+    ValueId both = value_merge(flow->values, note->cells, twin->cells, widening);
+    return flow_value(flow, both)->bits ? both : 0;
 }
 
 /* The end of such a note in a content that has none; zero if it would not hold. */
@@ -251,7 +287,8 @@ ContentId notes_merge(Flow *flow, ContentId merged, const ContentId sides[2],
             ends[!side] = twin ? twin->end : implied_end(flow, note, sides[!side], memories[!side]);
             if (ends[!side])
                 keep_note(&both, (Note){note->start, note->stride, note->size,
-                                        value_merge(flow->values, ends[0], ends[1], widening)});
+                                        value_merge(flow->values, ends[0], ends[1], widening),
+                                        merged_cells(flow, note, twin, side, widening)});
         }
     }
     return notes_attach(flow, merged, &both);
@@ -320,6 +357,19 @@ static ValueId settled_end(Frame *frame, ValueId end, const IdVec *symbols)
     return value_with_bounds(flow->values, end, 64, &bounds);
 }
 
+/* Where trips were unrolled, each cell has its own value, which is better than the note's. */
+static bool is_blended(const Flow *flow, ContentId id, uint32_t start, uint32_t end, uint32_t width)
+{
+    const Content *content = content_get(flow->values, id);
+    for (uint32_t i = 0, from = 0; i < content->count; from = content->pieces[i++].end) {
+        int64_t constant;
+        if (MIN(content->pieces[i].end, end) > MAX(from, start) + width &&
+            !value_constant(flow->values, content->pieces[i].value, &constant))
+            return true;
+    }
+    return false;
+}
+
 /* What a loop has surely filled goes into the pieces, where it outlasts any join. */
 void notes_leave_loop(Frame *frame, const IdVec *symbols)
 {
@@ -334,8 +384,14 @@ void notes_leave_loop(Frame *frame, const IdVec *symbols)
                 continue;
             note->end = settled_end(frame, note->end, symbols);
             Wide end = MIN(end_of(flow, note).low, CONTENT_END / 2);
-            if (note->stride == note->size && end > note->start)
+            uint32_t width = note->cells ? flow_value(flow, note->cells)->bits / 8 : 0;
+            if (width && end >= note->start + width &&
+                is_blended(flow, content, note->start, (uint32_t)end, width))
+                content = content_fill(flow->values, content, note->start,
+                                       (uint32_t)(end - (end - note->start) % width), note->cells);
+            else if (note->stride == note->size && end > note->start)
                 content = content_when_set(flow->values, content, note->start, (uint32_t)end);
+            note->cells = 0;
         }
         memory_put_content(frame, area.id, content_with_notes(flow->values, content, &notes));
     }

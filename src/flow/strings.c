@@ -135,7 +135,7 @@ ValueId strings_name_length(Frame *frame, IrValue site, uint32_t index, ValueId 
     Quantity characters = quantity_of(flow, named, 64, true);
     Quantity end = quantity_plus(frame, &characters, starts.low);
     annotate(frame, (AreaId)value->pointees[0].block,
-             (Note){(uint32_t)starts.low, 0, 1, quantity_value(flow, &end, 64)});
+             (Note){(uint32_t)starts.low, 0, 1, quantity_value(flow, &end, 64), 0});
     return named;
 }
 

@@ -317,6 +317,12 @@ ValueId symbols_assume(Frame *frame, uint32_t bits, ValueId a, Relation relation
     if (!((own->flags | flow_value(flow, kept)->flags) & VALUE_UNSET))
         kept = value_with_bounds(flow->values, kept, bits, value_bounds(flow->values, a));
     bool addresses = own->kind == KIND_POINTER || other->kind == KIND_POINTER;
+    if (relation == NUMBER_EQ && own->count && other->count &&
+        !((own->flags | other->flags) & (VALUE_UNSET | VALUE_STRAY)) &&
+        !(own->flags & other->flags & VALUE_NULL) &&
+        ((handles_of(flow, a) && !handles_may_be(flow, b, true, bits)) ||
+         (handles_of(flow, b) && !handles_may_be(flow, a, true, bits))))
+        return 0;
     bool is_signed = relation >= NUMBER_SLT && relation <= NUMBER_SGE;
     if (((own->flags | other->flags) & VALUE_UNSET) ||
         (addresses && (is_signed || !pointers_share_block(frame, a, b))))

@@ -95,6 +95,7 @@ void counters_enter(Frame *frame, IrBlockId head, Arrivals *arrivals, Memory bef
                     IdVec *symbols);
 void counters_go_round(Frame *frame, IrBlockId head, Arrival *arrival, Memory before,
                        const IdVec *symbols);
+void counters_bound_sums(Frame *frame, IrBlockId head, Arrival *arrival, const IdVec *symbols);
 ValueId counters_pass(Frame *frame, IrValue phi, IrValue operand);
 
 /* notes.c */

@@ -10,8 +10,8 @@ typedef struct {
     Flow *flow;
     IdVec waiting;
     IdVec *calls; /* By function: the direct calls of it. */
-    Map cells;    /* From a cell's key to its index in `stores`, plus one. */
-    VEC(IdVec) stores;
+    Map cells;    /* From a cell's key to its index in `values`, plus one. */
+    VEC(IdVec) values;
 } Search;
 
 static const IrInst *operand_of(const Flow *flow, const IrInst *inst, uint32_t index)
@@ -39,16 +39,17 @@ static uint64_t cell_key(const Flow *flow, const IrInst *access, uint32_t bits)
     return root->op == IR_INDEX ? 0 : hash_mix(hash_mix(hash_mix(1, owner), offset), bits);
 }
 
-static void note_store(Search *search, const IrInst *store)
+/* `value` is what the access reads or writes. */
+static void note_access(Search *search, const IrInst *access, IrValue value)
 {
-    uint64_t key = cell_key(search->flow, store, operand_of(search->flow, store, 1)->bits);
+    const IrInst *type = ir_inst(search->flow->program, value);
+    uint64_t key = type->class == IR_INT ? cell_key(search->flow, access, type->bits) : 0;
     if (key && !map_get(&search->cells, key)) {
-        vec_push(&search->stores, (IdVec){0});
-        map_put(&search->cells, key, search->stores.count);
+        vec_push(&search->values, (IdVec){0});
+        map_put(&search->cells, key, search->values.count);
     }
     if (key)
-        vec_push(&search->stores.items[map_get(&search->cells, key) - 1],
-                 flow_operand(search->flow, store, 1));
+        vec_push(&search->values.items[map_get(&search->cells, key) - 1], value);
 }
 
 static void want_index(Search *search, IrValue address)
@@ -114,10 +115,16 @@ static void note(Search *search, IrValue value)
     const IrInst *inst = ir_inst(flow->program, value);
     if (inst->op == IR_CALL)
         note_call(search, value);
-    if (inst->op == IR_STORE && operand_of(flow, inst, 1)->class == IR_INT)
-        note_store(search, inst);
+    /* In a large program, too many members look alike. */
+    if ((inst->op == IR_LOAD || inst->op == IR_STORE) && budget_is_small(flow))
+        note_access(search, inst, inst->op == IR_LOAD ? value : flow_operand(flow, inst, 1));
     if (inst->op == IR_INDEX)
         note_index(search, operand_of(flow, inst, 1), MOST_INDEX_STEPS);
+    /* As in `if (b <= INT_MAX - a) a + b`, or `if (a > b) a - b`. */
+    if (inst->op == IR_SUB && budget_is_small(flow) && operand_of(flow, inst, 1)->op != IR_CONST &&
+        operand_of(flow, inst, 0)->op != IR_TO_INT)
+        IR_EACH(at, inst->operands)
+            want(search, flow->operands[at]);
     if (inst->op == IR_SLOT && inst->operands.count)
         want(search, flow_operand(flow, inst, 0));
     if ((inst->op == IR_COPY || inst->op == IR_FILL) && operand_of(flow, inst, 2)->op != IR_CONST) {
@@ -154,12 +161,10 @@ static void want_sources(Search *search, IrValue value)
             if (inst->number + 1 < ir_inst(flow->program, *call)->operands.count)
                 want(search,
                      flow_operand(flow, ir_inst(flow->program, *call), (uint32_t)inst->number + 1));
-    /* In a large program, too many members look alike. */
-    uint32_t cell = inst->op == IR_LOAD && budget_is_small(flow)
-                        ? map_get(&search->cells, cell_key(flow, inst, inst->bits))
-                        : 0;
-    while (cell && search->stores.items[cell - 1].count)
-        want(search, vec_pop(&search->stores.items[cell - 1]));
+    uint32_t cell =
+        inst->op == IR_LOAD ? map_get(&search->cells, cell_key(flow, inst, inst->bits)) : 0;
+    while (cell && search->values.items[cell - 1].count)
+        want(search, vec_pop(&search->values.items[cell - 1]));
 }
 
 void wanted_find(Flow *flow)
@@ -171,10 +176,10 @@ void wanted_find(Flow *flow)
         want_sources(&search, vec_pop(&search.waiting));
     for (IrFunctionId id = 0; id < flow->program->functions.count; id++)
         vec_free(&search.calls[id]);
-    VEC_EACH(stores, &search.stores)
-        vec_free(stores);
+    VEC_EACH(values, &search.values)
+        vec_free(values);
     g_free(search.calls);
-    vec_free(&search.stores);
+    vec_free(&search.values);
     vec_free(&search.waiting);
     map_free(&search.cells);
 }
