@@ -155,7 +155,9 @@ static Move move_of(const Mover *mover, IrValue write)
     if (!moved.user)
         return multiplied(mover, write);
     Progression step = trips_stride(&moved.step, mover->up);
-    Move move = {step.high <= LONGEST_STEP, true, step.low, UNBOUNDED};
+    /* In a narrow type, a long step one way is a short one the other way. */
+    Wide longest = MIN(LONGEST_STEP, trips_type(mover->counter->bits, true).high);
+    Move move = {step.high <= longest, true, step.low, UNBOUNDED};
     if (mover->counter->pointer)
         return move;
     Number olds = rounds_number(mover->rounds, moved.user, moved.operand);

@@ -24,7 +24,8 @@ enum {
     HAS_LIBRARY = 1 << 1, /* Any call may change the numbers there. */
     HAS_RACY = 1 << 2,
     HAS_RACY_BLOCK = 1 << 3,
-    HAS_SHARED = 1 << 4
+    HAS_SHARED = 1 << 4,
+    HAS_LIBRARY_POINTERS = 1 << 5 /* Any call may change these too, as it does `optarg`. */
 };
 
 typedef struct {
@@ -89,12 +90,15 @@ static uint32_t traits_of(Flow *flow, IdSet objects)
         const Object *object = points_object(flow->points, id.id);
         bool foreign = !id.id || object->kind >= OBJECT_LIBRARY || object->library_sets ||
                        (object->kind == OBJECT_GLOBAL && !object->size);
+        bool steady = !id.id || id.id == flow->arguments || object->never_null;
         traits |= foreign && !idset_has(flow->sets, flow->arguments_text, id.id) ? HAS_LIBRARY : 0;
+        traits |= foreign && !steady ? HAS_LIBRARY_POINTERS : 0;
         traits |= object->racy ? HAS_RACY : 0;
         traits |= object->shared && object->written ? HAS_SHARED : 0;
     }
-    if (idset_intersect(flow->sets, objects, objects_in(flow, points_background_frees(flow->points))))
- traits |= HAS_RACY_BLOCK;
+    if (idset_intersect(flow->sets, objects,
+                        objects_in(flow, points_background_frees(flow->points))))
+        traits |= HAS_RACY_BLOCK;
     map_put(&flow->set_traits, objects, traits);
     return traits;
 }
@@ -137,7 +141,7 @@ static bool is_overwritten(const Finder *finder, const Shown *shown, const Shown
         return shown->start < write->end && write->start < shown->end;
     bool number = shown->kind == SHOWN_LENGTH ||
                   ir_inst(finder->flow->program, shown->value)->class != IR_POINTER;
-    return (!write->root && number && (shown->traits & HAS_LIBRARY)) ||
+    return (!write->root && (shown->traits & (number ? HAS_LIBRARY : HAS_LIBRARY_POINTERS))) ||
            idset_intersect(finder->flow->sets, shown->objects, write->objects);
 }
 
@@ -147,7 +151,8 @@ static bool is_freed(const Finder *finder, const Shown *shown, const Shown *free
            idset_intersect(finder->flow->sets, shown->objects, freed->objects);
 }
 
-static bool may_change(G_GNUC_UNUSED const Finder *finder, const Shown *shown, G_GNUC_UNUSED const Shown *by)
+static bool may_change(G_GNUC_UNUSED const Finder *finder, const Shown *shown,
+                       G_GNUC_UNUSED const Shown *by)
 {
     return shown->kind != SHOWN_SET && shown->kind != SHOWN_INSIDE;
 }
@@ -236,7 +241,7 @@ static void show(Finder *finder, Shown shown)
 static void reuse(Finder *finder, uint64_t key, IrValue earlier)
 {
     map_put(&finder->flow->earlier, key, earlier);
-    bitmap_add(&finder->flow->lasting, earlier);
+    flow_make_lasting(finder->flow, earlier);
     finder->plan->last_uses[earlier - finder->plan->function->insts.first] = UINT32_MAX;
 }
 
@@ -336,15 +341,22 @@ static bool is_left_behind(const Finder *finder, const Shown *shown, const Shown
                           ir_inst(program, here->value)->block);
 }
 
+/* Whether two paths show the same, at least of the bytes that they share. */
+static bool agree(const Shown *a, const Shown *b)
+{
+    if (a->kind != b->kind || a->root != b->root)
+        return false;
+    if (a->kind <= SHOWN_LENGTH)
+        return a->value == b->value && a->start == b->start;
+    return a->kind == SHOWN_LIVE || MAX(a->start, b->start) < MIN(a->end, b->end);
+}
+
 static void keep_common(Finder *finder, const Shows *other)
 {
     uint32_t kept = 0;
     VEC_EACH(own, &finder->shown) {
         VEC_EACH(theirs, other) {
-            if (own->kind == theirs->kind && own->root == theirs->root &&
-                (own->value == theirs->value || own->kind > SHOWN_LENGTH) &&
-                (own->kind == SHOWN_LIVE ||
-                 MAX(own->start, theirs->start) < MIN(own->end, theirs->end))) {
+            if (agree(own, theirs)) {
                 Shown both = *own;
                 both.start = MAX(own->start, theirs->start);
                 both.end = MIN(own->end, theirs->end);

@@ -18,6 +18,7 @@ typedef struct {
     Map names;   /* From a fresh clone to its new name. */
     IdVec found; /* The fresh clones that something points to. */
     bool keeps_symbols;
+    bool returns; /* `before` is a callee's input. */
 } Sweep;
 
 /* The first of `count` variants that is not in use, or else the old one. */
@@ -277,7 +278,7 @@ static void transfer(Frame *frame, Sweep *sweep, State from, State *to)
     IdSet staying = idset_minus(flow->sets, from.written, moved);
     IDSET_EACH(area, flow->sets, staying) {
         uint32_t entry = renamed_entry(sweep, from.memory, area.id);
-        if (flow->options.thorough && area_is_clone(flow, area.id) &&
+        if (sweep->returns && flow->options.thorough && area_is_clone(flow, area.id) &&
             !idset_has(flow->sets, from.disturbed, area.id))
             entry = undisturbed(flow, entry, states_get(flow, to->memory, area.id),
                                 states_get(flow, sweep->before, area.id));
@@ -404,7 +405,7 @@ ValueId clones_return(Frame *frame, IrValue site, Memory input, Outcome outcome,
     if (!outcome.state.live)
         return 0;
     states_forget(flow, &frame->state, outcome.state.forgotten);
-    Sweep sweep = {flow, .before = input};
+    Sweep sweep = {flow, .before = input, .returns = true};
     Memory taken = frame->state.memory;
     IDSET_EACH(area, flow->sets, outcome.state.written) {
         if (is_fresh(&sweep, area.id))

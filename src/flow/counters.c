@@ -190,19 +190,22 @@ static AreaId hand_over(void *context, AreaId area)
     return area == handover->from ? handover->to : area == handover->to ? 0 : area;
 }
 
-/* The value as the symbol of a phi, perhaps `own`, plus a constant. Null if it is none. */
+/* The value as the symbol of a phi, perhaps `own`, plus a constant. Null if it is none, or if it
+ * cannot become a symbol in turn, like a pointer that has stepped to before its block. */
 static const Bound *as_counter(const Flow *flow, ValueId id, AreaId own)
 {
-    const Bound *found = NULL;
+    const Value *value = flow_value(flow, id);
+    if (!value->bounds || value->flags || quantity_in_full(flow, id, value->bits, false).low < 0)
+        return NULL;
     VEC_EACH(bound, value_bounds(flow->values, id)) {
         AreaId symbol = bound->terms[0].symbol;
         bool passed = bitmap_has(&flow->passes_counter, areas_name(flow, symbol).site);
         bool counts = own ? symbol == own : counters_step(flow, areas_name(flow, symbol).site);
         if (bound->kind == BOUND_EXACT && bound->terms[0].scale == 1 && !bound->terms[1].symbol &&
-            !flow_value(flow, id)->flags && (passed || counts) && !found)
-            found = bound;
+            (passed || counts))
+            return bound;
     }
-    return found;
+    return NULL;
 }
 
 /* The most that one trip adds to a sum, by the trip that has just ended; zero if it is no sum. */

@@ -374,6 +374,9 @@ static inline IdSet flow_with(const Flow *flow, IdSet set, uint32_t id)
                                           : idset_union(flow->sets, set, idset_of(flow->sets, id));
 }
 
+/* flow.c */
+void flow_make_lasting(Flow *flow, IrValue value);
+
 /* areas.c */
 void areas_start(Flow *flow);
 AreaId areas_clone(Flow *flow, CloneName name);

@@ -35,6 +35,22 @@ static void keep_operands(Flow *flow)
     vec_free(&used);
 }
 
+/* For a value that turns out to be used later, after keep_operands has run. */
+void flow_make_lasting(Flow *flow, IrValue value)
+{
+    IdVec pending = {0};
+    vec_push(&pending, value);
+    while (pending.count) {
+        value = pending.items[--pending.count];
+        const IrInst *inst = ir_inst(flow->program, value);
+        if (is_transparent(inst->op) && !bitmap_has(&flow->lasting, value))
+            IR_EACH(at, inst->operands)
+                vec_push(&pending, flow->operands[at]);
+        bitmap_add(&flow->lasting, value);
+    }
+    vec_free(&pending);
+}
+
 /* A variable can be asked about anywhere. */
 static void find_uses(Flow *flow)
 {

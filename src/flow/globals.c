@@ -79,9 +79,15 @@ static ContentId build(Flow *flow, const IrSymbol *symbol)
 
 ContentId globals_initial(Flow *flow, ObjectId object)
 {
-    if (!flow->initial[object])
-        flow->initial[object] = build(flow, symbol_of(flow, object));
-    return flow->initial[object];
+    if (flow->initial[object])
+        return flow->initial[object];
+    const IrSymbol *symbol = symbol_of(flow, object);
+    ContentId content = build(flow, symbol);
+    /* Zeros past the variable would seem to end a string in it. */
+    if (flow->options.thorough && symbol->size && symbol->size < CONTENT_END / 2)
+        content =
+            content_fill(flow->values, content, (uint32_t)symbol->size, CONTENT_END, VALUE_ANY);
+    return flow->initial[object] = content;
 }
 
 static bool is_relocated(const Flow *flow, const IrSymbol *symbol, uint64_t start, uint32_t size)

@@ -42,13 +42,26 @@ Quantity model_argument_amount(const Application *a, int64_t index)
     return quantity_of(a->flow, value, inst->bits, true);
 }
 
-static ValueId measure(Application *a, ValueId pointer, uint32_t index, bool *vague)
+/* Whether the call reads an operand's string to its end. `strncpy`, for one, need not. */
+static bool reads_whole(const Application *a, uint32_t operand)
+{
+    const ModelStatement *end = a->model->statements + a->model->statement_count;
+    for (const ModelStatement *at = a->model->statements; at < end; at++)
+        if (at->kind == MODEL_READ && at->text && !at->size && !at->alternative &&
+            at->address->kind == MODEL_ARGUMENT && at->address->number + 1 == operand)
+            return true;
+    return false;
+}
+
+/* `operand` is zero if the pointer is none of the call's. */
+static ValueId measure(Application *a, ValueId pointer, uint32_t operand, bool *vague)
 {
     Quantity all = quantity_between(1, POINTEE_FAR);
     Text text = strings_measure(a->frame, pointer, &all);
     *vague |= text.vague;
-    return text.unset ? symbols_name(a->frame, a->site, index, text.length, 64)
-                      : strings_name_length(a->frame, a->site, index, pointer, text.length);
+    bool ends = !text.unset && (!text.unended || reads_whole(a, operand));
+    return ends ? strings_name_length(a->frame, a->site, operand, pointer, text.length)
+                : symbols_name(a->frame, a->site, operand, text.length, 64);
 }
 
 Quantity model_argument_length(Application *a, int64_t index)

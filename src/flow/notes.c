@@ -233,6 +233,18 @@ ContentId notes_write(Frame *frame, ContentId before, ContentId after, const Wri
     return notes_attach(flow, after, &w.notes);
 }
 
+/* `to` with those notes of `from` that hold in a block of this size, which may cut a string off. */
+ContentId notes_move(Frame *frame, ContentId from, ContentId to, const Quantity *size)
+{
+    Notes kept = {0};
+    VEC_EACH(note, content_notes(frame->flow->values, from)) {
+        Quantity end = end_of(frame->flow, note);
+        if (note->stride || quantity_below(frame, &end, 1, size))
+            keep_note(&kept, *note);
+    }
+    return content_with_notes(frame->flow->values, to, &kept);
+}
+
 /* ---- Merging ---- */
 
 /* The first zero is also some zero. */
@@ -253,11 +265,12 @@ static ValueId merged_cells(Flow *flow, const Note *note, const Note *twin, unsi
 }
 
 /* The end of such a note in a content that has none; zero if it would not hold. */
-static ValueId implied_end(Flow *flow, const Note *note, ContentId content, Memory memory)
+static ValueId implied_end(Flow *flow, const Note *note, const Side *side)
 {
     Values *values = flow->values;
     if (!note->stride) {
-        TextScan scan = content_scan(values, content, range_of(note->start), CONTENT_END);
+        TextScan scan = content_scan(values, side->content, range_of(note->start),
+                                     (uint32_t)MIN(side->size, CONTENT_END));
         if (!note->size)
             scan.ends.low = scan.ends.high;
         Number ends = number_wrapped(64, range_progression(scan.ends));
@@ -266,25 +279,25 @@ static ValueId implied_end(Flow *flow, const Note *note, ContentId content, Memo
     Quantity end = end_of(flow, note);
     Quantity empty = quantity_between(note->start, note->start);
     VEC_EACH(bound, &end.bounds)
-        if (bound->kind == BOUND_EXACT && (!content_may_be_unset(values, content) ||
-                                           quantity_most(flow, NULL, memory, bound) <= note->start))
+        if (bound->kind == BOUND_EXACT &&
+            (!content_may_be_unset(values, side->content) ||
+             quantity_most(flow, NULL, side->memory, bound) <= note->start))
             bounds_add(&empty.bounds, bound);
     return empty.bounds.count ? quantity_value(flow, &empty, 64) : 0;
 }
 
 /* `merged` has the pieces of both sides; the result has what their notes agree on too. */
-ContentId notes_merge(Flow *flow, ContentId merged, const ContentId sides[2],
-                      const Memory memories[2], const Widening *widening)
+ContentId notes_merge(Flow *flow, ContentId merged, const Side sides[2], const Widening *widening)
 {
     Notes both = {0};
     for (unsigned side = 0; side < 2 && !(widening && widening->coarse); side++) {
-        VEC_EACH(note, content_notes(flow->values, sides[side])) {
+        VEC_EACH(note, content_notes(flow->values, sides[side].content)) {
             if (find_note(&both, note))
                 continue;
-            const Note *twin = twin_of(content_notes(flow->values, sides[!side]), note);
+            const Note *twin = twin_of(content_notes(flow->values, sides[!side].content), note);
             ValueId ends[2];
             ends[side] = note->end;
-            ends[!side] = twin ? twin->end : implied_end(flow, note, sides[!side], memories[!side]);
+            ends[!side] = twin ? twin->end : implied_end(flow, note, &sides[!side]);
             if (ends[!side])
                 keep_note(&both, (Note){note->start, note->stride, note->size,
                                         value_merge(flow->values, ends[0], ends[1], widening),

@@ -48,20 +48,22 @@ Memory states_put(Flow *flow, Memory memory, AreaId area, uint32_t entry)
     return memory;
 }
 
-static ContentId merge_contents(const Job *job, ContentId a, ContentId b)
+static ContentId merge_contents(const Job *job, ContentId a, int64_t a_size, ContentId b,
+                                int64_t b_size)
 {
     Values *values = job->flow->values;
     ContentId merged = content_merge(values, a, b, job->widening);
     if (a == b || !(content_get(values, a)->notes | content_get(values, b)->notes))
         return merged;
-    return notes_merge(job->flow, merged, (ContentId[]){a, b}, job->memories, job->widening);
+    Side sides[] = {{a, job->memories[0], a_size}, {b, job->memories[1], b_size}};
+    return notes_merge(job->flow, merged, sides, job->widening);
 }
 
 static uint32_t merge_globals(void *context, uint32_t a, uint32_t b)
 {
     const Job *job = context;
     job->flow->steps++;
-    return global_entry(merge_contents(job, a, b));
+    return global_entry(merge_contents(job, a, CONTENT_END, b, CONTENT_END));
 }
 
 static uint32_t merge_allocations(void *context, uint32_t a, uint32_t b)
@@ -70,7 +72,7 @@ static uint32_t merge_allocations(void *context, uint32_t a, uint32_t b)
     Allocation both = *allocation_of(job->flow, a);
     Allocation other = *allocation_of(job->flow, b);
     job->flow->steps++;
-    both.content = merge_contents(job, both.content, other.content);
+    both.content = merge_contents(job, both.content, both.size.low, other.content, other.size.low);
     both.extent = value_merge(job->flow->values, both.extent, other.extent, job->widening);
     both.ended = MAX(both.ended, other.ended);
     both.flags |= other.flags;

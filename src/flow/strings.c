@@ -120,8 +120,7 @@ static void annotate(Frame *frame, AreaId area, Note note)
     memory_put_content(frame, area, notes_attach(frame->flow, content, &notes));
 }
 
-/* Gives a string's length a symbol, and notes it for the next who asks. The whole string has been
- * read, so it does end. */
+/* Gives a string's length a symbol, and notes it for the next who asks. The string must end. */
 ValueId strings_name_length(Frame *frame, IrValue site, uint32_t index, ValueId pointer,
                             ValueId length)
 {

@@ -108,12 +108,19 @@ typedef struct {
     bool text;    /* It is a string, with its final zero. */
 } Write;
 
+/* One of two contents that are merged. */
+typedef struct {
+    ContentId content;
+    Memory memory;
+    int64_t size; /* Zeros from here on may be outside the block. */
+} Side;
+
 ContentId notes_attach(Flow *flow, ContentId content, Notes *notes);
 ContentId notes_write(Frame *frame, ContentId before, ContentId after, const Write *write);
 bool notes_say_set(Frame *frame, ContentId content, ValueId pointer, Pointee at,
                    const Quantity *size);
-ContentId notes_merge(Flow *flow, ContentId merged, const ContentId sides[2],
-                      const Memory memories[2], const Widening *widening);
+ContentId notes_merge(Flow *flow, ContentId merged, const Side sides[2], const Widening *widening);
+ContentId notes_move(Frame *frame, ContentId from, ContentId to, const Quantity *size);
 void notes_rename(Frame *frame, const Renaming *renaming);
 void notes_leave_loop(Frame *frame, const IdVec *symbols);
 

@@ -365,10 +365,9 @@ void memory_move_block(Frame *frame, ValueId to, ValueId from)
     ContentId moved =
         content_fill(flow->values, given, (uint32_t)sizes.high, CONTENT_END, VALUE_NEVER_SET);
     moved = scribbled(flow, moved, sizes.low, sizes.high, VALUE_NEVER_SET);
-    if (flags & VALUE_NULL)
-        moved = content_merge(flow->values, moved, own, NULL);
-    else
-        moved = content_with_notes(flow->values, moved, content_notes(flow->values, given));
+    Quantity room = memory_extent(frame, area);
+    moved = flags & VALUE_NULL ? content_merge(flow->values, moved, own, NULL)
+                               : notes_move(frame, given, moved, &room);
     put_content(frame, area, moved,
                 memory_is_blurred(frame, old) || sizes.low < sizes.high ? ALLOCATION_BLURRED : 0,
                 true);
@@ -406,7 +405,8 @@ void memory_learn_live(Frame *frame, ValueId pointer)
 {
     const Value *address = flow_value(frame->flow, pointer);
     AreaId area = address->count == 1 ? (AreaId)address->pointees[0].block : 0;
-    const Allocation *old = area_is_clone(frame->flow, area) ? memory_allocation(frame, area) : NULL;
+    const Allocation *old =
+        area_is_clone(frame->flow, area) ? memory_allocation(frame, area) : NULL;
     uint32_t doubt = ALLOCATION_MAY_BE_FREED | ALLOCATION_MAY_BE_LIVE;
     if (!old || (old->flags & (doubt | ALLOCATION_MANY)) != doubt ||
         (budget_is_exact(frame->flow) && !(old->flags & ALLOCATION_FREED_VAGUELY)))

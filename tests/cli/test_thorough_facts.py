@@ -1,0 +1,65 @@
+"""Small programs on which a shortcut of the thorough analysis would prove something false."""
+from support import ProjectTest
+
+# The analysis knows only that n is from 1 to 100. In a run it is 4.
+FRAME = """#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+long sink; char text[4]; struct { int count; } shared;
+int main(int argc, char **argv) {
+int n = atoi(argc > 1 ? argv[1] : "4"); if (n < 1 || n > 100) return 0;
+%s
+exit(0); }
+"""
+
+
+class ThoroughTest(ProjectTest):
+    def agrees(self, body):
+        self.write("main.c", FRAME % body)
+        seen = self.json("observe", "--thorough", "main.c", "--run", "")
+        self.assertEqual(seen["contradictions"], [])
+        self.assertGreater(seen["summary"]["values"], 0)
+
+    def doubts(self, before, fault, kind="out-of-bounds"):
+        source = FRAME % f"{before}\n{fault}"
+        self.write("main.c", source)
+        findings = self.json("check", "--all", "main.c", status=None)["findings"]
+        self.assertIn((source.splitlines().index(fault) + 1, kind),
+                      [(finding["line"], finding["kind"]) for finding in findings])
+
+    def test_pointer_that_counts_down_to_before_its_block(self):
+        self.agrees("""char *a = malloc(n), *p; if (!a) exit(0);
+            for (p = a + n - 1; p >= a; p--) *p = 1;
+            sink = p - a;""")
+
+    def test_narrow_counter_that_walks_a_block(self):
+        self.agrees("""int *v = calloc(n, sizeof *v); if (!v) exit(0);
+            for (short i = 0; i < (short)n; i++) sink += v[i];""")
+
+    def test_stored_sum_whose_operand_differs_between_lanes(self):
+        self.agrees("""int small, cell[1];
+            if (n < 10) small = 1, cell[0] = n; else small = 0, cell[0] = 200 + n;
+            shared.count = cell[0] + 1;
+            if (argc > 7) sink = 3;
+            if (shared.count == 5) sink = 1;
+            if (small) sink = 2;""")
+
+    def test_library_changes_its_own_pointer(self):
+        self.agrees("""char *words[] = {"x", "-a", "b", 0};
+            if (!optarg) { getopt(3, words, "a:"); if (optarg) sink = 1; }""")
+
+    def test_bounded_read_does_not_show_that_a_string_ends(self):
+        for read in "sink = strnlen(a, 4)", "strncpy(text, a, 4)", "free(strndup(a, 4))":
+            with self.subTest(read):
+                self.doubts(f"char a[4]; memset(a, n + 60, 4); {read};", "sink = strlen(a);")
+
+    def test_realloc_cuts_a_string_off(self):
+        self.doubts("""char *a = malloc(n + 1); if (!a) exit(0);
+            memset(a, 120, n); a[n] = 0;
+            if (!(a = realloc(a, 2))) exit(0);""", "sink = strlen(a);")
+
+    def test_zeros_past_a_block_end_no_string(self):
+        self.doubts("""char *a = calloc(n, 1); if (!a || n < 4) exit(0);
+            if (argc > 5) a[n - 1] = 0; else memset(a, 120, 4);""", "sink = strlen(a);")
+        self.doubts("if (argc > 5) text[n & 3] = 0; else memset(text, 120, 4);",
+                    "sink = strlen(text);")
