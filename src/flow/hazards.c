@@ -134,6 +134,10 @@ static void judge_each(Frame *frame, const Use *use, HazardKind kind, Judge *jud
         sometimes_safe |= hazard.fails != ANSWER_ALWAYS;
         if (hazard.fails && gravity(&hazard) > gravity(&worst)) {
             worst = hazard;
+            /* What the members of a collection point to is mixed, and so are the sizes. */
+            worst.vague |= kind == HAZARD_OUTSIDE && pointer->count > 1 &&
+                           range_is_constant(at->offsets) &&
+                           !memory_is_single(frame, (AreaId)at->block);
             worst.object = areas_object_id(flow, (AreaId)at->block);
         }
     }
