@@ -60,6 +60,8 @@ static bool pointer_has(const Value *value, uint64_t word)
     for (uint32_t i = 0; i < value->count; i++)
         if (value->pointees[i].block == block)
             return range_has(value->pointees[i].offsets, (int64_t)(word % (1 << BLOCK_SHIFT)));
+    if (word << (64 - value->bits) == UINT64_MAX << (64 - value->bits))
+        return value->flags & VALUE_MINUS_ONE;
     return value->flags & (!word ? VALUE_NULL : block ? VALUE_ELSEWHERE : VALUE_STRAY);
 }
 
