@@ -136,11 +136,6 @@ bool paths_showing(const Paths *paths)
     return paths->observer;
 }
 
-PassId paths_current(const Paths *paths)
-{
-    return paths->current;
-}
-
 ContextId paths_context(const Paths *paths, PassId pass)
 {
     return paths_pass(paths, pass)->context;
@@ -157,11 +152,6 @@ PathState paths_end(Paths *paths, PassId pass)
     VEC_EACH(exit, &paths_pass(paths, pass)->exits)
         state = passes_join(paths, state, exit->state);
     return state;
-}
-
-bool paths_is_merged(const Paths *paths, PassId pass)
-{
-    return paths_pass(paths, pass)->merged;
 }
 
 PassId paths_calls(const Paths *paths, PassId pass, IdVec *calls)

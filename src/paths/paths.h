@@ -86,17 +86,11 @@ typedef void PathObserver(void *self, PassId pass, Point point, PathState state)
 void paths_show(Paths *paths, PathObserver *observer, void *self);
 bool paths_showing(const Paths *paths);
 
-/* The pass whose instruction a callback is working on. */
-PassId paths_current(const Paths *paths);
-
 ContextId paths_context(const Paths *paths, PassId pass);
 PathState paths_start(const Paths *paths, PassId pass);
 
 /* The join of the states in which the pass returns; zero if it never does. */
 PathState paths_end(Paths *paths, PassId pass);
-
-/* Whether the pass stands for several entry states, so that no one call need have its states. */
-bool paths_is_merged(const Paths *paths, PassId pass);
 
 /* Appends a shortest chain of calls that leads to a shown pass, innermost first, and returns the
  * root at which it starts. `calls` may be null. */
