@@ -143,7 +143,8 @@ static bool find_loose_index(Judge *judge, const Hazard *hazard, Point point)
 /* If the use fits the largest block, it may fit each, by a relation that the analysis lost. */
 static bool find_outside(Judge *judge, const Hazard *hazard, Point point)
 {
-    if (!hazard->object || range_is_empty(hazard->offsets))
+    if (!hazard->object || range_is_empty(hazard->offsets) ||
+        (hazard->vague && facts_object(judge->facts, hazard->object)->kind == OBJECT_LIBRARY))
         return false;
     Hazard largest = *hazard;
     largest.size = range_of(hazard->size.high);

@@ -21,45 +21,55 @@ ValueId calls_cut(Frame *frame, IrValue site, ObjectId callee)
     return VALUE_ANY;
 }
 
-/* The slots that nothing but a plain store before the call can have written. */
-static Bitmap quiet_slots(const Frame *frame, IrValue site)
+/* The objects that an instruction may write, and those that it may free. */
+static IdSet changed_by(Flow *flow, IrValue value)
 {
-    const Flow *flow = frame->flow;
+    const IrInst *inst = ir_inst(flow->program, value);
+    if (inst->op < IR_LOAD || inst->op > IR_CALL)
+        return 0;
+    /* Any of these may be where other code gets to run. */
+    bool waits =
+        inst->op == IR_FENCE || inst->op >= IR_ASM || (inst->flags & (IR_VOLATILE | IR_ATOMIC));
+    IdSet changed = waits ? areas_in(flow, points_unknown_effects(flow->points)) : 0;
+    if (inst->op == IR_CALL)
+        changed =
+            idset_union(flow->sets, changed,
+                        areas_in(flow, points_call_effects(flow->points, value, CALL_EFFECTS_ALL)));
+    changed = idset_union(flow->sets, changed, areas_as_freed(flow, changed));
+    /* What a scope's end does to a slot is undone by jumping back into it. */
+    if (inst->op != IR_LOAD && inst->op != IR_FENCE && inst->op != IR_DEAD && inst->op < IR_ASM)
+        changed =
+            idset_union(flow->sets, changed,
+                        areas_in(flow, points_targets(flow->points, flow_operand(flow, inst, 0),
+                                                      POINTS_WRITE)));
+    return changed;
+}
+
+/* By the call itself, and by all that can follow it in its function. */
+static IdSet changed_from(const Frame *frame, IrValue site)
+{
+    Flow *flow = frame->flow;
     const Plan *plan = frame->plan;
     const BlockPlan *own = plan_block(plan, ir_inst(flow->program, site)->block);
     uint32_t from = own->position;
     for (LoopId id = own->loop; id; id = plan->loops.items[id].parent)
         from = plan->loops.items[id].start;
-    Bitmap loud = {0};
-    IR_EACH(value, plan->function->insts) {
-        const IrInst *inst = ir_inst(flow->program, value);
-        uint32_t position = plan_block(plan, inst->block)->position;
-        bool before = position < from || (position == from && !own->loop && value < site);
-        for (uint32_t i = 0; inst->op != IR_LOAD && inst->op != IR_DEAD && i < inst->operands.count;
-             i++)
-            if (i || !before || (inst->op != IR_STORE && inst->op != IR_LIVE))
-                bitmap_add(&loud, flow_operand(flow, inst, i) - plan->function->insts.first);
-    }
-    Bitmap quiet = {0};
-    IR_EACH(value, plan->function->insts)
-        if (ir_inst(flow->program, value)->op == IR_SLOT &&
-            !bitmap_has(&loud, value - plan->function->insts.first))
-            bitmap_add(&quiet, value);
-    vec_free(&loud);
-    return quiet;
+    IdSet changed = 0;
+    for (uint32_t at = from; at < plan->order.count; at++)
+        IR_EACH(value, ir_block(flow->program, plan->order.items[at])->insts)
+            if (at > from || own->loop || value >= site)
+                changed = idset_union(flow->sets, changed, changed_by(flow, value));
+    return changed;
 }
 
 /* Control may come back to this call after any of what follows it has run. */
 void calls_return_again(Frame *frame, IrValue site)
 {
     Flow *flow = frame->flow;
-    memory_forget_call(frame, frame->activation->function);
-    Bitmap quiet = quiet_slots(frame, site);
-    IR_EACH(value, frame->plan->function->insts)
-        if (ir_inst(flow->program, value)->op == IR_SLOT && !bitmap_has(&quiet, value))
-            memory_overwrite(frame, points_targets(flow->points, value, POINTS_ANY));
-    flow->steps += frame->plan->function->insts.count / VALUES_PER_STEP;
-    vec_free(&quiet);
+    if (!map_get(&flow->changed_after, site))
+        map_put(&flow->changed_after, site, changed_from(frame, site) + 1);
+    states_forget(flow, &frame->state, map_get(&flow->changed_after, site) - 1);
+    handles_forget(frame);
 }
 
 static ValueId call_unknown(Frame *frame, IrValue site, ObjectId callee)

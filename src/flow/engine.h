@@ -302,6 +302,8 @@ struct Flow {
     IdVec table_values; /* By table read. */
     Map object_sets;    /* From TargetSet.id to an IdSet of objects, plus one. */
     Map forgettings;
+    Map changed_after; /* From a call that can return again to an IdSet for State.forgotten, plus
+                          one. */
 
     VEC(Fork) forks;
     VEC(const ModelStatement *) acquisitions; /* Each names the handles that it makes. */

@@ -181,8 +181,8 @@ static bool judge_bounds(Frame *frame, const Use *use, Pointee at, Hazard *hazar
     bool clone = area_is_clone(flow, area);
     /* A pool holds the program's own objects, but their sizes are not tracked. */
     if (!clone && object->tiers) {
-        *hazard =
-            (Hazard){HAZARD_OUTSIDE, .fails = ANSWER_MAYBE, .vague = true, .offsets = at.offsets};
+        *hazard = (Hazard){HAZARD_OUTSIDE, .fails = ANSWER_MAYBE, .vague = true,
+                           .offsets = at.offsets, .size = {0, POINTEE_FAR, 1}};
         return true;
     }
     if (is_absent(frame, area) ||
