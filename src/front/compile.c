@@ -36,7 +36,8 @@ static const char *const own_flags[] = {
 static const char *const output_flags[] = {
     /* The cache needs the headers that were read and the folders that were searched. */
     "-MD", "-MT", "unit", "-MF", ("/dev/fd/" G_STRINGIFY(DEPENDENCY_FD)), "-Xclang", "-v",
-    "-c", "-emit-llvm", "-o", "-",
+    /* Nothing depends on the order of a value's uses, which is slow to write and to restore. */
+    "-c", "-emit-llvm", "-Xclang", "-no-emit-llvm-uselists", "-o", "-",
 };
 static const char *const check_flags[] = {
     /* Past the driver, which knows sanitizers only for targets that have their library. */
