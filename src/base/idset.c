@@ -47,11 +47,10 @@ static uint64_t chunk_of(uint32_t id)
     return map_key(id / 32, 1U << id % 32);
 }
 
-void bitmap_add(Bitmap *bitmap, uint32_t id)
+void bitmap_extend(Bitmap *bitmap, uint32_t id)
 {
     while (bitmap->count <= id / 32)
         vec_push(bitmap, 0);
-    bitmap->items[id / 32] |= 1U << id % 32;
 }
 
 IdSets *idsets_new(void)
@@ -142,6 +141,16 @@ IdSet idset_from(IdSets *sets, IdVec *ids)
         else
             out[length++] = chunk_of(*id);
     }
+    return intern(sets, out, length);
+}
+
+IdSet idset_from_bitmap(IdSets *sets, const Bitmap *bitmap)
+{
+    uint64_t *out = scratch(sets, bitmap->count);
+    uint32_t length = 0;
+    for (uint32_t block = 0; block < bitmap->count; block++)
+        if (bitmap->items[block])
+            out[length++] = map_key(block, bitmap->items[block]);
     return intern(sets, out, length);
 }
 
@@ -262,20 +271,34 @@ IdSet idset_without(IdSets *sets, IdSet set, IdFilter *dropped)
     return entry->rest = compute_without(sets, set, &dropped->ids);
 }
 
-bool idset_has(const IdSets *sets, IdSet set, uint32_t id)
+/* The members that lie in one block, as bits. */
+static uint32_t bits_in(const Record *record, uint32_t block)
 {
-    const Record *record = &sets->records.items[set];
     uint32_t low = 0;
     uint32_t high = record->length;
     while (low < high) {
         uint32_t middle = low + (high - low) / 2;
-        if (block_of(record->chunks[middle]) < id / 32)
+        if (block_of(record->chunks[middle]) < block)
             low = middle + 1;
         else
             high = middle;
     }
-    return low < record->length && block_of(record->chunks[low]) == id / 32 &&
-           (record->chunks[low] >> id % 32 & 1);
+    bool found = low < record->length && block_of(record->chunks[low]) == block;
+    return found ? (uint32_t)record->chunks[low] : 0;
+}
+
+bool idset_has(const IdSets *sets, IdSet set, uint32_t id)
+{
+    return bits_in(&sets->records.items[set], id / 32) >> id % 32 & 1;
+}
+
+bool idset_meets(const IdSets *sets, IdSet few, IdSet many)
+{
+    const Record *record = &sets->records.items[few];
+    for (uint32_t i = 0; i < record->length; i++)
+        if (bits_in(&sets->records.items[many], block_of(record->chunks[i])) & record->chunks[i])
+            return true;
+    return false;
 }
 
 uint32_t idset_size(const IdSets *sets, IdSet set)

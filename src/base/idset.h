@@ -13,7 +13,14 @@ typedef struct IdSets IdSets;
 /* A plain bit per ID, for membership that only grows. Zeroed is empty. */
 typedef IdVec Bitmap;
 
-void bitmap_add(Bitmap *bitmap, uint32_t id);
+void bitmap_extend(Bitmap *bitmap, uint32_t id);
+
+static inline void bitmap_add(Bitmap *bitmap, uint32_t id)
+{
+    if (id / 32 >= bitmap->count)
+        bitmap_extend(bitmap, id);
+    bitmap->items[id / 32] |= 1U << id % 32;
+}
 
 static inline bool bitmap_has(const Bitmap *bitmap, uint32_t id)
 {
@@ -48,6 +55,8 @@ IdSet idset_of(IdSets *sets, uint32_t id);
 /* Sorts `ids` on the way. */
 IdSet idset_from(IdSets *sets, IdVec *ids);
 
+IdSet idset_from_bitmap(IdSets *sets, const Bitmap *bitmap);
+
 IdSet idset_union(IdSets *sets, IdSet a, IdSet b);
 IdSet idset_union_all(IdSets *sets, IdVec *parts); /* Overwrites `parts`. */
 IdSet idset_minus(IdSets *sets, IdSet a, IdSet b);
@@ -55,6 +64,10 @@ IdSet idset_intersect(IdSets *sets, IdSet a, IdSet b);
 IdSet idset_without(IdSets *sets, IdSet set, IdFilter *dropped);
 
 bool idset_has(const IdSets *sets, IdSet set, uint32_t id);
+
+/* Whether they share a member. Quick if `few` is small, however large the other is. */
+bool idset_meets(const IdSets *sets, IdSet few, IdSet many);
+
 uint32_t idset_size(const IdSets *sets, IdSet set);
 
 /* Bit i tells whether ID i, below 32, is a member. */

@@ -141,6 +141,21 @@ IdSet areas_in(Flow *flow, const TargetSet *set)
     return objects;
 }
 
+/* The objects that a call of the function may write, or else free. */
+IdSet areas_changed_by(Flow *flow, IrFunctionId function, bool by_freeing)
+{
+    PointsChanges changes = points_changes(flow->points, function, by_freeing);
+    uint32_t known = map_get(&flow->object_sets, map_key(2, changes));
+    if (known)
+        return known - 1;
+    Bitmap listed = {0};
+    IdSet rest = areas_in(flow, points_list_changes(flow->points, changes, &listed));
+    IdSet objects = idset_union(flow->sets, rest, idset_from_bitmap(flow->sets, &listed));
+    vec_free(&listed);
+    map_put(&flow->object_sets, map_key(2, changes), objects + 1);
+    return objects;
+}
+
 /* The IDs by which State.forgotten says that these objects may have been freed. */
 IdSet areas_as_freed(Flow *flow, IdSet objects)
 {

@@ -388,6 +388,7 @@ ChainId areas_chain(Flow *flow, ChainId inner, IrValue site);
 IdSet areas_objects(const Flow *flow, AreaId area);
 const Object *areas_object(const Flow *flow, AreaId area);
 IdSet areas_in(Flow *flow, const TargetSet *set);
+IdSet areas_changed_by(Flow *flow, IrFunctionId function, bool by_freeing);
 IdSet areas_as_freed(Flow *flow, IdSet objects);
 ObjectId areas_object_id(const Flow *flow, AreaId area);
 IdVec areas_via(const Flow *flow, AreaId clone);

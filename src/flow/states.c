@@ -2,6 +2,10 @@
  * ID of a clone's Allocation. */
 #include "flow/symbols.h"
 
+enum {
+    MOST_FORGETTINGS = 1000000 /* That are remembered. Old ones are seldom repeated. */
+};
+
 typedef struct {
     Flow *flow;
     const Widening *widening;
@@ -165,10 +169,10 @@ static uint32_t forget_entry(void *context, AreaId area, uint32_t entry)
     if (!area_is_clone(flow, area))
         return idset_has(flow->sets, job->objects, area) ? 0 : entry;
     IdSet own = areas_objects(flow, area);
-    bool written = idset_intersect(flow->sets, own, job->objects);
+    bool written = idset_meets(flow->sets, own, job->objects);
     bool freed = allocation_of(flow, entry)->flags >> ALLOCATION_STATE_SHIFT
                      ? idset_has(flow->sets, job->objects, handles_mark(flow))
-                     : idset_intersect(flow->sets, areas_as_freed(flow, own), job->objects);
+                     : idset_meets(flow->sets, areas_as_freed(flow, own), job->objects);
     if (!written && !freed)
         return entry;
     Allocation allocation = *allocation_of(flow, entry);
@@ -186,6 +190,8 @@ void states_forget(Flow *flow, State *state, IdSet objects)
 {
     if (!objects)
         return;
+    if (flow->forgettings.count > MOST_FORGETTINGS)
+        map_free(&flow->forgettings);
     Job job = {.flow = flow, .objects = objects};
     IdChange change = {forget_entry, &job, &flow->forgettings, objects};
     state->memory.globals = idmap_change(&flow->maps, state->memory.globals, &change);

@@ -91,8 +91,8 @@ void memory_forget(Frame *frame, const TargetSet *set)
 void memory_forget_call(Frame *frame, IrFunctionId function)
 {
     handles_forget(frame);
-    memory_overwrite(frame, points_effects(frame->flow->points, function, true));
-    may_be_freed(frame, areas_in(frame->flow, points_frees(frame->flow->points, function)));
+    states_forget(frame->flow, &frame->state, areas_changed_by(frame->flow, function, false));
+    may_be_freed(frame, areas_changed_by(frame->flow, function, true));
 }
 
 /* ---- Writing ---- */

@@ -271,6 +271,7 @@ void roots_share_sections(Points *points);
 bool late_apply(Points *points);
 
 /* answers.c */
+ObjectId answers_written_object(const Points *points, PlaceId id);
 IdSet answers_places(Points *points, IrValue value);
 const TargetSet *answers_for_places(Points *points, IdSet places, PointsFilter filter);
 void answers_index_calls(Points *points);

@@ -87,6 +87,14 @@ const TargetSet *answers_for_places(Points *points, IdSet places, PointsFilter f
     return set;
 }
 
+/* Zero if no write can go there. */
+ObjectId answers_written_object(const Points *points, PlaceId id)
+{
+    Place place = id ? solver_place(points->solver, id) : (Place){0};
+    ObjectId object = object_of(points, place.object);
+    return object && passes(points, place, POINTS_WRITE) ? object : 0;
+}
+
 static IdVec nodes_of(const Points *points, IrValue value)
 {
     IdVec nodes = {0};

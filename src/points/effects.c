@@ -17,6 +17,7 @@ void effects_free(Summaries *summaries)
     map_free(&summaries->call_uses[0]);
     map_free(&summaries->call_uses[1]);
     vec_free(&summaries->recursive);
+    vec_free(&summaries->written_objects);
     vec_free(&summaries->runs_concurrently);
     g_free(summaries);
 }
@@ -148,6 +149,16 @@ IrValue effects_allocating_call(const Points *points, ObjectId id)
     return object->kind == OBJECT_HEAP ? object->site : 0;
 }
 
+static IdSet touched_by_any(Points *points, unsigned how)
+{
+    IdVec parts = {0};
+    for (uint32_t i = 0; i < points->summaries->count; i++)
+        vec_push(&parts, points->summaries->touched[i][how]);
+    IdSet all = idset_union_all(points->sets, &parts);
+    vec_free(&parts);
+    return all;
+}
+
 static void add_direct_effects(Points *points)
 {
     Summaries *summaries = points->summaries;
@@ -168,12 +179,8 @@ static void add_direct_effects(Points *points)
         if (effects_allocating_call(points, id))
             touch(points, ir_function_of(points->program, effects_allocating_call(points, id)),
                   effects_whole_object(points, id), TOUCH_ALLOCATE);
-    for (uint32_t i = 0; i < summaries->count; i++) {
-        summaries->written =
-            idset_union(points->sets, summaries->written, summaries->touched[i][true]);
-        summaries->freed =
-            idset_union(points->sets, summaries->freed, summaries->touched[i][TOUCH_FREE]);
-    }
+    summaries->written = touched_by_any(points, true);
+    summaries->freed = touched_by_any(points, TOUCH_FREE);
 }
 
 static void mark_freed(Points *points)
@@ -231,6 +238,26 @@ const TargetSet *points_frees(Points *points, IrFunctionId function)
 const TargetSet *points_background_frees(Points *points)
 {
     return points_frees(points, points->summaries->concurrent);
+}
+
+PointsChanges points_changes(const Points *points, IrFunctionId function, bool by_freeing)
+{
+    return points->summaries->touched[function][by_freeing ? TOUCH_FREE : true];
+}
+
+const TargetSet *points_list_changes(Points *points, PointsChanges changes, Bitmap *objects)
+{
+    IdVec *written = &points->summaries->written_objects;
+    IdSet clouds = 0;
+    IDSET_EACH(place, points->sets, changes) {
+        while (written->count <= place.id)
+            vec_push(written, answers_written_object(points, written->count));
+        if (place.id < CLOUD_END)
+            clouds = idset_union(points->sets, clouds, idset_of(points->sets, place.id));
+        else if (written->items[place.id])
+            bitmap_add(objects, written->items[place.id]);
+    }
+    return answers_for_places(points, clouds, POINTS_WRITE);
 }
 
 const TargetSet *points_unknown_effects(Points *points)

@@ -6,6 +6,7 @@
 #ifndef WHITHER_POINTS_POINTS_H
 #define WHITHER_POINTS_POINTS_H
 
+#include "base/idset.h"
 #include "models/models.h"
 #include "points/expression.h"
 #include "points/result.h"
@@ -75,6 +76,14 @@ void points_summarize(Points *points);
 const TargetSet *points_effects(Points *points, IrFunctionId function, bool write);
 
 const TargetSet *points_frees(Points *points, IrFunctionId function);
+
+/* What a function may write, or else free, as whole objects. In a large program, lists of targets
+ * for all functions would not fit in memory. Functions with equal changes share the number. */
+typedef uint32_t PointsChanges;
+PointsChanges points_changes(const Points *points, IrFunctionId function, bool by_freeing);
+
+/* Adds objects to the bitmap, and returns the remaining ones, which many functions share. */
+const TargetSet *points_list_changes(Points *points, PointsChanges changes, Bitmap *objects);
 
 /* Each includes those before it. */
 typedef enum {
