@@ -133,14 +133,14 @@ static void run_to_fixpoint(Frame *frame)
 /* Frames cannot outlive their calls, so no caller can hold the name of one that this one made. */
 static void untouch_frames(Flow *flow, Activation *activation)
 {
-    IdVec kept = {0};
+    IdVec own = {0};
     IDSET_EACH(area, flow->sets, activation->touched)
-        if (!area_is_clone(flow, area.id) || states_get(flow, activation->input, area.id) ||
-            areas_object(flow, area.id)->kind != OBJECT_STACK)
-            vec_push(&kept, area.id);
-    activation->touched =
-        idset_union(flow->sets, idset_from(flow->sets, &kept), activation->missed);
-    vec_free(&kept);
+        if (bitmap_has(&flow->stack_clones, area.id) &&
+            !states_get(flow, activation->input, area.id))
+            vec_push(&own, area.id);
+    IdSet kept = idset_minus(flow->sets, activation->touched, idset_from(flow->sets, &own));
+    activation->touched = idset_union(flow->sets, kept, activation->missed);
+    vec_free(&own);
 }
 
 void activations_free_heads(Head *heads, const Plan *plan)

@@ -42,9 +42,13 @@ AreaId areas_clone(Flow *flow, CloneName name)
     if (!objects && !name.symbol)
         return 0;
     uint32_t index = interner_add(&flow->clone_names, &name) - 1;
-    if (index == flow->clone_objects.count)
+    AreaId clone = flow->first_clone + index;
+    if (index == flow->clone_objects.count) {
         vec_push(&flow->clone_objects, objects);
-    return flow->first_clone + index;
+        if (areas_object(flow, clone)->kind == OBJECT_STACK)
+            bitmap_add(&flow->stack_clones, clone);
+    }
+    return clone;
 }
 
 CloneName areas_name(const Flow *flow, AreaId clone)

@@ -298,6 +298,7 @@ struct Flow {
     Bitmap ever_many;
     Map chain_objects;  /* The same by (site, chain). */
     ContentId *initial; /* By object. */
+    Bitmap stack_clones;
     Interner table_reads;
     IdVec table_values; /* By table read. */
     Map object_sets;    /* From TargetSet.id to an IdSet of objects, plus one. */

@@ -243,6 +243,7 @@ void flow_free(Flow *flow)
                       flow->functions,
                       flow->refined.items,
                       flow->initial,
+                      flow->stack_clones.items,
                       flow->table_values.items,
                       flow->visits.items,
                       flow->block_visits,

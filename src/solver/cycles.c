@@ -15,15 +15,15 @@ static void tidy_edges(Solver *solver)
 {
     Node *seen_from = g_new0(Node, solver->nodes.count);
     solver->edge_count = 0;
-    VEC_EACH(node, &solver->order) {
-        IdVec *edges = &node_state(solver, *node)->edges;
+    for (Node node = 0; node < solver->nodes.count; node++) {
+        IdVec *edges = &node_state(solver, node)->edges;
         uint32_t kept = 0;
-        seen_from[*node] = *node;
+        seen_from[node] = node;
         VEC_EACH(edge, edges) {
             Node to = graph_leader(solver, *edge);
-            if (seen_from[to] != *node)
+            if (seen_from[to] != node)
                 edges->items[kept++] = to;
-            seen_from[to] = *node;
+            seen_from[to] = node;
         }
         edges->count = kept;
         solver->edge_count += kept;

@@ -185,12 +185,16 @@ void solver_call(Solver *solver, Node callee, uint32_t call)
 static void propagate(Solver *solver, Node node)
 {
     NodeState *state = node_state(solver, node);
+    __builtin_prefetch(state->edges.items);
+    __builtin_prefetch(state->uses.items);
     IdSet set = clouds_simplify(solver, node, state->set);
     IdSet fresh = idset_minus(solver->sets, set, state->done);
     state->set = state->done = set;
     if (!fresh)
         return;
     solver->work += state->edges.count;
+    VEC_EACH(to, &state->edges)
+        __builtin_prefetch(node_state(solver, solver->leaders.items[*to]));
     VEC_EACH(to, &state->edges)
         graph_flow(solver, *to, set);
     /* A use may add nodes and uses; those that it adds have seen `done` already. */
@@ -239,11 +243,20 @@ static void reorder(Solver *solver)
     solver->reorder_at = solver->work + size * WORK_PER_REORDER;
 }
 
+/* Neighbours in the order lie far apart in memory, and waiting for each in turn is slow. */
+static void prefetch_dirty(const Solver *solver, uint32_t block)
+{
+    for (uint32_t bits = solver->dirty.items[block]; bits; bits &= bits - 1)
+        __builtin_prefetch(
+            node_state(solver, solver->order.items[block * 32 + (unsigned)__builtin_ctz(bits)]));
+}
+
 static void sweep(Solver *solver)
 {
     for (uint32_t block = 0; block < solver->dirty.count && !needs_reordering(solver); block++) {
         /* Nodes that get dirty behind the sweep wait for the next one. */
         uint32_t ahead = UINT32_MAX;
+        prefetch_dirty(solver, block);
         while (solver->dirty.items[block] & ahead) {
             unsigned bit = (unsigned)__builtin_ctz(solver->dirty.items[block] & ahead);
             solver->dirty.items[block] &= ~(1U << bit);
