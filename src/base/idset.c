@@ -9,7 +9,8 @@
 #include <string.h>
 
 enum {
-    CACHE_SIZE = 1 << 16
+    CACHE_SIZE = 1 << 16,
+    DENSE_SHARE = 32
 };
 
 typedef enum {
@@ -33,6 +34,7 @@ struct IdSets {
     VEC(Record) records;
     Slots slots;
     VEC(uint64_t) scratch;
+    Bitmap gathered; /* Empty between calls. */
     uint64_t work;
     Cached cache[OPERATION_COUNT][CACHE_SIZE];
 };
@@ -65,6 +67,7 @@ void idsets_free(IdSets *sets)
     arena_free(&sets->arena);
     vec_free(&sets->records);
     vec_free(&sets->scratch);
+    vec_free(&sets->gathered);
     g_free(sets->slots.ids);
     g_free(sets);
 }
@@ -191,16 +194,18 @@ static IdSet compute_minus(IdSets *sets, IdSet a, IdSet b)
     uint64_t *out = scratch(sets, left.length + right.length);
     uint32_t j = 0;
     uint32_t length = 0;
+    bool changed = false;
     for (uint32_t i = 0; i < left.length; i++) {
         uint64_t chunk = left.chunks[i];
         while (j < right.length && block_of(right.chunks[j]) < block_of(chunk))
             j++;
         if (j < right.length && block_of(right.chunks[j]) == block_of(chunk))
             chunk &= ~(uint64_t)(uint32_t)right.chunks[j];
+        changed |= chunk != left.chunks[i];
         if ((uint32_t)chunk)
             out[length++] = chunk;
     }
-    return intern(sets, out, length);
+    return changed ? intern(sets, out, length) : a;
 }
 
 static IdSet cached(IdSets *sets, Operation operation, IdSet a, IdSet b)
@@ -220,14 +225,38 @@ IdSet idset_union(IdSets *sets, IdSet a, IdSet b)
     return cached(sets, UNION, MIN(a, b), MAX(a, b));
 }
 
-/* In pairs, so that each member is copied a logarithmic number of times. */
 IdSet idset_union_all(IdSets *sets, IdVec *parts)
 {
     ids_sort_unique(parts);
-    for (uint32_t step = 1; step < parts->count; step *= 2)
-        for (uint32_t i = 0; i + step < parts->count; i += 2 * step)
-            parts->items[i] = idset_union(sets, parts->items[i], parts->items[i + step]);
-    return parts->count ? parts->items[0] : 0;
+    if (parts->count <= 2)
+        return parts->count ? idset_union(sets, parts->items[0], vec_last(parts)) : 0;
+    Bitmap *all = &sets->gathered;
+    IdVec blocks = {0};
+    VEC_EACH(part, parts) {
+        Record record = sets->records.items[*part];
+        for (uint32_t i = 0; i < record.length; i++) {
+            uint32_t block = block_of(record.chunks[i]);
+            bitmap_extend(all, block * 32);
+            if (!all->items[block])
+                vec_push(&blocks, block);
+            all->items[block] |= (uint32_t)record.chunks[i];
+        }
+    }
+    /* Where most blocks occur, looking at all of them is quicker than sorting. */
+    bool dense = blocks.count > all->count / DENSE_SHARE;
+    if (!dense)
+        ids_sort_unique(&blocks);
+    uint64_t *out = scratch(sets, blocks.count);
+    for (uint32_t i = 0, next = 0; i < blocks.count; i++) {
+        while (dense && !all->items[next])
+            next++;
+        uint32_t block = dense ? next : blocks.items[i];
+        out[i] = map_key(block, all->items[block]);
+        all->items[block] = 0;
+    }
+    IdSet result = intern(sets, out, blocks.count);
+    vec_free(&blocks);
+    return result;
 }
 
 IdSet idset_minus(IdSets *sets, IdSet a, IdSet b)

@@ -58,9 +58,12 @@ IdSet idset_from(IdSets *sets, IdVec *ids);
 IdSet idset_from_bitmap(IdSets *sets, const Bitmap *bitmap);
 
 IdSet idset_union(IdSets *sets, IdSet a, IdSet b);
-IdSet idset_union_all(IdSets *sets, IdVec *parts); /* Overwrites `parts`. */
 IdSet idset_minus(IdSets *sets, IdSet a, IdSet b);
 IdSet idset_intersect(IdSets *sets, IdSet a, IdSet b);
+
+/* Stores no set but the result, unlike one union after another. Sorts `parts` on the way. */
+IdSet idset_union_all(IdSets *sets, IdVec *parts);
+
 IdSet idset_without(IdSets *sets, IdSet set, IdFilter *dropped);
 
 bool idset_has(const IdSets *sets, IdSet set, uint32_t id);

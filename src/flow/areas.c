@@ -8,6 +8,13 @@ enum {
     MOST_CHAIN_SITES = 12
 };
 
+/* The upper half of a key in `object_sets`. Zero is for a set of targets. */
+enum {
+    KEY_FREED = 1,
+    KEY_CHANGES,
+    KEY_SPLIT
+};
+
 typedef struct {
     ChainId inner;
     IrValue site;
@@ -56,17 +63,46 @@ CloneName areas_name(const Flow *flow, AreaId clone)
     return *(const CloneName *)interner_get(&flow->clone_names, clone - flow->first_clone + 1);
 }
 
+static IrValue via_at(const Flow *flow, ObjectId id, uint32_t index)
+{
+    const Object *object = points_object(flow->points, id);
+    return index < object->via_count ? object->via[index] : 0;
+}
+
+/* The objects of a set whose `via` has this site at `index`; with no site, those that end before.
+ * A wrapper has as many objects as callers, so a set is sorted out once for all sites. */
+static IdSet objects_at(Flow *flow, IdSet objects, uint32_t index, IrValue site)
+{
+    uint32_t split = map_get(&flow->object_sets, map_key(KEY_SPLIT + index, objects));
+    if (!split) {
+        split = flow->object_sets.count + 1;
+        map_put(&flow->object_sets, map_key(KEY_SPLIT + index, objects), split);
+        Map places = {0};
+        VEC(IdVec) groups = {0};
+        IDSET_EACH(id, flow->sets, objects) {
+            IrValue next = via_at(flow, id.id, index);
+            if (!map_get(&places, next)) {
+                vec_push(&groups, (IdVec){0});
+                map_put(&places, next, groups.count);
+            }
+            vec_push(&groups.items[map_get(&places, next) - 1], id.id);
+        }
+        VEC_EACH(group, &groups) {
+            uint64_t key = map_key(split, via_at(flow, group->items[0], index));
+            map_put(&flow->split_objects, key, idset_from(flow->sets, group));
+            vec_free(group);
+        }
+        vec_free(&groups);
+        map_free(&places);
+    }
+    return map_get(&flow->split_objects, map_key(split, site));
+}
+
 static IdSet objects_via(Flow *flow, IdSet objects, uint32_t index, IrValue site)
 {
-    IdVec kept = {0};
-    IDSET_EACH(id, flow->sets, objects) {
-        const Object *object = points_object(flow->points, id.id);
-        if (object->via_count <= index || object->via[index] == site)
-            vec_push(&kept, id.id);
-    }
-    IdSet result = kept.count ? idset_from(flow->sets, &kept) : objects;
-    vec_free(&kept);
-    return result;
+    IdSet ended = objects_at(flow, objects, index, 0);
+    IdSet kept = idset_union(flow->sets, ended, objects_at(flow, objects, index, site));
+    return kept ? kept : objects;
 }
 
 /* The name under which the caller at `site` knows a clone that its callee made. */
@@ -149,21 +185,21 @@ IdSet areas_in(Flow *flow, const TargetSet *set)
 IdSet areas_changed_by(Flow *flow, IrFunctionId function, bool by_freeing)
 {
     PointsChanges changes = points_changes(flow->points, function, by_freeing);
-    uint32_t known = map_get(&flow->object_sets, map_key(2, changes));
+    uint32_t known = map_get(&flow->object_sets, map_key(KEY_CHANGES, changes));
     if (known)
         return known - 1;
     Bitmap listed = {0};
     IdSet rest = areas_in(flow, points_list_changes(flow->points, changes, &listed));
     IdSet objects = idset_union(flow->sets, rest, idset_from_bitmap(flow->sets, &listed));
     vec_free(&listed);
-    map_put(&flow->object_sets, map_key(2, changes), objects + 1);
+    map_put(&flow->object_sets, map_key(KEY_CHANGES, changes), objects + 1);
     return objects;
 }
 
 /* The IDs by which State.forgotten says that these objects may have been freed. */
 IdSet areas_as_freed(Flow *flow, IdSet objects)
 {
-    IdSet freed = map_get(&flow->object_sets, map_key(1, objects));
+    IdSet freed = map_get(&flow->object_sets, map_key(KEY_FREED, objects));
     if (freed || !objects)
         return freed ? freed - 1 : 0;
     IdVec ids = {0};
@@ -172,7 +208,7 @@ IdSet areas_as_freed(Flow *flow, IdSet objects)
             vec_push(&ids, flow->first_clone + object.id);
     freed = idset_from(flow->sets, &ids);
     vec_free(&ids);
-    map_put(&flow->object_sets, map_key(1, objects), freed + 1);
+    map_put(&flow->object_sets, map_key(KEY_FREED, objects), freed + 1);
     return freed;
 }
 

@@ -295,10 +295,11 @@ struct Flow {
     AreaId first_clone;
     Interner clone_names, chains, allocations;
     IdVec clone_objects; /* By clone: the IdSet of objects that its instances may belong to. */
+    Map split_objects;
+    Bitmap stack_clones;
     Bitmap ever_many;
     Map chain_objects;  /* The same by (site, chain). */
     ContentId *initial; /* By object. */
-    Bitmap stack_clones;
     Interner table_reads;
     IdVec table_values; /* By table read. */
     Map object_sets;    /* From TargetSet.id to an IdSet of objects, plus one. */

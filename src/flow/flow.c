@@ -229,9 +229,10 @@ void flow_free(Flow *flow)
         vec_free(&visit->predecessors);
         vec_free(&visit->successors);
     }
-    Map *maps[] = {&flow->merger_ids,  &flow->chain_objects, &flow->object_sets,
-                   &flow->forgettings, &flow->changed_after, &flow->counter_steps,
-                   &flow->addends,     &flow->earlier,       &flow->set_traits};
+    Map *maps[] = {&flow->split_objects, &flow->merger_ids,  &flow->chain_objects,
+                   &flow->object_sets,   &flow->forgettings, &flow->changed_after,
+                   &flow->counter_steps, &flow->addends,     &flow->earlier,
+                   &flow->set_traits};
     for (size_t i = 0; i < G_N_ELEMENTS(maps); i++)
         map_free(maps[i]);
     Interner *interners[] = {&flow->maps, &flow->clone_names, &flow->chains, &flow->allocations,

@@ -24,8 +24,10 @@ void effects_free(Summaries *summaries)
 
 static void touch(Points *points, uint32_t vertex, IdSet places, unsigned how)
 {
-    IdSet *touched = &points->summaries->touched[vertex][how];
-    *touched = idset_union(points->sets, *touched, solver_whole_objects(points->solver, places));
+    IdVec *parts = &points->summaries->parts[vertex][how];
+    IdSet whole = solver_whole_objects(points->solver, places);
+    if (!parts->count || vec_last(parts) != whole)
+        vec_push(parts, whole);
 }
 
 static void touch_operand(Points *points, IrValue value, uint32_t index, bool write)
@@ -121,14 +123,19 @@ static void sum_component(Points *points, const uint32_t *members, uint32_t coun
     for (uint32_t i = 0; recursive && i < count; i++)
         bitmap_add(&summaries->recursive, members[i]);
     for (unsigned how = 0; how < TOUCH_COUNT; how++) {
-        IdSet sum = 0;
+        IdVec parts = {0};
         for (uint32_t i = 0; i < count; i++) {
-            sum = idset_union(points->sets, sum, summaries->touched[members[i]][how]);
+            vec_push(&parts, summaries->touched[members[i]][how]);
             VEC_EACH(callee, &summaries->callees[members[i]])
-                sum = idset_union(points->sets, sum, summaries->touched[*callee][how]);
+                vec_push(&parts, summaries->touched[*callee][how]);
         }
+        VEC_EACH(part, &parts)
+            if (idset_meets(points->sets, frame, *part))
+                *part = idset_minus(points->sets, *part, frame);
+        IdSet sum = idset_union_all(points->sets, &parts);
         for (uint32_t i = 0; i < count; i++)
-            summaries->touched[members[i]][how] = idset_minus(points->sets, sum, frame);
+            summaries->touched[members[i]][how] = sum;
+        vec_free(&parts);
     }
 }
 
@@ -149,6 +156,19 @@ IrValue effects_allocating_call(const Points *points, ObjectId id)
     return object->kind == OBJECT_HEAP ? object->site : 0;
 }
 
+static void join_parts(Points *points)
+{
+    Summaries *summaries = points->summaries;
+    for (uint32_t vertex = 0; vertex < summaries->count; vertex++) {
+        for (unsigned how = 0; how < TOUCH_COUNT; how++) {
+            IdVec *parts = &summaries->parts[vertex][how];
+            summaries->touched[vertex][how] = idset_union_all(points->sets, parts);
+            vec_free(parts);
+        }
+    }
+    g_clear_pointer(&summaries->parts, g_free);
+}
+
 static IdSet touched_by_any(Points *points, unsigned how)
 {
     IdVec parts = {0};
@@ -162,6 +182,7 @@ static IdSet touched_by_any(Points *points, unsigned how)
 static void add_direct_effects(Points *points)
 {
     Summaries *summaries = points->summaries;
+    summaries->parts = g_malloc0_n(summaries->count, sizeof *summaries->parts);
     touch(points, summaries->outside, idset_of(points->sets, CLOUD_UNKNOWN), false);
     touch(points, summaries->outside, idset_of(points->sets, CLOUD_UNKNOWN), true);
     touch(points, summaries->outside, idset_of(points->sets, CLOUD_UNKNOWN), TOUCH_FREE);
@@ -179,6 +200,7 @@ static void add_direct_effects(Points *points)
         if (effects_allocating_call(points, id))
             touch(points, ir_function_of(points->program, effects_allocating_call(points, id)),
                   effects_whole_object(points, id), TOUCH_ALLOCATE);
+    join_parts(points);
     summaries->written = touched_by_any(points, true);
     summaries->freed = touched_by_any(points, TOUCH_FREE);
 }

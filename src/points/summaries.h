@@ -22,9 +22,10 @@ struct Summaries {
     IdSet (*touched)[TOUCH_COUNT];
     IdSet written; /* By anything, frames included. */
     IdSet freed;
-    IdVec written_objects; /* By place, as far as they were asked for. */
-    Map by_call;           /* From (instruction, CallEffects) to what is written. */
-    Map call_uses[2];      /* By instruction: what is read; what is written or allocated. */
+    IdVec (*parts)[TOUCH_COUNT]; /* Of `touched`, while they are being found. */
+    IdVec written_objects;       /* By place, as far as they were asked for. */
+    Map by_call;                 /* From (instruction, CallEffects) to what is written. */
+    Map call_uses[2];            /* By instruction: what is read; what is written or allocated. */
     bool has_call_uses;
     Map library_reads; /* From a call to what it reads, but for its callees with source. */
     Bitmap runs_concurrently, recursive;

@@ -103,6 +103,9 @@ static void sets_match_masks(void **state G_GNUC_UNUSED)
         assert_int_equal(idset_union(sets, a, b), set_of(sets, x | y));
         assert_int_equal(idset_minus(sets, a, b), set_of(sets, x & ~y));
         assert_int_equal(idset_intersect(sets, a, b), set_of(sets, x & y));
+        IdSet parts[] = {a, set_of(sets, y), set_of(sets, 1), 0};
+        assert_int_equal(idset_union_all(sets, &(IdVec){parts, 4, 4}), set_of(sets, x | y | 1));
+        assert_int_equal(idset_meets(sets, a, set_of(sets, y)), (x & y) != 0);
         assert_int_equal(idset_without(sets, a, &dropped), set_of(sets, x & ~0x102U));
         assert_int_equal(idset_size(sets, a), __builtin_popcount(x));
         IdCursor cursor = idset_cursor(sets, a);
