@@ -249,7 +249,8 @@ static AreaId claim(Flow *flow, Memory *taken, AreaId name)
 }
 
 /* A callee that was analysed for a wider input knows less than its caller about what it left as it
- * was: whether a block is live, how large it is, and which of its bytes were set. */
+ * was: whether a block is live, how large it is, and which of its bytes were set. The entries are
+ * what the callee left, what the caller had, and what the callee was given. */
 static uint32_t undisturbed(Flow *flow, uint32_t entry, uint32_t own, uint32_t assumed)
 {
     enum {
@@ -260,9 +261,11 @@ static uint32_t undisturbed(Flow *flow, uint32_t entry, uint32_t own, uint32_t a
         return entry;
     Allocation allocation = *(const Allocation *)interner_get(&flow->allocations, entry);
     Allocation before = *(const Allocation *)interner_get(&flow->allocations, own);
-    if (!(before.flags & (ALLOCATION_MAY_BE_LIVE | ALLOCATION_MAY_BE_FREED)) ||
-        before.flags >> ALLOCATION_STATE_SHIFT)
-        return before.flags >> ALLOCATION_STATE_SHIFT ? entry : own;
+    /* A handle takes the callee's state. Any other symbol is still the caller's number. */
+    if (before.flags >> ALLOCATION_STATE_SHIFT)
+        return entry;
+    if (!(before.flags & (ALLOCATION_MAY_BE_LIVE | ALLOCATION_MAY_BE_FREED)))
+        return own;
     ContentId set = content_set_like(flow->values, allocation.content, before.content);
     before.content =
         content_with_notes(flow->values, set, content_notes(flow->values, allocation.content));

@@ -222,6 +222,20 @@ static Wide greatest_addend(Frame *frame, IrValue phi)
     return narrow && narrow <= 16 ? 1 << narrow : quantity_of(flow, seen, inst->bits, true).high;
 }
 
+/* `sum` with a bound that grows by `addend` with each step of a counter, which is now `count`. */
+static ValueId paced_sum(Flow *flow, ValueId sum, uint32_t bits, int32_t addend, AreaId counter,
+                         int32_t count)
+{
+    Quantity quantity = quantity_of(flow, sum, bits, true);
+    if (flow_value(flow, sum)->count || quantity.high > INT64_MAX / 2)
+        return sum;
+    Bound bound = {
+        {{counter, addend}}, (int64_t)(quantity.high - ((Wide)addend * count)), BOUND_SIGNED};
+    bounds_add(&quantity.bounds, &bound);
+    ValueId bounded = quantity_onto(flow, &quantity, sum, bits);
+    return bounded ? bounded : sum;
+}
+
 /* After the first trip, guesses that each sum grows no faster than the trips are counted. The guess
  * is true now, and the fixpoint tests it. */
 void counters_bound_sums(Frame *frame, IrBlockId head, Arrival *arrival, const IdVec *symbols)
@@ -233,19 +247,11 @@ void counters_bound_sums(Frame *frame, IrBlockId head, Arrival *arrival, const I
         uint32_t bits = ir_inst(flow->program, first + i)->bits;
         for (uint32_t j = 0; addend > 0 && addend <= INT32_MAX && j < symbols->count; j++) {
             int64_t count;
-            if (!symbols->items[j] || counters_step(flow, first + j) != 1 ||
-                flow_value(flow, arrival->phis[i])->count ||
-                !value_constant(flow->values, arrival->phis[j], &count) ||
-                count != (int32_t)count || count < 0)
-                continue;
-            Quantity sum = quantity_of(flow, arrival->phis[i], bits, true);
-            Bound bound = {{{symbols->items[j], (int32_t)addend}},
-                           (int64_t)(MIN(sum.high, INT64_MAX / 2) - addend * count),
-                           BOUND_SIGNED};
-            if (sum.high <= INT64_MAX / 2)
-                bounds_add(&sum.bounds, &bound);
-            ValueId bounded = quantity_onto(flow, &sum, arrival->phis[i], bits);
-            arrival->phis[i] = bounded ? bounded : arrival->phis[i];
+            if (symbols->items[j] && counters_step(flow, first + j) == 1 &&
+                value_constant(flow->values, arrival->phis[j], &count) && count >= 0 &&
+                count <= INT32_MAX)
+                arrival->phis[i] = paced_sum(flow, arrival->phis[i], bits, (int32_t)addend,
+                                             symbols->items[j], (int32_t)count);
         }
     }
 }

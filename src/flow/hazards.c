@@ -214,13 +214,11 @@ static bool judge_bounds(Frame *frame, const Use *use, Pointee at, Hazard *hazar
 void hazards_of_bounds(Frame *frame, const Use *use)
 {
     uint32_t flags = value_pointer_flags(frame->flow->values, use->pointer);
+    bool always =
+        use->bytes.low && flags == VALUE_MINUS_ONE && !flow_value(frame->flow, use->pointer)->count;
     if ((flags & VALUE_MINUS_ONE) && !(flags & VALUE_WILD))
-        hazards_add(
-            frame, use,
-            (Hazard){HAZARD_OUTSIDE, .fails = use->bytes.low && flags == VALUE_MINUS_ONE &&
-                                                      !flow_value(frame->flow, use->pointer)->count
-                                                  ? ANSWER_ALWAYS
-                                                  : ANSWER_MAYBE});
+        hazards_add(frame, use,
+                    (Hazard){HAZARD_OUTSIDE, .fails = always ? ANSWER_ALWAYS : ANSWER_MAYBE});
     judge_each(frame, use, HAZARD_OUTSIDE, judge_bounds);
 }
 

@@ -124,31 +124,35 @@ static ValueId as_cell(const Writing *w, uint32_t start)
                : 0;
 }
 
-static void keep_fill(Writing *w, const Note *old)
+/* What the cells of a filled array may be after the write; zero if that is no longer known. */
+static ValueId cells_after(const Writing *w, const Note *note)
 {
-    Note changed = *old;
-    const Note *note = &changed;
-    ValueId cell = as_cell(w, old->start);
-    if (old->cells && w->end.high > old->start && w->start.low < end_of(w->flow, old).high + 1)
-        changed.cells =
-            cell && flow_value(w->flow, cell)->bits == flow_value(w->flow, old->cells)->bits
-                ? value_join(w->flow->values, old->cells, cell)
-                : 0;
-    if (changed.cells && !flow_value(w->flow, changed.cells)->bits)
-        changed.cells = 0;
-    Quantity end = end_of(w->flow, note);
-    bool dense = note->stride == note->size;
-    Quantity next = dense ? w->end : quantity_plus(w->frame, &w->start, note->stride);
+    Flow *flow = w->flow;
+    if (!note->cells || w->end.high <= note->start || w->start.low > end_of(flow, note).high)
+        return note->cells;
+    ValueId cell = as_cell(w, note->start);
+    if (!cell || flow_value(flow, cell)->bits != flow_value(flow, note->cells)->bits)
+        return 0;
+    ValueId both = value_join(flow->values, note->cells, cell);
+    return flow_value(flow, both)->bits ? both : 0;
+}
+
+/* A write that leaves no gap may carry the end further. There must be room for the note. */
+static void keep_fill(Writing *w, Note note)
+{
+    note.cells = cells_after(w, &note);
+    Quantity end = end_of(w->flow, &note);
+    bool dense = note.stride == note.size;
+    Quantity next = dense ? w->end : quantity_plus(w->frame, &w->start, note.stride);
     Range offsets = w->write->at.offsets;
-    bool fits = dense || (w->write->size.low == note->size && offsets.stride % note->stride == 0 &&
-                          (offsets.low - note->start) % note->stride == 0);
-    bool adjoins = w->write->certain && fits && w->start.low >= note->start &&
+    bool fits = dense || (w->write->size.low == note.size && offsets.stride % note.stride == 0 &&
+                          (offsets.low - note.start) % note.stride == 0);
+    bool adjoins = w->write->certain && fits && w->start.low >= note.start &&
                    quantity_below(w->frame, &w->start, 0, &end);
     w->placed |= adjoins;
     if (adjoins && quantity_below(w->frame, &end, dense && quantity_exact(&next) ? 0 : 1, &next))
-        add_note(w->flow, &w->notes, *note, &next);
-    else
-        w->notes.items[w->notes.count++] = *note;
+        note.end = quantity_value(w->flow, &next, 64);
+    w->notes.items[w->notes.count++] = note;
 }
 
 /* By how much the address moves from one trip to the next; zero if it does not seem to. */
@@ -226,7 +230,7 @@ ContentId notes_write(Frame *frame, ContentId before, ContentId after, const Wri
     bool unset = content_may_be_unset(flow->values, after);
     VEC_EACH(note, old)
         if (note->stride && (unset || note->cells) && w.notes.count < MOST_NOTES)
-            keep_fill(&w, note);
+            keep_fill(&w, *note);
     if (write->certain && (unset || as_cell(&w, (uint32_t)w.start.low)) && !w.placed &&
         w.start.low == w.start.high)
         start_fill(&w);

@@ -22,13 +22,18 @@ static ValueId as_length(Flow *flow, Quantity length)
     return quantity_value(flow, &length, 64);
 }
 
+static ValueId any_length(Flow *flow)
+{
+    return as_length(flow, quantity_between(0, POINTEE_FAR));
+}
+
 /* The library ends its own strings. */
 static Text measure_unknown(Frame *frame, Pointee at)
 {
     const Object *object = areas_object(frame->flow, (AreaId)at.block);
     Answer doubt = object->kind >= OBJECT_LIBRARY ? ANSWER_NEVER : ANSWER_MAYBE;
-    return (Text){as_length(frame->flow, quantity_between(0, POINTEE_FAR)), doubt,
-                  object->kind == OBJECT_GLOBAL ? ANSWER_NEVER : doubt, doubt != ANSWER_NEVER, at};
+    return (Text){any_length(frame->flow), doubt,
+                  object->kind == OBJECT_GLOBAL ? ANSWER_NEVER : doubt, doubt != ANSWER_NEVER};
 }
 
 static Text measure_bytes(Frame *frame, ValueId pointer, Pointee at, ContentId content,
@@ -39,7 +44,7 @@ static Text measure_bytes(Frame *frame, ValueId pointer, Pointee at, ContentId c
     Range size = memory_size(frame, area);
     Range starts = pointee_starts(at, 1, MIN(size.high, CONTENT_END / 2));
     if (range_is_empty(starts))
-        return (Text){as_length(flow, quantity_between(0, POINTEE_FAR)), .worst = at};
+        return (Text){.length = any_length(flow)};
     Wide stop = starts.high + most->high;
     TextScan scan = content_scan(flow->values, content, starts,
                                  (uint32_t)MIN(MIN(size.high, CONTENT_END), stop));
@@ -48,7 +53,7 @@ static Text measure_bytes(Frame *frame, ValueId pointer, Pointee at, ContentId c
     if (range_is_constant(starts))
         length.low =
             (range_is_empty(scan.ends) ? MIN(size.high, stop) : scan.ends.low) - starts.low;
-    Text text = {as_length(flow, length), .vague = memory_is_blurred(frame, area), .worst = at};
+    Text text = {as_length(flow, length), .vague = memory_is_blurred(frame, area)};
     if (scan.surely_ends ? scan.ends.high >= size.low : !memory_holds(frame, pointer, at, most))
         text.unended = range_is_empty(scan.ends) && starts.low + most->low > size.high
                            ? ANSWER_ALWAYS
@@ -72,12 +77,18 @@ Text strings_measure_at(Frame *frame, ValueId pointer, Pointee at, const Quantit
     Quantity distance = quantity_sum(frame, &end, &start, -1);
     Quantity length = note->size ? distance : quantity_between(0, POINTEE_FAR);
     quantity_limit(&length, &distance);
-    return (Text){as_length(flow, length), .worst = at};
+    return (Text){.length = as_length(flow, length)};
 }
 
 static Answer either(Answer a, Answer b)
 {
     return a == b ? a : ANSWER_MAYBE;
+}
+
+static Text either_text(Flow *flow, const Text *a, const Text *b)
+{
+    return (Text){value_join(flow->values, a->length, b->length), either(a->unended, b->unended),
+                  either(a->unset, b->unset), a->vague || b->vague};
 }
 
 /* Only the first `most` bytes are read. The length is right wherever it is below that. */
@@ -87,18 +98,14 @@ Text strings_measure(Frame *frame, ValueId pointer, const Quantity *most)
     const Value *value = flow_value(flow, pointer);
     Answer doubt =
         value_pointer_flags(flow->values, pointer) & VALUE_ELSEWHERE ? ANSWER_MAYBE : ANSWER_NEVER;
-    Text all = {as_length(flow, quantity_between(0, POINTEE_FAR)), doubt, doubt, .vague = true};
+    Text all = {any_length(flow), doubt, doubt, .vague = true};
     for (uint32_t i = 0; i < value->count; i++) {
         Text text = strings_measure_at(frame, pointer, value->pointees[i], most);
-        all =
-            i ? (Text){value_join(flow->values, all.length, text.length),
-                       either(all.unended, text.unended), either(all.unset, text.unset),
-                       all.vague || text.vague, text.unended || text.unset ? text.worst : all.worst}
-              : text;
+        all = i ? either_text(flow, &all, &text) : text;
     }
     /* Without an operating system, any address may hold a string. */
     if (!flow->hosted && (value->flags & VALUE_ANY_POINTER))
-        all.length = as_length(flow, quantity_between(0, POINTEE_FAR));
+        all.length = any_length(flow);
     return all;
 }
 

@@ -183,43 +183,84 @@ ValueId symbols_move(Frame *frame, ValueId pointer, const Quantity *steps, int64
     return or_else(quantity_onto(flow, &end, symbols_without(flow, moved), from->bits), moved);
 }
 
-/* False if nothing follows for the result. */
-static bool combine(Frame *frame, IrOp op, const Quantity *a, const Quantity *b, Quantity *result)
+/* Zero if it is no constant that fits in a term. */
+static int64_t as_factor(const Quantity *quantity)
+{
+    bool fits = quantity->low == quantity->high && ABS(quantity->low) <= INT32_MAX;
+    return fits ? (int64_t)quantity->low : 0;
+}
+
+/* What a shift by so many bits multiplies or divides by; zero if that is no such constant. */
+static int64_t shift_factor(const Quantity *bits)
+{
+    return bits->low == bits->high && bits->low >= 0 && bits->low < 31 ? 1 << (int)bits->low : 0;
+}
+
+/* This and the next four are false if nothing follows for the result. */
+static bool multiply(Frame *frame, const Quantity *a, int64_t factor, Quantity *result)
 {
     Quantity zero = quantity_between(0, 0);
-    bool fixed = b->low == b->high && ABS(b->low) <= INT32_MAX;
-    int64_t constant = fixed ? (int64_t)b->low : 0;
-    bool shifts = op == IR_SHL || op == IR_LSHR || op == IR_ASHR;
-    if (shifts)
-        constant = fixed && constant >= 0 && constant < 31 ? 1 << constant : 0;
-    if (op == IR_ADD || op == IR_SUB) {
-        *result = quantity_sum(frame, a, b, op == IR_ADD ? 1 : -1);
-    } else if (op == IR_MUL || op == IR_SHL) {
-        bool swapped = op == IR_MUL && !constant && a->low == a->high && ABS(a->low) <= INT32_MAX;
-        constant = swapped ? (int64_t)a->low : constant;
-        *result = quantity_sum(frame, &zero, swapped ? b : a, constant);
-        return constant;
-    } else if (op == IR_SREM || op == IR_UREM) {
-        Quantity below = quantity_plus(frame, b, -1);
-        *result = quantity_between(MIN(a->low, 0), MAX(a->high, 0));
-        quantity_limit(result, a->low >= 0 ? a : result);
-        quantity_limit(result, &below);
-        return b->low > 0 || (b->low == 0 && frame->flow->division_traps);
-    } else if (op == IR_AND) {
-        *result = quantity_between(0, MAX(a->high, b->high));
-        quantity_limit(result, a->low >= 0 ? a : b);
-        quantity_limit(result, b->low >= 0 ? b : a);
-        return a->low >= 0 || b->low >= 0;
-    } else {
-        if (op == IR_OR || op == IR_XOR || a->low < 0 || (!shifts && b->low < 1))
-            return false;
-        *result = quantity_between(0, a->high);
+    *result = quantity_sum(frame, &zero, a, factor);
+    return factor;
+}
+
+/* The divisor is positive. It is `constant`, unless that is zero. */
+static bool divide(const Quantity *a, int64_t constant, Quantity *result)
+{
+    if (a->low < 0)
+        return false;
+    *result = constant ? quantity_divided(a, constant) : quantity_between(0, a->high);
+    if (!constant)
         quantity_limit(result, a);
-        if (constant)
-            *result = quantity_divided(a, constant);
-        return constant || !shifts;
-    }
     return true;
+}
+
+static bool take_remainder(Frame *frame, const Quantity *a, const Quantity *b, Quantity *result)
+{
+    Quantity below = quantity_plus(frame, b, -1);
+    *result = quantity_between(MIN(a->low, 0), MAX(a->high, 0));
+    if (a->low >= 0)
+        quantity_limit(result, a);
+    quantity_limit(result, &below);
+    return b->low > 0 || (b->low == 0 && frame->flow->division_traps);
+}
+
+static bool mask(const Quantity *a, const Quantity *b, Quantity *result)
+{
+    *result = quantity_between(0, MAX(a->high, b->high));
+    if (a->low >= 0)
+        quantity_limit(result, a);
+    if (b->low >= 0)
+        quantity_limit(result, b);
+    return a->low >= 0 || b->low >= 0;
+}
+
+static bool combine(Frame *frame, IrOp op, const Quantity *a, const Quantity *b, Quantity *result)
+{
+    switch (op) {
+    case IR_ADD:
+    case IR_SUB:
+        *result = quantity_sum(frame, a, b, op == IR_ADD ? 1 : -1);
+        return true;
+    case IR_MUL:
+        return as_factor(b) ? multiply(frame, a, as_factor(b), result)
+                            : multiply(frame, b, as_factor(a), result);
+    case IR_SHL:
+        return multiply(frame, a, shift_factor(b), result);
+    case IR_SDIV:
+    case IR_UDIV:
+        return b->low > 0 && divide(a, as_factor(b), result);
+    case IR_LSHR:
+    case IR_ASHR:
+        return shift_factor(b) && divide(a, shift_factor(b), result);
+    case IR_SREM:
+    case IR_UREM:
+        return take_remainder(frame, a, b, result);
+    case IR_AND:
+        return mask(a, b, result);
+    default:
+        return false;
+    }
 }
 
 static ValueId follow_arithmetic(Frame *frame, const IrInst *inst, const ValueId *operands,
@@ -305,24 +346,30 @@ static int64_t least_gap(const Flow *flow, ValueId a, ValueId b, uint32_t bits)
     return (int64_t)CLAMP(gap, 1, INT32_MAX);
 }
 
+/* Whether one pointer is a handle that the other cannot be. */
+static bool are_different_handles(const Flow *flow, ValueId a, ValueId b, uint32_t bits)
+{
+    const Value *x = flow_value(flow, a);
+    const Value *y = flow_value(flow, b);
+    if (!x->count || !y->count || ((x->flags | y->flags) & (VALUE_UNSET | VALUE_STRAY)) ||
+        (x->flags & y->flags & VALUE_NULL))
+        return false;
+    return (handles_of(flow, a) && !handles_may_be(flow, b, true, bits)) ||
+           (handles_of(flow, b) && !handles_may_be(flow, a, true, bits));
+}
+
 /* `kept` is what is left of `a` if bounds are ignored. */
 ValueId symbols_assume(Frame *frame, uint32_t bits, ValueId a, Relation relation, ValueId b,
                        ValueId kept)
 {
     Flow *flow = frame->flow;
-    if (!kept)
+    if (!kept || (relation == NUMBER_EQ && are_different_handles(flow, a, b, bits)))
         return 0;
     const Value *own = flow_value(flow, a);
     const Value *other = flow_value(flow, b);
     if (!((own->flags | flow_value(flow, kept)->flags) & VALUE_UNSET))
         kept = value_with_bounds(flow->values, kept, bits, value_bounds(flow->values, a));
     bool addresses = own->kind == KIND_POINTER || other->kind == KIND_POINTER;
-    if (relation == NUMBER_EQ && own->count && other->count &&
-        !((own->flags | other->flags) & (VALUE_UNSET | VALUE_STRAY)) &&
-        !(own->flags & other->flags & VALUE_NULL) &&
-        ((handles_of(flow, a) && !handles_may_be(flow, b, true, bits)) ||
-         (handles_of(flow, b) && !handles_may_be(flow, a, true, bits))))
-        return 0;
     bool is_signed = relation >= NUMBER_SLT && relation <= NUMBER_SGE;
     if (((own->flags | other->flags) & VALUE_UNSET) ||
         (addresses && (is_signed || !pointers_share_block(frame, a, b))))
@@ -367,6 +414,16 @@ static ValueId undo_move(Frame *frame, const IrInst *inst, ValueId result)
     return quantity_onto(flow, &kept, own, bits);
 }
 
+/* The exact bounds of a sum are only its operands again. */
+static Quantity without_exact_bounds(const Quantity *quantity)
+{
+    Quantity upper = quantity_between(quantity->low, quantity->high);
+    VEC_EACH(bound, &quantity->bounds)
+        if (bound->kind != BOUND_EXACT)
+            bounds_add(&upper.bounds, bound);
+    return upper;
+}
+
 /* An operand of a sum, a difference, an extension or a move, knowing the result. */
 ValueId symbols_undo(Frame *frame, const IrInst *inst, uint32_t index, ValueId result)
 {
@@ -383,17 +440,13 @@ ValueId symbols_undo(Frame *frame, const IrInst *inst, uint32_t index, ValueId r
     Quantity whole = quantity_of(flow, result, inst->bits, is_signed);
     if (inst->operands.count == 1)
         return quantity_onto(flow, &whole, own, bits);
-    /* Its exact bounds are only the operands again. */
-    Quantity upper = quantity_between(whole.low, whole.high);
-    VEC_EACH(bound, &whole.bounds)
-        if (bound->kind != BOUND_EXACT)
-            bounds_add(&upper.bounds, bound);
-    whole = upper;
+    whole = without_exact_bounds(&whole);
     Quantity kept = quantity_of(flow, own, bits, is_signed);
     Quantity other = quantity_of(flow, given, bits, is_signed || inst->op == IR_ADD);
     int64_t sign = inst->op == IR_ADD ? 1 : -1;
     Quantity before =
         index ? quantity_sum(frame, &other, &kept, sign) : quantity_sum(frame, &kept, &other, sign);
+    /* An operation that may wrap cannot be undone. */
     Quantity type = quantity_of(flow, VALUE_ANY, bits, is_signed);
     if (before.low < type.low || before.high > type.high)
         return own;

@@ -129,7 +129,6 @@ typedef struct {
     ValueId length; /* Of 64 bits. */
     Answer unended, unset;
     bool vague;
-    Pointee worst;
 } Text;
 
 Text strings_measure_at(Frame *frame, ValueId pointer, Pointee at, const Quantity *most);

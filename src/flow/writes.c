@@ -121,12 +121,10 @@ static void finish_write(Frame *frame, ContentId before, ContentId after, const 
         after = notes_write(frame, before, after, write);
     if (flow_value(frame->flow, write->value)->flags & VALUE_UNSET)
         disturb(frame, (AreaId)write->at.block);
+    bool sharp = write->certain &&
+                 (write->size.low < write->size.high || range_is_constant(write->at.offsets));
     put_content(frame, (AreaId)write->at.block, after,
-                ALLOCATION_NULL_INSIDE | (write->certain && (write->size.low < write->size.high ||
-                                                             range_is_constant(write->at.offsets))
-                                              ? 0
-                                              : ALLOCATION_BLURRED),
-                true);
+                ALLOCATION_NULL_INSIDE | (sharp ? 0 : ALLOCATION_BLURRED), true);
 }
 
 /* Any of the bytes from `start` to `end` may become `byte`. */

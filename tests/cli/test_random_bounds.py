@@ -12,6 +12,8 @@ from support import CLANG, ProjectTest
 
 SYMBOLIZER = CLANG.replace("clang", "llvm-symbolizer")
 PARTS = 5
+SHARED = 3
+DEPTHS = [[], ["--context=0"], ["--context=1"]]
 INPUTS = [(1, 1), (2, 7), (5, 0), (5, 5), (9, 3), (12, -1), (40, 39), (3, 2147483647)]
 
 PRELUDE = """\
@@ -211,16 +213,28 @@ def spelt(step, draw):
     return re.sub("«([^»]*)»", slip, step).replace("$T", draw.choice(COUNTERS))
 
 
+def statement(draw):
+    """A step, or a call of one that other parts share, and perhaps a loop around that."""
+    call = f"shared{draw.randrange(SHARED)}(a, v, {draw.choice(['n', 'n', '(n + 1) / 2'])}, m);"
+    step = call if draw.random() < 0.4 else spelt(draw.choice(STEPS), draw)
+    if draw.random() < 0.7:
+        return step
+    return (f"for (int round = 0; round < {draw.choice(['2', '6', 'n % 7'])}; round++) {{\n"
+            f"{step}\nm = (unsigned)m % 64 + round;\n}}")
+
+
 def program(seed):
     """`main` runs the part that its first argument names, so no fault hides those of the others."""
     draw = random.Random(seed)
     lines = [PRELUDE]
+    for index, step in enumerate(draw.sample([s for s in STEPS if "a = moved" not in s], SHARED)):
+        lines += [f"void shared{index}(char *a, int *v, int n, int m) {{", "int k = 0;",
+                  spelt(step, draw), "}"]
     for part in range(PARTS):
         lines += [f"void part{part}(int n, int m) {{",
                   "char *a = calloc(n + 1, 1);", "int *v = malloc(n * sizeof *v), k = 0;",
                   "if (!a || !v) exit(0);", draw.choice(STARTS),
-                  *(spelt(step, draw) for step in draw.sample(STEPS, 3)),
-                  "free(a);", "free(v);", "}"]
+                  *(statement(draw) for _ in range(3)), "free(a);", "free(v);", "}"]
     lines += ["int main(int argc, char **argv) {", "if (argc < 4) return 0;",
               f"int n = {draw.choice(['atoi(argv[2])', 'argc - 3'])}, m = atoi(argv[3]);",
               f"if (n < 1 || n > {draw.choice([40, 100, 100000])}) return 0;",
@@ -253,15 +267,15 @@ class RandomBoundsTest(ProjectTest):
 
     def try_seed(self, seed):
         """Returns how many lines stop a run."""
-        source = program(seed)
+        source, depth = program(seed), DEPTHS[seed % len(DEPTHS)]
         self.write("main.c", source)
         clean, stops = self.run_sanitized()
-        found = json.loads(self.whither("check", "--all", "--format=json", "main.c",
+        found = json.loads(self.whither("check", "--all", "--format=json", "main.c", *depth,
                                         status=None).stdout)["findings"]
         listed = {finding["line"] for finding in found if finding["kind"] != "narrowing"}
         self.assertEqual({line: (source.splitlines()[line - 1], words)
                           for line, words in stops.items() if line not in listed}, {})
-        seen = json.loads(self.whither("observe", "--thorough", "--format=json", "main.c",
+        seen = json.loads(self.whither("observe", "--thorough", "--format=json", "main.c", *depth,
                                        *(f"--run={words}" for words in clean), status=None).stdout)
         self.assertEqual(seen["contradictions"], [])
         self.assertGreater(seen["summary"]["values"], 0)
