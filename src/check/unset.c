@@ -23,12 +23,6 @@ static Answer is_unset(const Fact *fact)
                : ANSWER_NEVER;
 }
 
-static bool is_aggregate(const IrProgram *program, IrTypeId id)
-{
-    IrTypeKind kind = ir_type(program, id)->kind;
-    return kind == IR_TYPE_STRUCT || kind == IR_TYPE_UNION || kind == IR_TYPE_ARRAY;
-}
-
 static const char *describe(Judge *judge, const Operation *operation, Point point, bool always)
 {
     (void)point;
@@ -90,14 +84,14 @@ static bool packs_struct(const Scan *scan, IrValue load)
     const IrProgram *program = scan->program;
     const IrInst *inst = ir_inst(program, load);
     const IrInst *user = ir_inst(program, user_of(scan, load));
-    if (inst->class == IR_BYTES || is_aggregate(program, ir_spell_value(program, load, NULL)))
+    if (inst->class == IR_BYTES || ir_is_aggregate(program, ir_spell_value(program, load, NULL)))
         return true;
     if (user->op != IR_CALL && user->op != IR_RETURN && user->op != IR_INSERT)
         return false;
     IrTypeId whole = ir_spell_place(
         program, code_address(program, code_operand(program, load, 0)).base, 0, NULL);
     return code_same_position(inst->position, user->position) &&
-           (!whole || is_aggregate(program, whole)) && !(inst->flags & IR_ACCESS);
+           (!whole || ir_is_aggregate(program, whole)) && !(inst->flags & IR_ACCESS);
 }
 
 static void try_load(Scan *scan, IrValue load)
@@ -112,7 +106,7 @@ static void try_load(Scan *scan, IrValue load)
 static bool may_fall_off(const IrProgram *program, IrSymbolId callee)
 {
     const IrSymbol *symbol = ir_symbol(program, callee);
-    if (!symbol->function || is_aggregate(program, ir_type(program, symbol->type)->base))
+    if (!symbol->function || ir_is_aggregate(program, ir_type(program, symbol->type)->base))
         return false;
     IR_EACH(value, ir_function(program, symbol->function)->insts) {
         const IrInst *inst = ir_inst(program, value);
@@ -175,7 +169,7 @@ static void find_doubtful(Scan *scan)
             if (!inst->detail || is_doubtful(scan, value))
                 continue;
             bool doubtful = inst->op == IR_UNDEF &&
-                            !is_aggregate(program, program->variables.items[inst->detail].type);
+                            !ir_is_aggregate(program, program->variables.items[inst->detail].type);
             for (uint32_t i = 0; inst->op == IR_PHI && i < inst->operands.count; i++)
                 doubtful |= is_doubtful(scan, ir_operand(program, inst, i));
             scan->doubtful[value - scan->insts.first] = doubtful;

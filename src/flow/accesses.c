@@ -110,7 +110,9 @@ static ValueId load(Frame *frame, IrValue value, const IrInst *inst, ValueId poi
         frame->flow, earlier && frame_value(frame, earlier) ? frame_value(frame, earlier) : loaded,
         value);
     if (loaded && (flow_value(frame->flow, loaded)->flags & VALUE_UNSET))
-        hazards_of_reading(frame, &(Use){pointer, .bytes = quantity_between(ir_size(inst), ir_size(inst)), .sure = true});
+        hazards_of_reading(
+            frame,
+            &(Use){pointer, .bytes = quantity_between(ir_size(inst), ir_size(inst)), .sure = true});
     return loaded;
 }
 
@@ -121,16 +123,25 @@ ValueId accesses_trust(Frame *frame, IrValue value, ValueId loaded, uint32_t haz
     Flow *flow = frame->flow;
     const IrInst *inst = ir_inst(flow->program, value);
     const Value *known = flow_value(flow, loaded);
-    if (loaded == VALUE_NEVER_SET || known->kind == KIND_BYTES || inst->class == IR_BYTES || hazards_name_cause(flow, hazards, HAZARD_UNSET))
+    if (loaded == VALUE_NEVER_SET || known->kind == KIND_BYTES || inst->class == IR_BYTES ||
+        bitmap_has(&flow->packs_struct, value) || hazards_name_cause(flow, hazards, HAZARD_UNSET))
         return loaded;
     ValueId set = inst->class == IR_POINTER ? value_when_set(flow->values, loaded) : VALUE_ANY;
     if (inst->class == IR_POINTER)
-        set = value_with_flags(flow->values, set, value_pointer_flags(flow->values, set) | VALUE_NULL | VALUE_STRAY);
+        set = value_with_flags(flow->values, set,
+                               value_pointer_flags(flow->values, set) | VALUE_NULL | VALUE_STRAY);
     if (map_get(&flow->earlier, value))
         refine_set(frame, map_get(&flow->earlier, value), set);
     if (!(inst->flags & (IR_VOLATILE | IR_ATOMIC)))
         memory_learn(frame, inst, inst->bits, set);
     return set;
+}
+
+/* Whether a word goes from a call or a caller into a variable, which is how a struct arrives. */
+static bool may_unpack_struct(const IrInst *store, const IrInst *stored)
+{
+    return !(store->flags & IR_ACCESS) &&
+           (stored->op == IR_PARAM || stored->op == IR_CALL || stored->op == IR_EXTRACT);
 }
 
 static void store(Frame *frame, const IrInst *inst, const ValueId *operands, bool certain)
@@ -142,8 +153,9 @@ static void store(Frame *frame, const IrInst *inst, const ValueId *operands, boo
         computed || stored->bits % 8 || inst->flags & IR_PARTIAL ? VALUE_ANY : operands[last];
     /* Reading the number was the fault; what it is written to is set. */
     const Value *known = flow_value(frame->flow, value);
-    if (frame->flow->options.thorough && (known->flags & VALUE_UNSET) && known->kind != KIND_BYTES && !known->count &&
-        stored->bits < frame->flow->values->word * 8)
+    if (frame->flow->options.thorough && (known->flags & VALUE_UNSET) &&
+        known->kind != KIND_BYTES && !known->count &&
+        stored->bits < frame->flow->values->word * 8 && !may_unpack_struct(inst, stored))
         value = VALUE_ANY;
     memory_store(frame, destination(frame, inst, operands[0]), ir_size(stored), value,
                  certain && !(inst->flags & IR_PARTIAL));

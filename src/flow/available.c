@@ -3,6 +3,9 @@
  * serves memory that the interpreter does not track, as in `if (s->next) use(s->next->data)`. */
 #include "flow/engine.h"
 
+#include "ir/spell.h"
+#include "ir/types.h"
+
 #include <string.h>
 
 enum {
@@ -145,6 +148,13 @@ static bool is_overwritten(const Finder *finder, const Shown *shown, const Shown
            idset_intersect(finder->flow->sets, shown->objects, write->objects);
 }
 
+/* A copy may bring bytes that are not set. */
+static bool is_copied_over(G_GNUC_UNUSED const Finder *finder, const Shown *shown,
+                           const Shown *copy)
+{
+    return shown->kind == SHOWN_SET && shown->root == copy->root && copy->start < shown->end;
+}
+
 static bool is_freed(const Finder *finder, const Shown *shown, const Shown *freed)
 {
     return shown->kind == SHOWN_LIVE &&
@@ -203,6 +213,8 @@ static void pass(Finder *finder, IrValue value)
         /* In a loop that has not been walked yet, the address has no number. */
         write.root = write.root ? write.root : UINT32_MAX;
         drop_if(finder, is_overwritten, &write);
+        if (inst->op == IR_COPY)
+            drop_if(finder, is_copied_over, &write);
         if (inst->op == IR_DEAD)
             drop_if(finder, is_freed, &write);
     }
@@ -250,7 +262,7 @@ static void note_validity(Finder *finder, IrValue value, Shown place)
     place.kind = SHOWN_SET;
     if (find(finder, &place))
         bitmap_add(&finder->flow->shown_set, value);
-    else
+    else if (!bitmap_has(&finder->flow->packs_struct, value))
         show(finder, place);
     place.kind = SHOWN_INSIDE;
     Shown *inside = find(finder, &place);
@@ -405,9 +417,27 @@ static void enter(Finder *finder, IrBlockId id)
         pass_loop(finder, &finder->plan->loops.items[block->loop]);
 }
 
+/* A small struct is passed and returned as words, and may have members that are not set. */
+static void find_packing(Flow *flow, const IrInst *user)
+{
+    if (user->op != IR_CALL && user->op != IR_RETURN && user->op != IR_INSERT)
+        return;
+    IR_EACH(at, user->operands) {
+        IrValue value = flow->program->operands.items[at];
+        const IrInst *load = ir_inst(flow->program, value);
+        if (load->op != IR_LOAD || load->class == IR_POINTER)
+            continue;
+        if (!(load->flags & IR_ACCESS) ||
+            ir_is_aggregate(flow->program, ir_spell_value(flow->program, value, NULL)))
+            bitmap_add(&flow->packs_struct, value);
+    }
+}
+
 void available_find(Flow *flow, Plan *plan)
 {
     const IrFunction *function = plan->function;
+    IR_EACH(value, function->insts)
+        find_packing(flow, ir_inst(flow->program, value));
     Finder finder = {flow, plan, g_new0(uint32_t, function->insts.count), INTERNER_OF(Operation),
                      .exits = g_new0(Shows, function->blocks.count)};
     VEC_EACH(block, &plan->order) {

@@ -283,6 +283,8 @@ struct Flow {
     Bitmap passes_counter;     /* Phis within loops that a counter goes through. */
     Map earlier; /* From a load, or (operand, call) for a string's length, to an equal value. */
     Bitmap shown_inside, shown_live, shown_set; /* Accesses that an earlier one vouches for. */
+    Bitmap
+        packs_struct; /* Loads that may only move a struct, and so are no fault if it is unset. */
     Map set_traits;
     ObjectId arguments;   /* The list that main is given. */
     IdSet arguments_text; /* The strings of the command line, which the library leaves alone. */

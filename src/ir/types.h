@@ -10,6 +10,12 @@
 /* The type behind typedefs and qualifiers. */
 const IrType *ir_type(const IrProgram *program, IrTypeId id);
 
+static inline bool ir_is_aggregate(const IrProgram *program, IrTypeId id)
+{
+    IrTypeKind kind = ir_type(program, id)->kind;
+    return kind == IR_TYPE_STRUCT || kind == IR_TYPE_UNION || kind == IR_TYPE_ARRAY;
+}
+
 /* Zero unless `id` is a pointer to something other than void. */
 IrTypeId ir_pointee(const IrProgram *program, IrTypeId id);
 

@@ -5,7 +5,11 @@ from support import ProjectTest
 FRAME = """#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-long sink; char text[4]; struct { int count; } shared;
+long sink; char text[4]; struct one { short tag, count; } shared;
+struct two { int first, second; };
+int count_of(struct one one) { return one.count; }
+int second_of(struct two two) { return two.second; }
+struct one made(int set) { struct one one; if (set) one.tag = one.count = 1; return one; }
 int main(int argc, char **argv) {
 int n = atoi(argc > 1 ? argv[1] : "4"); if (n < 1 || n > 100) return 0;
 %s
@@ -21,10 +25,11 @@ class ThoroughTest(ProjectTest):
         self.assertGreater(seen["summary"]["values"], 0)
 
     def doubts(self, before, fault, kind="out-of-bounds"):
-        source = FRAME % f"{before}\n{fault}"
+        """`fault` is a line that follows `before`, or one of the frame."""
+        source = FRAME % (before if fault in FRAME else f"{before}\n{fault}")
         self.write("main.c", source)
         findings = self.json("check", "--all", "main.c", status=None)["findings"]
-        self.assertIn((source.splitlines().index(fault) + 1, kind),
+        self.assertIn((source[:source.rindex(fault)].count("\n") + 1, kind),
                       [(finding["line"], finding["kind"]) for finding in findings])
 
     def test_pointer_that_counts_down_to_before_its_block(self):
@@ -63,3 +68,15 @@ class ThoroughTest(ProjectTest):
             if (argc > 5) a[n - 1] = 0; else memset(a, 120, 4);""", "sink = strlen(a);")
         self.doubts("if (argc > 5) text[n & 3] = 0; else memset(text, 120, 4);",
                     "sink = strlen(text);")
+
+    def test_small_struct_is_still_unset_after_a_call(self):
+        self.doubts("struct one one; if (argc > 2) one.tag = one.count = 1; sink = count_of(one);",
+                    "return one.count;", "uninitialized")
+        self.doubts("struct one one = made(argc > 2);", "sink = one.count;", "uninitialized")
+        self.doubts("""struct two *v = malloc(n * sizeof *v); if (!v) exit(0);
+            for (int i = 0; i < n; i++) if (rand()) v[i].first = v[i].second = 1;
+            sink = second_of(v[n / 2]);""", "return two.second;", "uninitialized")
+
+    def test_copy_makes_bytes_unset_again(self):
+        self.doubts("""char *a = malloc(n + 4), fresh[4]; if (!a) exit(0);
+            char *end = a + n; *end = 1; memcpy(end, fresh, 4);""", "sink = *end;", "uninitialized")
