@@ -63,6 +63,65 @@ static bool find_ending(Judge *judge, const Hazard *hazard, Point point)
                        phrase_object(&judge->phrases, hazard->object));
 }
 
+/* The load by which a pointer comes from an element of an array; zero if it does not. */
+static IrValue element_behind(const IrProgram *program, IrValue pointer)
+{
+    IrValue load = ir_strip(program, code_address(program, pointer).base);
+    return ir_inst(program, load)->op == IR_LOAD &&
+                   code_address(program, code_operand(program, load, 0)).step
+               ? load
+               : 0;
+}
+
+static bool may_share_element(Judge *judge, IrValue a, IrValue b)
+{
+    const TargetSet *first = facts_accessed(judge->facts, (Point){.inst = a}, 0, false);
+    const TargetSet *second = facts_accessed(judge->facts, (Point){.inst = b}, 0, false);
+    if (first->count != 1 || second->count != 1)
+        return false;
+    Target one = target_set_at(first, 0);
+    Target other = target_set_at(second, 0);
+    return one.object == other.object && one.phase == other.phase && one.low <= other.high &&
+           other.low <= one.high;
+}
+
+/* Whether code after the `free` writes to memory, or code before the use tests for more than a
+ * bound. Either may be how the program knows which elements are gone. */
+static bool may_keep_track(const IrProgram *program, IrValue release, IrValue use)
+{
+    for (IrValue at = release; at < code_terminator(program, ir_inst(program, release)->block);
+         at++)
+        if (ir_inst(program, at)->op == IR_STORE || ir_inst(program, at)->op == IR_COPY)
+            return true;
+    IrValue step = code_address(program, code_operand(program, use, 0)).step;
+    IrValue index = code_root(program, code_operand(program, step, 1));
+    Guards guards = code_guards(program, ir_inst(program, use)->block, 0);
+    for (const Guard *guard = guards.items; guard < guards.items + guards.count; guard++)
+        if (guard->relation <= IR_NE && code_mentions(program, guard->compare, index))
+            return true;
+    return false;
+}
+
+/* The analysis cannot say which of an array's blocks was freed, but the array still holds it. */
+static bool find_stale_element(Judge *judge, const Hazard *hazard, Point point)
+{
+    const IrProgram *program = judge->program;
+    const IrInst *release = ir_inst(program, hazard->ended);
+    if (hazard->protocol || release->op != IR_CALL || release->operands.count < 2 ||
+        hazard->ended == point.inst || operation_is_blurred(judge, point.inst))
+        return false;
+    IrValue freed = element_behind(program, ir_operand(program, release, 1));
+    IrValue used = element_behind(program, code_operand(program, point.inst, hazard->operand));
+    bool later = ir_function_of(program, hazard->ended) != ir_function_of(program, point.inst) ||
+                 hazard->ended < point.inst;
+    return freed && used && later && may_share_element(judge, freed, used) &&
+           !may_keep_track(program, hazard->ended, used) &&
+           facts_value(judge->facts, point, hazard->operand).null == ANSWER_NEVER &&
+           search_note(judge->search, hazard->ended, "%s releases %s, which stays in the array",
+                       phrase_callee(&judge->phrases, hazard->ended),
+                       phrase_value(&judge->phrases, freed, "an element"));
+}
+
 /* A pointer that is freed after it has left the start of its block. */
 static bool find_moved(Judge *judge, const Hazard *hazard, Point point)
 {
@@ -84,6 +143,19 @@ static bool find_long_string(Judge *judge, const Hazard *hazard, Point point)
     return !hazard->vague || hazard->bytes.high <= SPANS_FAR;
 }
 
+/* A library that writes further on than it was pointed, as behind a string that has grown. */
+static bool find_appending(Judge *judge, const Hazard *hazard, Point point)
+{
+    const TargetSet *given = facts_value(judge->facts, point, hazard->operand).targets;
+    return ir_inst(judge->program, point.inst)->op == IR_CALL && hazard->write && !hazard->vague &&
+           given && given->count == 1 && target_set_at(given, 0).high < hazard->offsets.high &&
+           hazard->offsets.high <= SPANS_FAR &&
+           search_note(judge->search, point.inst, "the text in %s may already be %s bytes long",
+                       phrase_object(&judge->phrases, hazard->object),
+                       phrase_offsets(&judge->phrases,
+                                      range_of(MIN(hazard->offsets.high, hazard->size.low - 1))));
+}
+
 static bool find_excess(Judge *judge, const Hazard *hazard, Point point)
 {
     Number offsets = number_wrapped(64, range_progression(hazard->offsets));
@@ -95,7 +167,7 @@ static bool find_excess(Judge *judge, const Hazard *hazard, Point point)
         return true;
     Wide room = (Wide)hazard->size.low - MAX(hazard->offsets.low, 0);
     if (hazard->bytes.high <= room || range_is_constant(hazard->bytes))
-        return false;
+        return find_appending(judge, hazard, point);
     Fact amount = facts_value(judge->facts, point, hazard->amount);
     if (!hazard->amount || !amount.has_number)
         return ir_inst(judge->program, point.inst)->op == IR_CALL &&
@@ -140,11 +212,30 @@ static bool find_loose_index(Judge *judge, const Hazard *hazard, Point point)
     return ir_inst(program, index)->op == IR_CALL && find_excess(judge, hazard, point);
 }
 
+/* Whether a byte's class is looked up, and the loop goes on only if it has the class, as in
+ * `while (isspace(*p))`. The analysis does not know that the final zero has none. */
+static bool stops_at_class(const IrProgram *program, IrValue byte)
+{
+    IrBlockId block = ir_inst(program, byte)->block;
+    IrValue value = code_terminator(program, block);
+    if (ir_inst(program, value)->op != IR_BRANCH ||
+        code_successor(program, block, 0) > code_successor(program, block, 1))
+        return false;
+    static const IrOp SHAPE[] = {IR_COMPARE, IR_AND, IR_LOAD, IR_INDEX};
+    for (size_t i = 0; i < G_N_ELEMENTS(SHAPE); i++) {
+        value = code_root(program, code_operand(program, value, 0));
+        if (ir_inst(program, value)->op != SHAPE[i])
+            return false;
+    }
+    return code_root(program, code_operand(program, value, 1)) == byte;
+}
+
 /* If the use fits the largest block, it may fit each, by a relation that the analysis lost. */
 static bool find_outside(Judge *judge, const Hazard *hazard, Point point)
 {
     if (!hazard->object || range_is_empty(hazard->offsets) ||
-        (hazard->vague && facts_object(judge->facts, hazard->object)->kind == OBJECT_LIBRARY))
+        (hazard->vague && facts_object(judge->facts, hazard->object)->kind == OBJECT_LIBRARY) ||
+        (hazard->offsets.high > SPANS_FAR && stops_at_class(judge->program, point.inst)))
         return false;
     Hazard largest = *hazard;
     largest.size = range_of(hazard->size.high);
@@ -174,8 +265,9 @@ static bool find_cause(Judge *judge, const Operation *operation, Point point)
     case HAZARD_UNSET:
         return search_memory(judge->search, point, (Want){.kind = WANT_UNSET});
     default:
-        return hazard.vague ? find_moved(judge, &hazard, point)
-                            : find_ending(judge, &hazard, point);
+        return hazard.vague
+                   ? find_moved(judge, &hazard, point) || find_stale_element(judge, &hazard, point)
+                   : find_ending(judge, &hazard, point);
     }
 }
 
@@ -201,7 +293,9 @@ static Wording wording_of(Judge *judge, const Operation *operation, Point point,
                        phrase_value(phrases, code_address(program, address).base, "the pointer"),
                        .object = phrase_object(phrases, hazard.object), .always = always};
     bool sized = inst->op == IR_LOAD || inst->op == IR_STORE;
-    if (inst->op != IR_CALL) {
+    if (inst->op == IR_COPY || inst->op == IR_FILL) {
+        wording.use = inst->op == IR_COPY ? "the copy" : "the fill";
+    } else if (inst->op != IR_CALL) {
         const IrInst *data =
             inst->op == IR_STORE ? ir_inst(program, ir_operand(program, inst, 1)) : inst;
         const char *place = phrase_place(phrases, address, sized ? ir_size(data) : 0, NULL);
@@ -225,8 +319,12 @@ static const char *describe_outside(const Wording *wording)
     const Hazard *hazard = &wording->hazard;
     const char *text = phrase(phrases, "%s %s outside %s", wording->use,
                               wording->always ? "goes" : "may go", wording->object);
-    if (!hazard->object || range_is_empty(hazard->offsets) || range_is_empty(hazard->size))
+    if (!hazard->object || range_is_empty(hazard->offsets) || range_is_empty(hazard->size) ||
+        (hazard->offsets.low < -SPANS_FAR && hazard->offsets.high > SPANS_FAR))
         return text;
+    /* Two ranges that overlap would not show why it always fails. */
+    if (wording->always && !range_is_constant(hazard->size) && hazard->offsets.low >= 0)
+        return phrase(phrases, "%s: whatever its size, this ends beyond it", text);
     return phrase(phrases, "%s: it %s %s at offset %s, and there is room for %s", text,
                   hazard->write ? "writes" : "reads", phrase_bytes(phrases, hazard->bytes),
                   phrase_offsets(phrases, hazard->offsets), phrase_bytes(phrases, hazard->size));

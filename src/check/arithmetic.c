@@ -1,5 +1,6 @@
 /* Divisions, signed overflow, shifts, conversions and indices, from the numbers of each visit. */
 #include "check/code.h"
+#include "check/precautions.h"
 #include "check/search.h"
 #include "ir/values.h"
 
@@ -54,7 +55,10 @@ static Answer leaves_bounds(Judge *judge, const Operation *operation, Point poin
         return ANSWER_MAYBE;
     Number outside = spans_outside(&fact.number, bounds.is_signed, bounds.low, bounds.high);
     Number inside = spans_within(&fact.number, bounds.is_signed, bounds.low, bounds.high);
-    return answer_from(!number_is_empty(&outside), !number_is_empty(&inside));
+    bool may_fail = !number_is_empty(&outside);
+    if (may_fail && operation->kind == CHECK_DIVISION_BY_ZERO)
+        may_fail = !precautions_prevent_zero(judge, code_operand(judge->program, point.inst, 1));
+    return answer_from(may_fail, !number_is_empty(&inside));
 }
 
 static bool find_offender(Judge *judge, const Operation *operation, Point point)
@@ -114,9 +118,15 @@ static const char *describe_division(Judge *judge, const Operation *operation, P
 static const char *describe_index(Judge *judge, const Operation *operation, Point point,
                                   bool always)
 {
-    int64_t length = ir_inst(judge->program, operation->site)->number;
-    return phrase(&judge->phrases, "%s, but the last that the array allows is %s",
-                  tell_operand(judge, operation, point, "index", always),
+    const IrInst *mark = ir_inst(judge->program, operation->site);
+    int64_t length = mark->number - !!(mark->flags & IR_STEP);
+    const char *index = tell_operand(judge, operation, point, "index", always);
+    Number numbers = numbers_at(judge, point, 0);
+    bool negative =
+        bounds_of(judge->program, operation).is_signed && !range_is_empty(numbers.halves[0]);
+    if (negative && number_signed(&numbers).high < length)
+        return phrase(&judge->phrases, "%s, but an array starts at 0", index);
+    return phrase(&judge->phrases, "%s, but the last that the array allows is %s", index,
                   phrase_span(&judge->phrases, length - 1, length - 1));
 }
 
@@ -144,22 +154,6 @@ static const char *describe_conversion(Judge *judge, const Operation *operation,
 static bool is_division(const IrInst *inst)
 {
     return inst->op == IR_SDIV || inst->op == IR_SREM;
-}
-
-/* The results in mathematics. A shift counts only with counts that are allowed. */
-static Progression exact_result(const IrInst *inst, Range a, Range b)
-{
-    if (inst->op == IR_SHL) {
-        Wide least = (Wide)1 << CLAMP(b.low, 0, inst->bits - 1);
-        Wide most = (Wide)1 << CLAMP(b.high, 0, inst->bits - 1);
-        return (Progression){a.low * (a.low < 0 ? most : least),
-                             a.high * (a.high < 0 ? least : most), 1};
-    }
-    if (inst->op == IR_MUL)
-        return range_product(a, b);
-    if (inst->op == IR_ADD)
-        return (Progression){(Wide)a.low + b.low, (Wide)a.high + b.high, 1};
-    return (Progression){(Wide)a.low - b.high, (Wide)a.high - b.low, 1};
 }
 
 typedef struct {
@@ -192,7 +186,7 @@ static Overflow overflow_of(const IrInst *inst, const Number operands[2])
             overflow.passes |= !fails || a.stride || b.stride;
             continue;
         }
-        Progression exact = exact_result(inst, a, b);
+        Progression exact = spans_exact_result(inst, a, b);
         overflow.passes |= exact.low <= type.high && exact.high >= least;
         add_wrapped(&overflow, exact.low, MIN(exact.high, least - 1));
         add_wrapped(&overflow, MAX(exact.low, type.high + 1), exact.high);
@@ -220,7 +214,10 @@ static Answer overflows(Judge *judge, const Operation *operation, Point point)
         Number result = numbers_at(judge, point, FACT_RESULT);
         overflow.wrapped = number_meet(&overflow.wrapped, &result);
     }
-    return answer_from(!number_is_empty(&overflow.wrapped), overflow.passes);
+    bool may_fail = !number_is_empty(&overflow.wrapped);
+    if (may_fail && inst->op != IR_SHL)
+        may_fail = !precautions_prevent_overflow(judge, operation->site, operands);
+    return answer_from(may_fail, overflow.passes);
 }
 
 static bool find_overflow(Judge *judge, const Operation *operation, Point point)
@@ -396,7 +393,8 @@ static bool is_about_bits(const Judge *judge, IrValue site)
         Range all = fact.exists && fact.has_number ? number_signed(&fact.number) : range_of(-1);
         return bitwise && all.low >= 0 && all.high >> ABS(mark->number) == 0;
     }
-    for (IrValue next = site + 1; !bitwise && next < code_terminator(program, mark->block); next++) {
+    for (IrValue next = site + 1; !bitwise && next < code_terminator(program, mark->block);
+         next++) {
         const IrInst *user = ir_inst(program, next);
         if (user->op == IR_COMPARE || (user->op >= IR_AND && user->op <= IR_XOR))
             return (user->op != IR_COMPARE || user->detail <= IR_NE) &&

@@ -63,7 +63,9 @@ LibraryTraits library_written(const Model *model)
             traits |= LIBRARY_INPUT | LIBRARY_FIELDS;
         else if (statement->kind == MODEL_WRITE || statement->kind == MODEL_STORE)
             traits |= traits_of(model, statement->value);
-        if (statement->kind == MODEL_WRITE || statement->kind == MODEL_COPY)
+        bool zeros = statement->kind == MODEL_WRITE && !statement->text &&
+                     traits_of(model, statement->value) == LIBRARY_NULL;
+        if ((statement->kind == MODEL_WRITE || statement->kind == MODEL_COPY) && !zeros)
             *(statement->text ? &strings : &bytes) |= 1U << statement->alternative;
     }
     return traits |

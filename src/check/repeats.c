@@ -8,7 +8,7 @@ enum {
 
 static uint64_t place_key(const Finding *finding)
 {
-    return hash_mix(map_key(finding->position.file, finding->position.line),
+    return hash_mix(hash_mix(0, map_key(finding->position.file, finding->position.line)),
                     map_key(finding->position.column, finding->kind));
 }
 
@@ -93,23 +93,50 @@ static bool has_one_cure(const IrProgram *program, const Suspect *suspect)
             kind == CHECK_USE_AFTER_FREE || ir_inst(program, suspect->cause)->op == IR_ASSIGN);
 }
 
+/* How many calls and returns a value passes on its way from a cause that has one cure. */
+static uint32_t calls_from_cause(const IrProgram *program, const Suspect *suspect)
+{
+    uint32_t calls = 0;
+    VEC_EACH(value, &suspect->through)
+        calls +=
+            ir_inst(program, *value)->op == IR_CALL || ir_inst(program, *value)->op == IR_PARAM;
+    return has_one_cure(program, suspect) ? calls : 0;
+}
+
+static int compare_nearness(const void *a, const void *b, void *data)
+{
+    const Judge *judge = data;
+    uint32_t ids[] = {*(const uint32_t *)a, *(const uint32_t *)b};
+    uint64_t ranks[2];
+    for (int i = 0; i < 2; i++)
+        ranks[i] =
+            map_key(calls_from_cause(judge->program, &judge->suspects.items[ids[i] - 1]), ids[i]);
+    return (ranks[0] > ranks[1]) - (ranks[0] < ranks[1]);
+}
+
+/* The finding that is nearest to the cause stays, since a run fails there first. */
 static void mark_same_causes(Judge *judge)
 {
     Map latest = {0};
     g_autofree uint32_t *earlier = g_new0(uint32_t, judge->suspects.count + 1);
-    for (uint32_t id = 1; id <= judge->suspects.count; id++) {
+    g_autoptr(GArray) order = g_array_new(false, false, sizeof(uint32_t));
+    for (uint32_t id = 1; id <= judge->suspects.count; id++)
+        if (is_shown(&judge->suspects.items[id - 1]) && judge->suspects.items[id - 1].cause)
+            g_array_append_val(order, id);
+    g_array_sort_with_data(order, compare_nearness, judge);
+    for (guint turn = 0; turn < order->len; turn++) {
+        uint32_t id = g_array_index(order, uint32_t, turn);
         Suspect *suspect = &judge->suspects.items[id - 1];
         Finding *finding = &suspect->finding;
         uint64_t key = map_key(suspect->cause, finding->kind);
-        if (!is_shown(suspect) || !suspect->cause)
-            continue;
         uint32_t other = earlier[id] = map_get(&latest, key);
         for (int i = 0; other && i < MOST_COMPARED && !finding->repeats;
              i++, other = earlier[other]) {
             const Finding *first = &judge->suspects.items[other - 1].finding;
-            finding->repeats = first->verdict >= finding->verdict &&
-                               (has_one_cure(judge->program, suspect) ||
-                                code_precedes(judge->program, first->site, finding->site));
+            finding->repeats =
+                first->verdict >= finding->verdict &&
+                ((has_one_cure(judge->program, suspect) && first->verdict == VERDICT_POSSIBLE) ||
+                 code_precedes(judge->program, first->site, finding->site));
         }
         if (!finding->repeats)
             map_put(&latest, key, id);

@@ -363,7 +363,7 @@ static bool search_definition(Search *search, Point point, Want want)
                    search->trail ? search->trail->depth + 1 : 0,
                    (search->trail && search->trail->lost) ||
                        (fact.has_number && fact.number.halves[0].low < -SPANS_FAR)};
-    uint64_t key = hash_mix(map_key(point.inst, point.visit), want.kind);
+    uint64_t key = hash_mix(hash_mix(0, map_key(point.inst, point.visit)), want.kind);
     for (int half = 0; half < 2; half++)
         key =
             hash_mix(hash_mix(key, want.numbers.halves[half].low), want.numbers.halves[half].high);

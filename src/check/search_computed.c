@@ -1,6 +1,7 @@
 /* Turns what is wanted of a computed value into what is wanted of its operands. */
 #include "check/search_trail.h"
 
+#include "check/library.h"
 #include "ir/values.h"
 
 static bool search_any_operand(Search *search, Point point, uint32_t first, Want want)
@@ -63,6 +64,25 @@ static bool search_pointer_test(Search *search, Point point, const Number *wante
            search_operand(search, point, 0, (Want){.kind = WANT_NULL});
 }
 
+/* How far into a text the library has found something is as open as the text's length. */
+static bool search_distance(Search *search, Point point, const Number *wanted)
+{
+    const IrProgram *program = search->program;
+    IrValue end = code_operand(program, point.inst, 0);
+    IrValue finder = ir_strip(program, code_operand(program, end, 0));
+    if (ir_inst(program, finder)->op == IR_PHI)
+        finder = ir_strip(program, code_operand(program, finder, 0));
+    Fact distance = facts_value(search->facts, point, FACT_RESULT);
+    Number ahead = spans_within(wanted, true, 0, SEARCH_NEAR);
+    if (!library_model(search->facts, finder) || number_is_empty(&ahead) ||
+        (spans_is_far(&distance.number) &&
+         !search_aside(search, point, 0, (Want){.kind = WANT_INPUT})))
+        return false;
+    search->reached = ahead;
+    return search_note(search, finder, "%s may find it that far into the text",
+                       phrase_callee(search->phrases, finder));
+}
+
 static bool search_number(Search *search, Point point, const Number *wanted)
 {
     const IrInst *inst = ir_inst(search->program, point.inst);
@@ -75,6 +95,9 @@ static bool search_number(Search *search, Point point, const Number *wanted)
         return false;
     if (ir_inst(search->program, ir_operand(search->program, inst, 0))->class == IR_POINTER)
         return search_pointer_test(search, point, wanted);
+    if (inst->op == IR_SUB &&
+        ir_inst(search->program, ir_operand(search->program, inst, 0))->op == IR_TO_INT)
+        return search_distance(search, point, wanted);
     if (search_pair(search, point, gives_wanted, wanted))
         return true;
     /* A hash of an input has either sign, whatever the way in which it is computed. */

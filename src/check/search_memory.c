@@ -27,7 +27,7 @@ static bool search_read(Search *search, Read read, Want want);
 
 static Clobbers find_writes(Search *search, Read read)
 {
-    uint64_t key = hash_mix(hash_mix(read.point.inst, read.skip), read.size);
+    uint64_t key = hash_mix(hash_mix(hash_mix(0, read.point.inst), read.skip), read.size);
     if (!map_get(&search->clobber_ids, key)) {
         MemoryQuestion question = {read.point.inst, true,        read.skip,
                                    read.size,       MOST_WRITES, MOST_WALKED};
@@ -352,6 +352,22 @@ static bool is_changed_outside(Search *search, Read read)
             facts_object(search->facts, target_set_at(targets, 0).object)->kind != OBJECT_HEAP);
 }
 
+/* Whether an index is one past a counter, and only that counter was tested against the count. */
+static bool looks_ahead(const IrProgram *program, IrValue step, IrValue count)
+{
+    IrValue index = code_root(program, code_operand(program, step, 1));
+    if (ir_inst(program, index)->op != IR_ADD)
+        return false;
+    Guards guards = code_guards(program, ir_inst(program, step)->block, 0);
+    VEC_EACH(guard, &guards)
+        if (code_mentions(program, guard->compare, count))
+            return guard->relation == IR_SLT &&
+                   code_alike(program, code_operand(program, guard->compare, 1), count) &&
+                   code_alike(program, code_operand(program, guard->compare, 0),
+                              code_operand(program, index, 0));
+    return false;
+}
+
 /* Whether a load is from the list of main's arguments, and no test has shown that it is there. */
 static bool is_unchecked_argument(Search *search, IrValue load)
 {
@@ -359,9 +375,11 @@ static bool is_unchecked_argument(Search *search, IrValue load)
     IrFunctionId id = ir_function_of(program, load);
     const IrFunction *function = ir_function(program, id);
     Address address = code_address(program, code_operand(program, load, 0));
-    if (!facts_calling(search->facts, id).first || address.step || function->parameter_count < 2 ||
+    if (!facts_calling(search->facts, id).first || function->parameter_count < 2 ||
         ir_strip(program, address.base) != ir_parameter(function, 1))
         return false;
+    if (address.step)
+        return looks_ahead(program, address.step, ir_parameter(function, 0));
     Guards guards = code_guards(program, ir_inst(program, load)->block, 0);
     for (const Guard *guard = guards.items; guard < guards.items + guards.count; guard++) {
         int64_t count;

@@ -40,7 +40,8 @@ Wide spans_distance(const Number *numbers)
 
 bool spans_is_far(const Number *numbers)
 {
-    Wide end = numbers->bits <= 8 ? SPANS_FAR : MIN(spans_of_type(numbers->bits, true).high - 1, SPANS_FAR);
+    Wide end = numbers->bits <= 8 ? SPANS_FAR
+                                  : MIN(spans_of_type(numbers->bits, true).high - 1, SPANS_FAR);
     Number far = spans_outside(numbers, true, -end, end);
     return !number_is_empty(&far);
 }
@@ -84,4 +85,19 @@ Number spans_trim(const Number *numbers, SpanTest *test, const void *data)
         kept.halves[half] = range_clip(range, low, first_passing(&trim, range.high, low));
     }
     return kept;
+}
+
+Progression spans_exact_result(const IrInst *inst, Range a, Range b)
+{
+    if (inst->op == IR_SHL) {
+        Wide least = (Wide)1 << CLAMP(b.low, 0, inst->bits - 1);
+        Wide most = (Wide)1 << CLAMP(b.high, 0, inst->bits - 1);
+        return (Progression){a.low * (a.low < 0 ? most : least),
+                             a.high * (a.high < 0 ? least : most), 1};
+    }
+    if (inst->op == IR_MUL)
+        return range_product(a, b);
+    if (inst->op == IR_ADD)
+        return (Progression){(Wide)a.low + b.low, (Wide)a.high + b.high, 1};
+    return (Progression){(Wide)a.low - b.high, (Wide)a.high - b.low, 1};
 }

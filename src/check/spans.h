@@ -3,6 +3,7 @@
 #define WHITHER_CHECK_SPANS_H
 
 #include "domains/number.h"
+#include "ir/ir.h"
 
 /* The members that, read as signed or unsigned, lie from `low` to `high`; or the others. */
 Number spans_within(const Number *numbers, bool is_signed, Wide low, Wide high);
@@ -22,5 +23,9 @@ bool spans_is_far(const Number *numbers);
  * a member. */
 typedef bool SpanTest(const Number *part, const void *data);
 Number spans_trim(const Number *numbers, SpanTest *test, const void *data);
+
+/* The results in mathematics of a sum, a difference, a product or a left shift. A shift counts only
+ * with counts that are allowed. */
+Progression spans_exact_result(const IrInst *inst, Range a, Range b);
 
 #endif

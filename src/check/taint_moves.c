@@ -546,11 +546,52 @@ Move taint_rule_move(Taints *taints, Point point, ObjectId callee)
     return call.move;
 }
 
+/* Whether one of the texts may be a literal that ends so. */
+static bool has_literal(const Taints *taints, const Stretches *texts, const char *ending)
+{
+    size_t length = strlen(ending);
+    VEC_EACH(text, texts) {
+        for (uint32_t i = 0; i < text->targets->count; i++) {
+            ObjectId id = target_set_at(text->targets, i).object;
+            const IrSymbol *symbol =
+                ir_symbol(taints->program, facts_object(taints->facts, id)->symbol);
+            if (symbol->flags & IR_SYMBOL_STRING && symbol->size > length &&
+                symbol->bytes.count >= symbol->size - 1 &&
+                !memcmp(taints->program->bytes.items + symbol->bytes.first + symbol->size - 1 -
+                            length,
+                        ending, length))
+                return true;
+        }
+    }
+    return false;
+}
+
+/* A shell runs the word after `-c`. The words of an array are not told apart. */
+static void add_script(Call *call, const TaintRule *rule, Stretches *script)
+{
+    Stretches words = {0};
+    Stretch text = {.text = true};
+    add_operand_of(call, rule, text, &words, NULL);
+    bool runs = has_literal(call->taints, &words, "sh") && has_literal(call->taints, &words, "-c");
+    if (runs && rule->operand != TAINT_REST)
+        add_operand_of(call, rule, text, script, NULL);
+    for (uint32_t i = rule->argument + 1;
+         runs && rule->operand == TAINT_REST && i < argument_count(call); i++) {
+        words.count = 0;
+        add_argument(call, i - 1, text, &words);
+        if (has_literal(call->taints, &words, "-c"))
+            add_argument(call, i, text, script);
+    }
+    vec_free(&words);
+}
+
 Intake taint_sink_intake(Taints *taints, Point point, ObjectId callee, const TaintRule *rule)
 {
     Call call = start_call(taints, point, callee);
     Intake *intake = &call.move.intake;
-    if (rule->operand != TAINT_MODELLED) {
+    if (rule->script) {
+        add_script(&call, rule, &intake->reads);
+    } else if (rule->operand != TAINT_MODELLED) {
         add_operand_of(&call, rule, (Stretch){.text = true}, &intake->reads, intake);
     } else if (call.model) {
         add_model(&call);

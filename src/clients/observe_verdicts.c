@@ -40,7 +40,7 @@ static void contradict(Trial *trial, ContradictionKind kind, const Seen *seen, I
 
 static uint64_t place_of(IrPosition position)
 {
-    return hash_mix(map_key(position.file, position.line), position.column);
+    return hash_mix(hash_mix(0, map_key(position.file, position.line)), position.column);
 }
 
 /* Having no finding is the claim, also for an operation that is too plainly safe to be counted. One

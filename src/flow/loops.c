@@ -228,7 +228,8 @@ static void unroll(Looper *looper, Arrivals *entry)
         for (uint32_t lane = 0; trips == 1 && looper->symbols.count && lane < entry->count; lane++)
             counters_bound_sums(looper->frame, looper->head, &entry->items[lane], &looper->symbols);
         /* Once the names run out, the newest block is the one worth keeping apart. */
-        if (trips % CLONE_VARIANTS == 0)
+        bool was_last = trips == CLONE_VARIANTS && looper->run.distance == 1;
+        if (trips % CLONE_VARIANTS == 0 && !was_last)
             age(looper, entry, memory);
         if (!entry->count ||
             !is_worth_another(looper, before, trips, flow_work(looper->frame->flow) - start))

@@ -221,7 +221,7 @@ typedef enum {
     IR_MARK_CONVERSION, /* (integer) It is converted implicitly to `number` bits, signed ones if
                            negative. With IR_SIGNED, the integer is signed. */
     IR_MARK_INDEX,      /* (integer) It indexes an array type, and must be below `number`. With
-                           IR_SIGNED, it is signed. */
+                           IR_SIGNED, it is signed. With IR_STEP, that allows one past the end. */
     /* The compiler folded an operation on constants, which fails whenever a run gets here.
      * The operands are the two constants where they are known, and otherwise none. */
     IR_MARK_DIVISION,

@@ -181,14 +181,18 @@ static int64_t length_in_name(LLVMValueRef call)
 static void mark_index(Body *body, LLVMValueRef call, LLVMValueRef passes)
 {
     int64_t limit = 0;
+    bool past_end = false;
     if (is_known(passes, false))
         limit = length_in_name(call);
     else if (LLVMIsAICmpInst(passes) && constant_number(LLVMGetOperand(passes, 1), &limit))
-        limit += LLVMGetICmpPredicate(passes) == LLVMIntULE;
+        past_end = LLVMGetICmpPredicate(passes) == LLVMIntULE;
     else
         return;
     Integer type = integer_type(call, DATA_SECOND_TYPE);
-    mark_integer(body, IR_MARK_INDEX, integer_argument(body, call, 1, type), type.is_signed, limit);
+    IrValue index = integer_argument(body, call, 1, type);
+    mark_integer(body, IR_MARK_INDEX, index, type.is_signed, limit + past_end);
+    if (index && past_end)
+        vec_last(&body->draft.insts).inst.flags |= IR_STEP;
 }
 
 /* False unless both are constants, so that clang folded the operation. */

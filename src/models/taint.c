@@ -128,6 +128,9 @@ static TaintRule parse_rule(Parser *parser)
     } else {
         lexer_fail_expected(lexer, "source, sink or clean");
     }
+    rule.script = rule.action == TAINT_SINK &&
+                  tokens_find(&parser->parameters, &lexer->token) < 0 &&
+                  lexer_accept(lexer, "script");
     parse_operand_of(parser, &rule);
     if (rule.action == TAINT_SINK)
         rule.label =

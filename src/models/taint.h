@@ -36,6 +36,7 @@ typedef struct TaintRule {
     TaintAction action;
     TaintOperand operand;
     uint32_t argument;
+    bool script;             /* The words count only if they make a shell run a text. */
     const char *letters;     /* Of the conversions. */
     const TaintLabel *label; /* Null where a `clean` is for kinds of sink. */
     uint32_t sinks;          /* A bit for each kind. */

@@ -70,6 +70,41 @@ class Verdicts(ProjectTest):
             }""", "uninitialized")
         self.assertEqual([f["line"] for f in found if not f["repeats"]], [5])
 
+    def test_the_use_nearest_to_the_cause_is_listed(self):
+        found = self.findings("""
+            static char *copy(const char *text);
+            int main(void) { return puts(copy("a")); }
+            static char *copy(const char *text) {
+                char *block = malloc(2);
+                strcpy(block, text);
+                return block;
+            }""", "null-dereference")
+        self.assertEqual([f["line"] for f in found if not f["repeats"]], [5])
+
+    def test_cutting_and_skipping_leave_a_string_its_end(self):
+        found = self.findings("""
+            #include <ctype.h>
+            int main(void) {
+                char line[80], *at = line;
+                if (!fgets(line, sizeof line, stdin))
+                    return 1;
+                while (isspace((unsigned char)*at))
+                    at++;
+                for (char *word = strtok(line, " "); word; word = strtok(NULL, " "))
+                    puts(word);
+            }""", "out-of-bounds", status=0)
+        self.assertLessEqual({f["verdict"] for f in found}, {"unproved"})
+
+    def test_an_index_is_told_which_end_it_passes(self):
+        low, high = self.findings("""
+            static int hits[10];
+            int main(void) {
+                hits[rand() % 10 - 1]++;
+                hits[rand() % 20]++;
+            }""", "out-of-bounds")
+        self.assertIn("an array starts at 0", low["message"])
+        self.assertIn("the last that the array allows is 9", high["message"])
+
     def test_null_is_followed_into_a_member(self):
         (found,) = self.findings("""
             struct pair { int first, second; };
