@@ -92,8 +92,8 @@ bool deps_rules_read(const DepsVariables *variables, const char *path, DepsRules
         return false;
     if (strlen(text) != size)
         return fail(error, "%s: this is no text in UTF-8", path);
-    g_auto(GStrv) lines =
-        g_strsplit(text + (g_str_has_prefix(text, "\xEF\xBB\xBF") ? 3 : 0), "\n", 0);
+    g_auto(GStrv) lines = g_regex_split_simple(
+        "\\r\\n?|\\n", text + (g_str_has_prefix(text, "\xEF\xBB\xBF") ? 3 : 0), G_REGEX_RAW, 0);
     uint32_t before = rules->count;
     for (uint32_t i = 0; lines[i]; i++) {
         lines[i][strcspn(lines[i], "#")] = '\0';
