@@ -385,7 +385,8 @@ static void pass_loop(Finder *finder, const Loop *loop)
     uint32_t count = 0;
     for (uint32_t at = loop->start; at < loop->end && finder->shown.count; at++) {
         IrRange insts = ir_block(finder->flow->program, finder->plan->order.items[at])->insts;
-        if ((count += insts.count) > MOST_LOOP_INSTS || loop->side_entry)
+        count += insts.count;
+        if (count > MOST_LOOP_INSTS || loop->side_entry)
             finder->shown.count = 0;
         IR_EACH(value, insts)
             pass(finder, value);

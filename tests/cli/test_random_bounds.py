@@ -252,7 +252,7 @@ class RandomBoundsTest(ProjectTest):
         """The arguments of the clean runs, and for each line that stops some, those of one."""
         self.execute(CLANG, "-w", "-g", "-no-pie", "-fsanitize=address,signed-integer-overflow",
                      "-fno-sanitize-recover=all", "main.c", "-o", "sanitized")
-        clean, stacks = [], {}
+        clean, stacks = [""], {}
         for part in range(PARTS):
             for n, m in INPUTS:
                 words = [str(part), str(n), str(m), *["x"] * (n - 1)]
