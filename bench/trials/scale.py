@@ -20,7 +20,8 @@ def measure(setup: Setup, scratch: Path) -> list[Row]:
         folder = scratch / str(size)
         lines = write_program(folder, size)
         progress(f"measuring {lines:,} lines")
-        command = [setup.whither, "points-to", "--summary", *sorted(folder.glob("*.c"))]
+        command = [str(setup.whither), "points-to", "--summary"]
+        command += sorted(map(str, folder.glob("*.c")))
         cold, warm = (run(*command, XDG_CACHE_HOME=str(scratch / "cache")) for _ in range(2))
         first = first or (cold, warm)
         rows.append({

@@ -6,7 +6,7 @@
 
 enum {
     MOST_CALLS = 32,
- MOST_CONTEXTS = 128,
+    MOST_CONTEXTS = 128,
     MOST_WORK = 200000,
 };
 

@@ -11,7 +11,7 @@
 
 enum {
     EXPRESSION_DEPTH = 3,
- ROUNDING = 64, /* A bound so near to the end of a wide type is told as none. */
+    ROUNDING = 64, /* A bound so near to the end of a wide type is told as none. */
 };
 
 /* No block is this large, so a size beyond it stands for "no limit". */

@@ -107,7 +107,8 @@ static bool grow_outcome(Frame *frame, const Widening *widening)
     Outcome *both = &frame->recursion.assumed;
     *both = outcomes_merge(flow, old, found, widening);
     return both->result != old.result || both->state.written != old.state.written ||
-           both->state.forgotten != old.state.forgotten || both->state.disturbed != old.state.disturbed ||
+           both->state.forgotten != old.state.forgotten ||
+           both->state.disturbed != old.state.disturbed ||
            !states_agree(flow, old.state.memory, both->state.memory, both->state.written, true);
 }
 

@@ -77,7 +77,7 @@ static void follow(Frame *frame, const IrInst *inst, State state, uint32_t index
     if (condition && !refine_to(frame, flow_operand(frame->flow, inst, 0), condition))
         return;
     if (condition)
- refine_steps(frame);
+        refine_steps(frame);
     IrBlockId next = successor(frame, inst->block, index);
     if (frame->saw_null && !budget_is_tight(frame))
         clones_drop_unused(frame, next);
@@ -235,7 +235,8 @@ static ValueId run_instruction(Frame *frame, IrValue value, uint32_t at)
                                    : evaluate_instruction(frame, value, operands);
     if (flow->options.thorough && inst->op >= IR_LOAD && inst->op <= IR_CALL)
         operands[inst->operands.count] = hazards_take(frame);
-    if (flow->options.thorough && inst->op == IR_LOAD && *entry && (flow_value(flow, *entry)->flags & VALUE_UNSET)) {
+    if (flow->options.thorough && inst->op == IR_LOAD && *entry &&
+        (flow_value(flow, *entry)->flags & VALUE_UNSET)) {
         ValueId trusted = accesses_trust(frame, value, *entry, operands[1]);
         *entry = bitmap_has(&flow->shown_set, value) ? trusted : *entry;
         return trusted;

@@ -8,7 +8,7 @@
 enum {
     FREE_WORK = 1500000,
     WORK_PER_INSTRUCTION = 40,
-    THOROUGH_FACTOR = 4, /* Of the free work. */
+    THOROUGH_FACTOR = 4,    /* Of the free work. */
     ASKED_DEPTH_FACTOR = 4, /* Whoever names a depth is prepared to wait. */
     ROUNDS_BEFORE_COARSE = 7,
     ROUNDS_BEFORE_GIVING_UP = 24,
@@ -35,8 +35,9 @@ static uint64_t factor(const Flow *flow)
 void budget_start(Flow *flow)
 {
     flow->free_work = FREE_WORK * factor(flow) * (flow->options.thorough ? THOROUGH_FACTOR : 1);
-    flow->most_work =
-        flow->free_work + (FREE_WORK * 7 + (uint64_t)WORK_PER_INSTRUCTION * flow->program->insts.count) * factor(flow);
+    flow->most_work = flow->free_work + (FREE_WORK * 7 + (uint64_t)WORK_PER_INSTRUCTION *
+                                                             flow->program->insts.count) *
+                                            factor(flow);
 }
 
 /* All work since the last charge was the frame's. */

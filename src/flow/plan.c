@@ -251,9 +251,12 @@ static void note_thresholds(const Planner *planner, LoopId loop, const IrInst *i
     bool bounds =
         inst->op == IR_COMPARE || inst->op == IR_AND || inst->op == IR_SREM || inst->op == IR_UREM;
     /* In `i + 1 < n`, the counter stops before the sum can wrap. */
-    const IrInst *sum = ir_inst(program, inst->op == IR_COMPARE ? ir_strip(program, ir_operand(program, inst, 0)) : 0);
-    if (sum->op == IR_ADD && sum->bits == 32 && ir_constant(program, ir_operand(program, sum, 1), &bound) && bound > 0)
-        plan_add_thresholds(&planner->plan->loops.items[loop].thresholds, INT32_MAX - bound - 1, MOST_THRESHOLDS);
+    const IrInst *sum = ir_inst(
+        program, inst->op == IR_COMPARE ? ir_strip(program, ir_operand(program, inst, 0)) : 0);
+    if (sum->op == IR_ADD && sum->bits == 32 &&
+        ir_constant(program, ir_operand(program, sum, 1), &bound) && bound > 0)
+        plan_add_thresholds(&planner->plan->loops.items[loop].thresholds, INT32_MAX - bound - 1,
+                            MOST_THRESHOLDS);
     for (uint32_t i = 0; bounds && i < 2; i++)
         if (ir_constant(program, ir_operand(program, inst, i), &bound) && bound)
             plan_add_thresholds(&planner->plan->loops.items[loop].thresholds, bound,
@@ -339,8 +342,7 @@ void plan_free(Plan *plan)
         vec_free(&loop->outliving);
         vec_free(&loop->thresholds);
     }
-    IR_EACH(block, plan->function->blocks)
-    {
+    IR_EACH(block, plan->function->blocks) {
         vec_free(&plan_block(plan, block)->questions);
         vec_free(&plan_block(plan, block)->early_steps);
     }

@@ -48,7 +48,7 @@ static void spread(const Asker *asker, Question question, IrBlockId asking)
          id = plan->loops.items[id].parent)
         end = plan->loops.items[id].end;
     uint32_t start = plan_block(plan, defining)->position;
-    for (uint32_t at = end; at-- > start && end - at <= MOST_BLOCKS_BACK;)
+    for (uint32_t at = end - MIN(end - start, MOST_BLOCKS_BACK); at < end; at++)
         if (plan_dominates(plan, defining, plan->order.items[at]))
             add_to(plan_block(plan, plan->order.items[at]), question);
 }

@@ -289,7 +289,8 @@ void refine_steps(Frame *frame)
         ValueId old = frame_value(frame, *value);
         ValueId result = evaluate_operation(frame, *value, operands);
         Quantity known = quantity_of(flow, old, inst->bits, true);
-        if (result && flow_value(flow, old)->kind <= KIND_INT && flow_value(flow, result)->kind == KIND_INT)
+        if (result && flow_value(flow, old)->kind <= KIND_INT &&
+            flow_value(flow, result)->kind == KIND_INT)
             result = quantity_onto(flow, &known, result, inst->bits);
         if (result && result != old && flow_value(flow, old)->kind <= KIND_INT)
             refine_set(frame, *value, result);
