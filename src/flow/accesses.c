@@ -137,11 +137,15 @@ ValueId accesses_trust(Frame *frame, IrValue value, ValueId loaded, uint32_t haz
     return set;
 }
 
-/* Whether a word goes from a call or a caller into a variable, which is how a struct arrives. */
-static bool may_unpack_struct(const IrInst *store, const IrInst *stored)
+/* Whether reading an unset number was the fault, so that what it is written to counts as set. But
+ * a word that goes from a call or a caller into a variable may be how a struct arrives. */
+static bool was_misread(const Flow *flow, const IrInst *store, const IrInst *stored, ValueId id)
 {
-    return !(store->flags & IR_ACCESS) &&
-           (stored->op == IR_PARAM || stored->op == IR_CALL || stored->op == IR_EXTRACT);
+    const Value *value = flow_value(flow, id);
+    bool arrives = stored->op == IR_PARAM || stored->op == IR_CALL || stored->op == IR_EXTRACT;
+    bool number =
+        value->kind != KIND_BYTES && !value->count && stored->bits < flow->values->word * 8;
+    return (value->flags & VALUE_UNSET) && number && (!arrives || (store->flags & IR_ACCESS));
 }
 
 static void store(Frame *frame, const IrInst *inst, const ValueId *operands, bool certain)
@@ -151,11 +155,7 @@ static void store(Frame *frame, const IrInst *inst, const ValueId *operands, boo
     bool computed = inst->op == IR_EXCHANGE && inst->detail != IR_ASSIGN;
     ValueId value =
         computed || stored->bits % 8 || inst->flags & IR_PARTIAL ? VALUE_ANY : operands[last];
-    /* Reading the number was the fault; what it is written to is set. */
-    const Value *known = flow_value(frame->flow, value);
-    if (frame->flow->options.thorough && (known->flags & VALUE_UNSET) &&
-        known->kind != KIND_BYTES && !known->count &&
-        stored->bits < frame->flow->values->word * 8 && !may_unpack_struct(inst, stored))
+    if (frame->flow->options.thorough && was_misread(frame->flow, inst, stored, value))
         value = VALUE_ANY;
     memory_store(frame, destination(frame, inst, operands[0]), ir_size(stored), value,
                  certain && !(inst->flags & IR_PARTIAL));

@@ -211,6 +211,21 @@ static void define(Frame *frame, IrValue value, ValueId result)
     *slot = several || flat ? value_join(frame->flow->values, *slot, result) : result;
 }
 
+/* Logs the hazards of an access or a call, whose result is in `entry`. Returns the value that later
+ * instructions see. */
+static ValueId log_hazards(Frame *frame, IrValue value, ValueId *entry, uint32_t *word)
+{
+    Flow *flow = frame->flow;
+    *word = hazards_take(frame);
+    if (ir_inst(flow->program, value)->op != IR_LOAD || !*entry ||
+        !(flow_value(flow, *entry)->flags & VALUE_UNSET))
+        return *entry;
+    ValueId trusted = accesses_trust(frame, value, *entry, *word);
+    if (bitmap_has(&flow->shown_set, value))
+        *entry = trusted;
+    return trusted;
+}
+
 /* Zero if the instruction never completes. */
 static ValueId run_instruction(Frame *frame, IrValue value, uint32_t at)
 {
@@ -234,13 +249,7 @@ static ValueId run_instruction(Frame *frame, IrValue value, uint32_t at)
              : inst->op >= IR_JUMP ? VALUE_ANY
                                    : evaluate_instruction(frame, value, operands);
     if (flow->options.thorough && inst->op >= IR_LOAD && inst->op <= IR_CALL)
-        operands[inst->operands.count] = hazards_take(frame);
-    if (flow->options.thorough && inst->op == IR_LOAD && *entry &&
-        (flow_value(flow, *entry)->flags & VALUE_UNSET)) {
-        ValueId trusted = accesses_trust(frame, value, *entry, operands[1]);
-        *entry = bitmap_has(&flow->shown_set, value) ? trusted : *entry;
-        return trusted;
-    }
+        return log_hazards(frame, value, entry, &operands[inst->operands.count]);
     return *entry;
 }
 

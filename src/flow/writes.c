@@ -266,22 +266,31 @@ static void write_each(Frame *frame, Write write, ValueId first)
     }
 }
 
+static bool is_one_place(Frame *frame, ValueId id)
+{
+    const Value *pointer = flow_value(frame->flow, id);
+    return pointer->count == 1 && !pointer->flags &&
+           range_is_constant(pointer->pointees[0].offsets) && has_one_target(frame, id);
+}
+
+static ValueId any_letter(Flow *flow)
+{
+    Number any = number_any(8);
+    Number zero = number_of(8, 0);
+    Number letter = number_assume(&any, NUMBER_NE, &zero);
+    return value_of_number(flow->values, &letter);
+}
+
 /* Each of the bytes becomes `byte`, or with `text` they become a string. Unless it is `sure`, that
  * may happen to any of them. Nothing happens through null. */
 void memory_write(Frame *frame, ValueId pointer, const Quantity *size, ValueId byte, bool sure,
                   bool text)
 {
-    Number any = number_any(8);
-    Number zero = number_of(8, 0);
-    Number letter = number_assume(&any, NUMBER_NE, &zero);
-    bool spelt = text && sure && size->low == size->high &&
-                 flow_value(frame->flow, pointer)->count == 1 &&
-                 range_is_constant(flow_value(frame->flow, pointer)->pointees[0].offsets) &&
-                 !flow_value(frame->flow, pointer)->flags && has_one_target(frame, pointer);
-    write_each(frame, (Write){pointer, .size = *size, byte, sure, text && sure},
-               spelt  ? value_of_number(frame->flow->values, &letter)
-               : sure ? byte
-                      : 0);
+    Write write = {pointer, .size = *size, byte, sure, text && sure};
+    ValueId first = sure ? byte : 0;
+    if (write.text && size->low == size->high && is_one_place(frame, pointer))
+        first = any_letter(frame->flow);
+    write_each(frame, write, first);
 }
 
 /* Any of `size` bytes may become `byte`. A size of zero runs to the end of the array or block. */
