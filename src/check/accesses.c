@@ -131,6 +131,20 @@ static bool find_moved(Judge *judge, const Hazard *hazard, Point point)
                           (Want){WANT_OFFSET, inside, hazard->object});
 }
 
+/* A pointer that is freed, though all that it can point to is the library's. */
+static bool find_lent(Judge *judge, const Hazard *hazard, Point point)
+{
+    const TargetSet *targets = facts_value(judge->facts, point, hazard->operand).targets;
+    bool lent = hazard->kind == HAZARD_RELEASE && !hazard->protocol && targets && targets->count;
+    for (uint32_t i = 0; lent && i < targets->count; i++)
+        lent = facts_object(judge->facts, target_set_at(targets, i).object)->kind == OBJECT_LIBRARY;
+    if (!lent || targets->unknown)
+        return false;
+    IrValue pointer = code_operand(judge->program, point.inst, hazard->operand);
+    return search_note(judge->search, ir_strip(judge->program, pointer),
+                       "the library only lends this memory");
+}
+
 static bool find_long_string(Judge *judge, const Hazard *hazard, Point point)
 {
     if (!hazard->write)
@@ -265,9 +279,10 @@ static bool find_cause(Judge *judge, const Operation *operation, Point point)
     case HAZARD_UNSET:
         return search_memory(judge->search, point, (Want){.kind = WANT_UNSET});
     default:
-        return hazard.vague
-                   ? find_moved(judge, &hazard, point) || find_stale_element(judge, &hazard, point)
-                   : find_ending(judge, &hazard, point);
+        if (!hazard.vague)
+            return find_ending(judge, &hazard, point);
+        return find_moved(judge, &hazard, point) || find_lent(judge, &hazard, point) ||
+               find_stale_element(judge, &hazard, point);
     }
 }
 

@@ -352,20 +352,23 @@ static bool is_changed_outside(Search *search, Read read)
             facts_object(search->facts, target_set_at(targets, 0).object)->kind != OBJECT_HEAP);
 }
 
-/* Whether an index is one past a counter, and only that counter was tested against the count. */
-static bool looks_ahead(const IrProgram *program, IrValue step, IrValue count)
+/* Whether an index is the count itself, or the nearest test against that lets it get there. */
+static bool may_equal_count(const IrProgram *program, IrValue step, IrValue count)
 {
     IrValue index = code_root(program, code_operand(program, step, 1));
-    if (ir_inst(program, index)->op != IR_ADD)
-        return false;
+    bool ahead = ir_inst(program, index)->op == IR_ADD;
     Guards guards = code_guards(program, ir_inst(program, step)->block, 0);
-    VEC_EACH(guard, &guards)
-        if (code_mentions(program, guard->compare, count))
-            return guard->relation == IR_SLT &&
-                   code_alike(program, code_operand(program, guard->compare, 1), count) &&
-                   code_alike(program, code_operand(program, guard->compare, 0),
-                              code_operand(program, index, 0));
-    return false;
+    VEC_EACH(guard, &guards) {
+        if (index == count || !code_mentions(program, guard->compare, count))
+            continue;
+        IrValue tested = code_operand(program, guard->compare, 0);
+        return code_alike(program, code_operand(program, guard->compare, 1), count) &&
+               (guard->relation == IR_SLE
+                    ? code_alike(program, tested, index)
+                    : guard->relation == IR_SLT && ahead &&
+                          code_alike(program, tested, code_operand(program, index, 0)));
+    }
+    return index == count;
 }
 
 /* Whether a load is from the list of main's arguments, and no test has shown that it is there. */
@@ -379,7 +382,7 @@ static bool is_unchecked_argument(Search *search, IrValue load)
         ir_strip(program, address.base) != ir_parameter(function, 1))
         return false;
     if (address.step)
-        return looks_ahead(program, address.step, ir_parameter(function, 0));
+        return may_equal_count(program, address.step, ir_parameter(function, 0));
     Guards guards = code_guards(program, ir_inst(program, load)->block, 0);
     for (const Guard *guard = guards.items; guard < guards.items + guards.count; guard++) {
         int64_t count;

@@ -1,5 +1,6 @@
-/* Options with a value, and words that are gathered or cut. */
+/* Options with a value, and words that are gathered, cut or freed. */
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 int main(int argc, char **argv)
@@ -14,5 +15,11 @@ int main(int argc, char **argv)
     const char *dot = argc > 1 ? strrchr(argv[1], '.') : NULL;
     if (mode == 'c' && dot)
         memcpy(text, argv[1], dot - argv[1]); //@ bug out-of-bounds
+    for (int i = 1; mode == 'd' && i <= argc; i++)
+        puts(argv[i]); //@ bug null-dereference
+    if (mode == 'e')
+        free(argv[0]); //@ bug invalid-free
+    if (mode == 'f')
+        free(getenv("HOME")); //@ bug invalid-free
     return text[0];
 }
