@@ -106,7 +106,7 @@ static void add_guard(const IrProgram *program, IrValue condition, bool holds, G
     const IrInst *inst = ir_inst(program, condition);
     if (inst->op == IR_COMPARE && guards->count < MOST_GUARDS)
         guards->items[guards->count++] =
-            (Guard){condition, holds ? inst->detail : relation_negated(inst->detail)};
+            (Guard){condition, holds ? inst->detail : (IrRelation)relation_negated(inst->detail)};
 }
 
 /* After `a && b` holds, or `a || b` does not, a phi has come by its one edge without a constant. */

@@ -183,8 +183,7 @@ static bool operands_differ(const Walk *walk)
 
 static bool may_write(const IrInst *inst)
 {
-    return inst->op > IR_LOAD && inst->op != IR_MARK && inst->op != IR_ASSIGN &&
-           inst->op != IR_BRANCH && inst->op != IR_JUMP;
+    return inst->op > IR_LOAD && inst->op != IR_BRANCH && inst->op != IR_JUMP;
 }
 
 /* The way goes on backward from `end`. Recurses at most MOST_BLOCKS deep. */

@@ -28,7 +28,7 @@ const char *names_function(Names *names, IrFunctionId function);
 const char *names_object(Names *names, ObjectId object);
 
 /* The type of a variable, or of each element of a heap block; zero if none is known. */
-IrTypeId names_type(Names *names, ObjectId object);
+IrTypeId names_type(Names *names, ObjectId id);
 
 /* The `size` bytes at a target, such as `table[3].next`. Size zero names the largest part that
  * starts there. Targets in one object may share a name. The caller frees the result. */

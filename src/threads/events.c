@@ -43,7 +43,7 @@ Event event_at(const Threads *threads, IrValue call, const ModelStatement *state
         if (event.address || !statement->address)
             return event;
     }
-    return (Event){EVENT_NONE};
+    return (Event){.kind = EVENT_NONE};
 }
 
 Event event_find(const Threads *threads, IrValue call, const Model *model, EventKind first,
@@ -54,13 +54,13 @@ Event event_find(const Threads *threads, IrValue call, const Model *model, Event
         if (event.kind >= first && event.kind <= last)
             return event;
     }
-    return (Event){EVENT_NONE};
+    return (Event){.kind = EVENT_NONE};
 }
 
 Event event_of_call(Threads *threads, IrValue call, EventKind first, EventKind last)
 {
     const TargetSet *callees = facts_callees(threads->facts, (Point){.inst = call});
-    Event event = {EVENT_NONE};
+    Event event = {.kind = EVENT_NONE};
     for (uint32_t i = 0; i < callees->count && !event.kind; i++)
         event =
             event_find(threads, call, facts_model(threads->facts, target_set_at(callees, i).object),

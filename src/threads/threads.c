@@ -52,7 +52,7 @@ static PathState run_case(Threads *threads, const PathCall *call, uint32_t alter
     }
     if ((callbacks_timings(model) & 1U << MODEL_THREAD) &&
         !event_find(threads, call->point.inst, model, EVENT_START, EVENT_START).kind)
-        children_start(threads, &state, call, (Event){EVENT_NONE});
+        children_start(threads, &state, call, (Event){.kind = EVENT_NONE});
     if (model && (model->flags & MODEL_EXITS))
         record_end(threads, &state, call->point.inst, true);
     accesses_return(threads, &state, call);

@@ -19,8 +19,8 @@ static void clear(long *cell)
 
 static int add_chunk(const void *chunk, size_t size, void *sum)
 {
-    char first = *(const char *)chunk; //@ load strong
-    *(long *)sum = first;              //@ store not
+    long first = *(const unsigned char *)chunk; //@ load strong
+    *(long *)sum = first;                       //@ store not
     return 1;
 }
 
