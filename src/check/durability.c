@@ -36,8 +36,6 @@ static bool look_at_model(Durability *d, IrValue site, const Model *model)
     bool stores = false;
     if (pmem_events_of(model) || map_get(&d->blocks, site))
         bitmap_add(&d->relevant, caller);
-    if (pmem_events_of(model) & (1U << PMEM_FLUSH | 1U << PMEM_DRAIN | 1U << PMEM_TX_END))
-        bitmap_add(&d->flushing, caller);
     if (model->flags & MODEL_EXITS)
         bitmap_add(&d->exiting, caller);
     for (const ModelStatement *at = model->statements;
@@ -99,7 +97,6 @@ static IdVec find_stores(Durability *d)
         }
     }
     add_callers(&d->relevant, callers, count);
-    add_callers(&d->flushing, callers, count);
     add_callers(&d->exiting, callers, count);
     for (IrFunctionId id = 0; id < count; id++)
         vec_free(&callers[id]);
@@ -155,11 +152,13 @@ static Verdict verdict_of(const Durability *d, const Fate *fate, CheckKind kind)
 {
     if (!fate->failed)
         return VERDICT_PROVED;
+    Doubt doubt = fate->doubt;
+    if (kind == CHECK_PM_UNFLUSHED_STORE && d->has_main)
+        doubt = MAX(doubt, d->others_doubt);
     /* The paths that treat a weak store wrongly may be those on which it is in DRAM. */
-    if (fate->doubted || (fate->weak && fate->saved) ||
-        (kind == CHECK_PM_UNFLUSHED_STORE && d->others_flush && d->has_main))
+    if (doubt == DOUBT_LOST || (fate->weak && fate->saved))
         return VERDICT_UNPROVED;
-    return fate->saved || fate->weak || fate->unsure ? VERDICT_POSSIBLE : VERDICT_CERTAIN;
+    return fate->saved || fate->weak || doubt ? VERDICT_POSSIBLE : VERDICT_CERTAIN;
 }
 
 /* "the store to `p->x`", or "what `strcpy` writes". The caller frees it. */
@@ -170,12 +169,12 @@ static char *subject_of(const Durability *d, IrValue site)
     IrSymbolId callee = inst->op == IR_CALL ? ir_direct_callee(d->program, inst) : 0;
     if (callee)
         return g_strdup_printf("what %s writes", names_symbols(d->checker->names)[callee]);
-    if (inst->op != IR_CALL)
-        ir_spell_place(d->program, ir_operand(d->program, inst, 0),
-                       inst->op == IR_STORE
-                           ? ir_size(ir_inst(d->program, ir_operand(d->program, inst, 1)))
-                           : 0,
-                       place);
+    if (inst->op == IR_CALL)
+        return g_strdup("what this call writes");
+    ir_spell_place(
+        d->program, ir_operand(d->program, inst, 0),
+        inst->op == IR_STORE ? ir_size(ir_inst(d->program, ir_operand(d->program, inst, 1))) : 0,
+        place);
     return place->len ? g_strdup_printf("the store to %s", place->str) : g_strdup("this store");
 }
 
@@ -245,7 +244,7 @@ static void report_all(Durability *d, CheckKind kind, const Fates *fates, const 
     }
     VEC_EACH(site, stores) {
         uint32_t known = map_get(&worst, *site);
-        Fate lost = {*site, .doubted = true, .failed = !solved};
+        Fate lost = {*site, .failed = !solved, .doubt = DOUBT_LOST};
         report(d, kind, known && solved ? &fates->list.items[known - 1] : &lost);
     }
     map_free(&worst);
@@ -286,7 +285,6 @@ void durability_check(Checker *checker)
             durability_check_pointers(checker, tiers, *site);
     vec_free(&stores);
     vec_free(&d.relevant);
-    vec_free(&d.flushing);
     vec_free(&d.exiting);
     map_free(&d.blocks);
     g_free(d.next_blocks);

@@ -1,10 +1,8 @@
 /* Follows the bytes of each store: inside a transaction they must have been added, and outside one
- * they stay dirty until they are flushed and drained.
- *
- * Bytes count as covered only by a proof. Where a range may well have covered them under another
- * name, the store is *doubted*, which only turns a finding into "unproved". */
+ * they stay dirty until they are flushed and drained. */
 #include "check/durability_state.h"
 
+#include "ir/values.h"
 #include "points/targets.h"
 
 enum {
@@ -12,149 +10,10 @@ enum {
     MOST_PIECES = 8
 };
 
-typedef enum {
-    COVER_NONE,
-    COVER_BESIDE, /* Other bytes of the same object. */
-    COVER_SOME,
-    COVER_ALL,
-} Cover;
-
-typedef struct {
-    Cover cover;
-    bool doubt;
-    ListId inside, outside[2]; /* For COVER_SOME; the last two are zero where there is nothing. */
-} Cut;
-
 bool dirty_in_transaction(const Durability *d, const Part *part)
 {
     return part->transaction && !part->aborted &&
            (part->stage == STAGE_WORK || part_transaction(d, part)->outer);
-}
-
-/* ---- Comparing bytes with a span ---- */
-
-static bool objects_meet(const Durability *d, uint32_t first, uint32_t second)
-{
-    const TargetSet *a = d->target_sets->pdata[first];
-    const TargetSet *b = second ? d->target_sets->pdata[second] : NULL;
-    for (uint32_t i = 0; b && i < a->count; i++)
-        if (target_set_find(b, target_set_at(a, i).object).count)
-            return true;
-    return !b || a->unknown || b->unknown;
-}
-
-/* Whether they would meet if their bases were one. Two OIDs are compared by offset. */
-static bool may_be_renamed(Durability *d, const Dirty *bytes, const Span *span)
-{
-    AtomId own = symbolic_base(d, bytes->start);
-    AtomId other = symbolic_base(d, span->start);
-    if (!own || !other)
-        return true;
-    if (!kin_are(d, own, other))
-        return false;
-    if (own != other && (!kin_is_start(d, own) || !kin_is_start(d, other)))
-        return true;
-    const Sum *store = term_get(&d->terms, bytes->start);
-    const Sum *range = term_get(&d->terms, span->start);
-    int64_t size;
-    bool before = !store->atoms[1] && store->constant < range->constant;
-    bool after = !range->atoms[1] && terms_are_parallel(&d->terms, span->end, span->start, &size) &&
-                 store->constant >= range->constant + size;
-    return !before && !after;
-}
-
-/* Zero if no byte meets the conditions with one or two more. */
-static ListId narrowed(Durability *d, const Conditions *conditions, Condition first,
-                       Condition second)
-{
-    Conditions all = {0};
-    conditions_add(&d->terms, &all, first);
-    conditions_add(&d->terms, &all, second);
-    conditions_add_all(&d->terms, &all, conditions);
-    ListId list = part_is_feasible(d, &all) ? list_of(d, &all) : 0;
-    vec_free(&all);
-    return list;
-}
-
-/* Whether the bytes have a bound of their own that differs from the span's by a constant. Their
- * block's bounds do not count. */
-static bool is_comparable(Durability *d, const Dirty *bytes, Condition bound)
-{
-    uint32_t count;
-    const Condition *conditions = list_items(d, bytes->conditions, &count);
-    bool lower = term_factor(&d->terms, condition_term(bound), symbolic_base(d, d->byte)) > 0;
-    int64_t offset = bytes->start ? term_get(&d->terms, bytes->start)->constant : 0;
-    for (uint32_t i = 0; i < count; i++) {
-        int64_t constant = term_get(&d->terms, condition_term(conditions[i]))->constant;
-        if (terms_are_parallel(&d->terms, condition_term(conditions[i]), condition_term(bound),
-                               NULL))
-            return lower ? -constant >= offset
-                         : conditions[i] != bytes->limit && constant < LOOSE_BOUND;
-    }
-    return false;
-}
-
-static bool is_related(Durability *d, const Dirty *bytes, const Span *span)
-{
-    uint32_t count;
-    const Condition *conditions = list_items(d, bytes->conditions, &count);
-    AtomId base = symbolic_base(d, span->start);
-    for (uint32_t i = 0; i < count; i++)
-        if (term_factor(&d->terms, condition_term(conditions[i]), base) &&
-            terms_share_atom(&d->terms, d->byte, condition_term(conditions[i])))
-            return true;
-    return false;
-}
-
-static Cut cut_range(Cursor *c, const Dirty *bytes, const Span *span, const Conditions *known)
-{
-    Durability *d = c->all;
-    Condition from = condition_at_most(c->terms, span->start, d->byte);
-    Condition until = condition_below(c->terms, d->byte, span->end);
-    if (!from || !until)
-        return (Cut){.doubt = true};
-    Cut cut = {COVER_SOME,
-               .outside = {narrowed(d, known, condition_below(c->terms, d->byte, span->start), 0),
-                           narrowed(d, known, condition_at_most(c->terms, span->end, d->byte), 0)}};
-    if (!cut.outside[0] && !cut.outside[1])
-        return (Cut){.cover = COVER_ALL};
-    cut.inside = narrowed(d, known, from, until);
-    if (!cut.inside)
-        return (Cut){.cover = COVER_BESIDE};
-    if (!is_related(d, bytes, span))
-        return (Cut){.doubt = may_be_renamed(d, bytes, span)};
-    int64_t lead;
-    /* A range that starts further on is meant for something else. */
-    if (terms_are_parallel(c->terms, span->start, bytes->start, &lead) && lead > 0)
-        return cut;
-    cut.doubt = bytes->blurred || (cut.outside[0] && !is_comparable(d, bytes, from)) ||
-                (cut.outside[1] && !is_comparable(d, bytes, until));
-    return cut;
-}
-
-/* `start` is current only when the store has just run. An access stays in the object that its
- * address was made from. */
-static Cut cut(Cursor *c, const Dirty *bytes, const Span *span, bool current)
-{
-    Durability *d = c->all;
-    if (!objects_meet(d, bytes->targets, span->targets))
-        return (Cut){0};
-    if (!span->end) {
-        AtomId object = symbolic_base(d, span->start);
-        if (current ? object && term_factor(c->terms, bytes->start, object) == 1
-                    : is_related(d, bytes, span))
-            return (Cut){.cover = COVER_ALL};
-        return (Cut){.doubt = may_be_renamed(d, bytes, span)};
-    }
-    Conditions known = {0};
-    Conditions path = {0};
-    list_open(d, bytes->conditions, &known);
-    list_open(d, c->part.conditions, &path);
-    conditions_add_all(c->terms, &known, &path);
-    Cut result = cut_range(c, bytes, span, &known);
-    vec_free(&known);
-    vec_free(&path);
-    return result;
 }
 
 /* Appends the bytes that lie outside the span. */
@@ -169,12 +28,16 @@ static void add_rest(Durability *d, Dirties *rest, Dirty bytes, const Cut *cut)
     }
 }
 
+static void note_doubt(Fate *fate, Doubt doubt)
+{
+    if (fate)
+        fate->doubt = MAX(fate->doubt, doubt);
+}
+
 static void note_cut(Fate *fate, const Cut *cut, const Span *span)
 {
-    if (!fate)
-        return;
-    fate->doubted |= cut->doubt;
-    if (cut->cover == COVER_BESIDE || cut->cover == COVER_SOME)
+    note_doubt(fate, cut->doubt);
+    if (fate && (cut->cover == COVER_BESIDE || cut->cover == COVER_SOME))
         fate->near = span->site;
 }
 
@@ -243,8 +106,9 @@ static void subtract_added(Cursor *c, Dirties *rest, bool flushing, Fate *fate)
     while (count-- && rest->count) {
         Dirties left = {0};
         VEC_EACH(bytes, rest) {
-            Cut result =
-                flushing && !spans[count].flushes ? (Cut){0} : cut(c, bytes, &spans[count], true);
+            Cut result = flushing && !spans[count].flushes
+                             ? (Cut){0}
+                             : cut_bytes(c, bytes, &spans[count], true);
             note_cut(fate, &result, &spans[count]);
             if (result.cover == COVER_SOME && rest->count > MOST_PIECES)
                 result.cover = COVER_NONE;
@@ -264,13 +128,14 @@ static void weigh_maybe_added(Cursor *c, const Dirty *bytes, Fate *fate)
     list_open(c->all, c->part.conditions, &path);
     uint32_t covering = 0;
     for (const Span *span = spans; count--; span++) {
-        Cut result = cut(c, bytes, span, true);
-        fate->doubted |= result.doubt;
+        Cut result = cut_bytes(c, bytes, span, true);
+        note_doubt(fate, result.doubt);
         if (result.cover < COVER_SOME)
             continue;
         fate->near = span->site;
         fate->saved = true;
-        fate->doubted |= covering++ || (span->test && conditions_have(c->terms, &path, span->test));
+        if (covering++ || (span->test && conditions_have(c->terms, &path, span->test)))
+            fate->doubt = DOUBT_LOST;
     }
     vec_free(&path);
 }
@@ -292,8 +157,7 @@ static bool check_added(Cursor *c, const Dirty *bytes, const Fate *traits)
     if (fate && rest.count) {
         weigh_maybe_added(c, bytes, &seen);
         fate->weak |= seen.weak;
-        fate->unsure |= seen.unsure;
-        fate->doubted |= seen.doubted || c->part.blind;
+        note_doubt(fate, c->part.blind ? DOUBT_LOST : seen.doubt);
         fate->near = seen.near;
         fate->begun = part_transaction(d, &c->part)->begun;
         fate->failed = true;
@@ -318,8 +182,9 @@ void dirty_store(Cursor *c, Symbol address, Term size, const TargetSet *targets,
     Target offsets;
     const Symbol *home = home_of(c, targets, &offsets);
     bytes.limit = home ? condition_below(c->terms, d->byte, home->high) : 0;
-    Fate traits = {
-        .weak = tiers != TIER_PERSISTENT, .unsure = !sure, .doubted = !(tiers & TIER_PERSISTENT)};
+    Fate traits = {.weak = tiers != TIER_PERSISTENT, .doubt = sure ? DOUBT_NONE : DOUBT_CHANCE};
+    if (!(tiers & TIER_PERSISTENT))
+        traits.doubt = DOUBT_LOST;
     bool inside = dirty_in_transaction(d, &c->part);
     Fate *other = part_fate(d, inside ? &d->unflushed : &d->unlogged, bytes.site, bytes.chain);
     if (inside && check_added(c, &bytes, &traits)) {
@@ -330,14 +195,38 @@ void dirty_store(Cursor *c, Symbol address, Term size, const TargetSet *targets,
     if (other && !inside)
         other->saved = true;
     Fate *fate = part_fate(d, &d->unflushed, bytes.site, bytes.chain);
-    if (fate) {
+    if (fate)
         fate->weak |= traits.weak;
-        fate->unsure |= traits.unsure;
-        fate->doubted |= traits.doubted;
-    }
+    note_doubt(fate, traits.doubt);
     Dirties dirties = {0};
     list_open(d, c->part.dirty, &dirties);
     part_add_dirty(d, &dirties, bytes);
+    list_close(d, &c->part.dirty, &dirties);
+}
+
+/* Only the facts can tell where they lie. */
+void dirty_adopt(Cursor *c, ListId left)
+{
+    Durability *d = c->all;
+    uint32_t count;
+    const Dirty *items = list_items(d, left, &count);
+    Dirties dirties = {0};
+    list_open(d, c->part.dirty, &dirties);
+    for (uint32_t i = 0; i < count; i++) {
+        Dirty bytes = items[i];
+        const IrInst *store = ir_inst(d->program, bytes.site);
+        Term size =
+            store->op == IR_STORE
+                ? term_number(c->terms,
+                              ir_size(ir_inst(d->program, ir_operand(d->program, store, 1))))
+                : 0;
+        Conditions conditions = {0};
+        bound_by_facts(c, &conditions, size, d->target_sets->pdata[bytes.targets]);
+        list_close(d, &bytes.conditions, &conditions);
+        bytes.start = 0;
+        bytes.blurred = MAX(bytes.blurred, 1);
+        part_add_dirty(d, &dirties, bytes);
+    }
     list_close(d, &c->part.dirty, &dirties);
 }
 
@@ -357,6 +246,23 @@ void dirty_add(Cursor *c, Span span)
     list_close(c->all, &c->part.added, &spans);
 }
 
+void dirty_lend(Cursor *c, Term object)
+{
+    if (c->part.made && dirty_in_transaction(c->all, &c->part))
+        dirty_add(c, (Span){object, .site = c->point.inst});
+}
+
+void dirty_take_back(Cursor *c)
+{
+    uint32_t count;
+    const Span *spans = list_items(c->all, c->part.added, &count);
+    Spans kept = {0};
+    for (uint32_t i = 0; i < count; i++)
+        if (spans[i].site != c->point.inst)
+            vec_push(&kept, spans[i]);
+    list_close(c->all, &c->part.added, &kept);
+}
+
 /* Where the facts know the very byte at which a flush starts, that names it too. */
 static void locate(Cursor *c, const Span *span)
 {
@@ -370,29 +276,34 @@ static void locate(Cursor *c, const Span *span)
     symbolic_assume(c, condition_at_most(c->terms, span->start, start));
 }
 
+static void note_flush(Cursor *c, Doubt doubt)
+{
+    Doubt *all = c->all->in_main ? &c->all->main_doubt : &c->all->others_doubt;
+    c->part.doubt = MAX(c->part.doubt, doubt);
+    if (paths_showing(c->all->paths))
+        *all = MAX(*all, doubt);
+}
+
 void dirty_flush(Cursor *c, Span span)
 {
     Durability *d = c->all;
-    bool spare = !span.flushes;
-    d->main_flushes |= spare && d->in_main;
     locate(c, &span);
     uint32_t count;
     const Dirty *dirties = list_items(d, c->part.dirty, &count);
+    g_autofree Cut *cuts = g_new(Cut, count);
+    note_flush(c, cut_by_flush(c, &span, cuts));
     Dirties after = {0};
     for (uint32_t i = 0; i < count; i++) {
         Dirty bytes = dirties[i];
-        Cut result = bytes.flushed ? (Cut){0} : cut(c, &bytes, &span, false);
         if (!bytes.unmapped)
-            note_cut(part_fate(d, &d->unflushed, bytes.site, bytes.chain), &result, &span);
-        add_rest(d, &after, bytes, &result);
+            note_cut(part_fate(d, &d->unflushed, bytes.site, bytes.chain), &cuts[i], &span);
+        add_rest(d, &after, bytes, &cuts[i]);
         bytes.flushed = c->point.inst;
-        if (result.cover == COVER_SOME)
-            bytes.conditions = result.inside;
-        if (result.cover >= COVER_SOME)
+        if (cuts[i].cover == COVER_SOME)
+            bytes.conditions = cuts[i].inside;
+        if (cuts[i].cover >= COVER_SOME)
             part_add_dirty(d, &after, bytes);
-        spare &= result.cover < COVER_SOME;
     }
-    d->others_flush |= spare && !d->in_main && paths_showing(d->paths);
     list_close(d, &c->part.dirty, &after);
 }
 
@@ -404,10 +315,12 @@ void dirty_drain(Cursor *c)
     Dirties left = {0};
     for (uint32_t i = 0; i < count; i++) {
         Fate *fate = part_fate(d, &d->unflushed, dirties[i].site, dirties[i].chain);
-        if (!dirties[i].flushed)
+        if (!dirties[i].flushed) {
             vec_push(&left, dirties[i]);
-        else if (fate)
+            vec_last(&left).stale = true;
+        } else if (fate) {
             fate->saved = true;
+        }
     }
     list_close(d, &c->part.dirty, &left);
 }
@@ -419,12 +332,12 @@ void dirty_unmap(Cursor *c, const TargetSet *targets)
     list_open(d, c->part.dirty, &dirties);
     VEC_EACH(bytes, &dirties)
         if (!bytes->unmapped &&
-            objects_meet(d, bytes->targets, targets ? part_targets(d, targets) : 0))
+            cut_objects_meet(d, bytes->targets, targets ? part_targets(d, targets) : 0))
             bytes->unmapped = c->point.inst;
     list_close(d, &c->part.dirty, &dirties);
 }
 
-void dirty_end(Cursor *c, bool for_good)
+void dirty_end(Cursor *c, Doubt doubt)
 {
     Durability *d = c->all;
     uint32_t count;
@@ -434,17 +347,19 @@ void dirty_end(Cursor *c, bool for_good)
         if (!fate || (fate->failed && fate->unmapped))
             continue;
         fate->failed = true;
-        fate->doubted |= !for_good && !dirties[i].unmapped;
+        note_doubt(fate, dirties[i].unmapped ? DOUBT_NONE : doubt);
         fate->flushed = dirties[i].flushed;
         fate->unmapped = dirties[i].unmapped;
         fate->ended = c->point.inst;
     }
 }
 
-void dirty_doubt(Durability *d, ListId dirty)
+void dirty_doubt(Cursor *c, Doubt doubt)
 {
+    Durability *d = c->all;
     uint32_t count;
-    const Dirty *dirties = list_items(d, dirty, &count);
-    for (uint32_t i = 0; paths_showing(d->paths) && i < count; i++)
-        part_fate(d, &d->unflushed, dirties[i].site, dirties[i].chain)->doubted = true;
+    const Dirty *dirties = list_items(d, c->part.dirty, &count);
+    for (uint32_t i = 0; doubt && i < count; i++)
+        note_doubt(part_fate(d, &d->unflushed, dirties[i].site, dirties[i].chain),
+                   dirties[i].stale ? doubt : DOUBT_LOST);
 }

@@ -46,7 +46,7 @@ static PathState step(void *self, Point point, PathState state)
         Cursor c = cursor_at(d, point, part);
         symbolic_step(&c);
         if (op == IR_RETURN && !c.part.chain)
-            dirty_end(&c, d->in_main || (d->has_main && !d->main_flushes));
+            dirty_end(&c, d->in_main ? DOUBT_NONE : d->has_main ? d->main_doubt : DOUBT_LOST);
         *part = c.part;
     }
     return parts_close(d, &parts, false);
@@ -113,8 +113,11 @@ static Part start_afresh(Durability *d, const Part *before, IrValue site)
     Transaction open = {.begun = part_transaction(d, before)->begun, .depth = 1};
     bool inside = dirty_in_transaction(d, before);
     return (Part){inside ? interner_add(&d->transactions, &open) : 0,
-                  inside ? STAGE_WORK : STAGE_NONE, .chain = part_chain(d, 0, site), .time = 1,
-                  .blind = inside && (before->blind || before->added || before->maybe_added)};
+                  inside ? STAGE_WORK : STAGE_NONE,
+                  .chain = part_chain(d, 0, site),
+                  .time = 1,
+                  .blind = inside && (before->blind || before->added || before->maybe_added),
+                  .afresh = true};
 }
 
 static void pass_arguments(Cursor *c, const PathCall *call, const IrFunction *function)
@@ -208,7 +211,9 @@ static Part come_back(Cursor c, const PathCall *call, const Part *before, VisitI
     part->test = before->test;
     part->values = part->saved;
     part->saved = before->saved;
-    if (!call->callback)
+    if (call->callback)
+        dirty_take_back(&c);
+    else
         symbolic_set(&c, call->point.inst, result);
     return c.part;
 }
@@ -220,22 +225,14 @@ static Part come_back_blind(Cursor c, const PathCall *call, const Parts *after)
     symbolic_forget(&c, 0, 0, facts_call_modifies(d->facts, call->point.inst));
     if (!call->callback)
         symbolic_set(&c, call->point.inst, (Symbol){0});
-    if (bitmap_has(&d->flushing, facts_context_function(d->facts, call->entering.context)))
-        dirty_doubt(d, c.part.dirty);
-    Dirties dirties = {0};
-    list_open(d, c.part.dirty, &dirties);
     VEC_EACH(part, after) {
-        uint32_t count;
-        const Dirty *left = list_items(d, part->dirty, &count);
-        for (uint32_t i = 0; i < count; i++) {
-            Dirty bytes = left[i];
-            bytes.start = bytes.conditions = 0;
-            part_add_dirty(d, &dirties, bytes);
-        }
+        dirty_doubt(&c, part->doubt);
+        c.part.doubt = MAX(c.part.doubt, part->doubt);
         c.part.blind |= c.part.transaction && (part->added || part->maybe_added || part->blind);
         c.part.homes = part_lose_homes(d, c.part.homes, part->homes);
     }
-    list_close(d, &c.part.dirty, &dirties);
+    VEC_EACH(part, after)
+        dirty_adopt(&c, part->dirty);
     return c.part;
 }
 

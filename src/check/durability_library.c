@@ -6,6 +6,8 @@
 #include <string.h>
 
 enum {
+    LARGEST_RECORD = 1024,
+    TIME_STEP = 64,
     MOST_NESTED = 6 /* Deeper transactions, as a loop that never ends one begins, count as one. */
 };
 
@@ -70,10 +72,11 @@ static void settle(Application *a)
     Durability *d = c->all;
     IdVec calls = {0};
     part_calls(d, c->part.chain, &calls);
+    bool sees_all = !c->part.afresh && (d->in_main || !d->has_main);
     for (ObjectId id = map_get(&d->blocks, c->point.inst); id; id = d->next_blocks[id]) {
         if (c->part.entered && !is_reached_by(facts_object(d->facts, id), &calls))
             continue;
-        bool first = !idmap_get(&d->maps, c->part.homes, id);
+        bool first = sees_all && !idmap_get(&d->maps, c->part.homes, id);
         c->part.homes = idmap_put(&d->maps, c->part.homes, id,
                                   interner_add(&d->symbols, first ? &a->block : &(Symbol){0}));
     }
@@ -252,8 +255,19 @@ static Span span_of(Application *a, const ModelStatement *statement)
     if (statement->size) {
         span.end = term_add(c->terms, span.start, 1, evaluate(a, statement->size).term);
         span.start = span.end ? span.start : 0;
+        int64_t size;
+        span.wide =
+            (span.start == start.low && span.end == start.high) ||
+            (terms_are_parallel(c->terms, span.end, span.start, &size) && size > LARGEST_RECORD);
     }
     return span;
+}
+
+/* The ways through the start of a transaction make a few atoms more or less. Skipping ahead lets
+ * them all give the body's values the same names, so that a later join keeps those. */
+static void align_time(Cursor *c)
+{
+    c->part.time += TIME_STEP - (c->part.time % TIME_STEP);
 }
 
 static void begin(Cursor *c, bool jumps)
@@ -264,6 +278,7 @@ static void begin(Cursor *c, bool jumps)
                          jumps ? part->landing : 0, jumps ? part->landing_time : 0,
                          outer.depth + 1};
     part->blind &= outer.depth > 0;
+    align_time(c);
     if (outer.depth < MOST_NESTED)
         part->transaction = interner_add(&c->all->transactions, &inner);
     part->stage = STAGE_WORK;
@@ -319,15 +334,12 @@ static void put_word(Application *a, const ModelExpr *address, Term term)
             (Symbol){.term = term});
 }
 
-/* An object that is made inside a transaction has no old content to keep. */
 static void make_object(Application *a, const ModelStatement *statement)
 {
     Cursor *c = a->c;
     c->part.made = symbolic_fresh(c, ATOM_NEW, false);
     if (!statement->address)
         a->result.term = c->part.made;
-    if (dirty_in_transaction(c->all, &c->part))
-        dirty_add(c, (Span){c->part.made, .site = c->point.inst});
 }
 
 static void add(Application *a, const ModelStatement *statement, bool flushes)
@@ -377,6 +389,7 @@ static void run_event(Application *a, const ModelStatement *statement, PmemEvent
         add(a, statement, event == PMEM_TX_ADD);
         break;
     case PMEM_TX_STAGE:
+        align_time(c);
         a->result.term =
             c->part.transaction || c->all->in_main ? term_number(c->terms, c->part.stage) : 0;
         break;
@@ -414,7 +427,7 @@ static void run_statement(Application *a, const ModelStatement *statement)
         if (holds == ANSWER_ALWAYS)
             run_event(a, statement, pmem_event(statement));
         else if (holds == ANSWER_MAYBE)
-            dirty_doubt(c->all, c->part.dirty);
+            dirty_doubt(c, DOUBT_LOST);
         break;
     default:
         break;
@@ -458,7 +471,7 @@ static void run_case(Cursor *c, const Model *model, uint32_t alternative)
         a.result.term = symbolic_fresh(c, ATOM_VALUE, !model->failures);
     symbolic_set(c, c->point.inst, a.result);
     if (model->flags & MODEL_EXITS)
-        dirty_end(c, true);
+        dirty_end(c, DOUBT_NONE);
 }
 
 void durable_call(Cursor *c, const PathCall *call, Parts *after)
@@ -467,7 +480,7 @@ void durable_call(Cursor *c, const PathCall *call, Parts *after)
     c->part.made = 0;
     if (!model) {
         if (c->all->escapes)
-            dirty_doubt(c->all, c->part.dirty);
+            dirty_doubt(c, DOUBT_LOST);
         c->part.blind |= c->all->escapes && c->part.transaction;
         symbolic_forget(c, 0, 0, facts_call_modifies(c->all->facts, c->point.inst));
         symbolic_set(c, c->point.inst, (Symbol){0});
@@ -509,8 +522,10 @@ void durable_callback_arguments(Cursor *c, const Model *model, IdVec *arguments)
     for (uint32_t i = 0; call && i < call->argument_count; i++) {
         const ModelExpr *expr = call->arguments[i];
         Symbol given = expr->kind == MODEL_ARGUMENT ? evaluate(&a, expr) : (Symbol){0};
-        if (expr->kind == MODEL_MEMORY)
+        if (expr->kind == MODEL_MEMORY) {
             given.term = object;
+            dirty_lend(c, object);
+        }
         vec_push(arguments, interner_add(&c->all->symbols, &given));
     }
 }

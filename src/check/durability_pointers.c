@@ -6,7 +6,8 @@
 #include "points/targets.h"
 
 enum {
-    MOST_STEPS_BACK = 8
+    MOST_ORIGINS = 64,
+    MOST_MEMORY_STEPS = 2000
 };
 
 typedef struct {
@@ -21,6 +22,7 @@ typedef struct {
     Checker *checker;
     Tiers *tiers;
     Point point;
+    bool mixed; /* The store at hand may also go to DRAM. */
     Suspect worst;
 } Search;
 
@@ -39,31 +41,140 @@ static ObjectId volatile_target(const Search *s, const TargetSet *set, bool *onl
     return found;
 }
 
-/* `best` is the verdict if the value can be nothing but such an address. */
-static void suspect(Search *s, const TargetSet *held, Verdict best, IrValue user, uint32_t operand)
+/* `best` is the verdict if the value is such an address. With `always` it is never a number or
+ * null. */
+static void suspect(Search *s, const TargetSet *held, bool always, Verdict best, IrValue user,
+                    uint32_t operand)
 {
     bool only;
     Suspect found = {best, volatile_target(s, held, &only), s->point.visit, user, operand};
+    /* Where the store has both kinds of target, each may only ever get its own kind of value. */
     if (!found.object)
         found.verdict = held->unknown ? VERDICT_UNPROVED : VERDICT_PROVED;
-    else if (!only)
-        found.verdict = MIN(best, VERDICT_POSSIBLE);
+    else if (!only || !always)
+        found.verdict = MIN(best, s->mixed ? VERDICT_UNPROVED : VERDICT_POSSIBLE);
     if (found.verdict > s->worst.verdict)
         s->worst = found;
 }
 
-/* What an integer is made from, with a tag or an offset at most. */
-static IrValue source_of(const IrProgram *program, IrValue value)
+/* ---- Integers that are addresses ---- */
+
+typedef struct {
+    IrValue value;
+    ContextId context; /* Zero for any. */
+    bool mangled;      /* More happens to it than a tag, an offset or an alignment. */
+    bool afar;         /* It goes through memory or a call, for which the facts have spoken. */
+} Origin;
+
+typedef VEC(Origin) Origins;
+
+/* `like` gives all but the value. */
+static void add_origin(const Search *s, Origins *origins, IrValue user, uint32_t operand,
+                       Origin like)
 {
-    for (int i = 0; i < MOST_STEPS_BACK; i++) {
-        value = ir_strip(program, value);
-        const IrInst *inst = ir_inst(program, value);
-        if (inst->op != IR_ADD && inst->op != IR_OR)
-            return value;
-        value = ir_operand(program, inst, 0);
-    }
-    return 0;
+    const IrProgram *program = s->checker->program;
+    const IrInst *inst = ir_inst(program, user);
+    if (operand >= inst->operands.count)
+        return;
+    like.value = ir_strip(program, ir_operand(program, inst, operand));
+    VEC_EACH(known, origins)
+        if (known->value == like.value && known->context == like.context &&
+            known->mangled <= like.mangled && known->afar <= like.afar)
+            return;
+    vec_push(origins, like);
 }
+
+/* The instruction of a memory node, or none. */
+static const IrInst *writer_of(const Search *s, MemoryId id)
+{
+    return ir_inst(s->checker->program,
+                   memssa_node(s->checker->memssa, id)->kind == MEMORY_INSTRUCTION ? id : 0);
+}
+
+static void add_stored(const Search *s, Origins *origins, IrValue load)
+{
+    Clobbers writes = memssa_clobbers(
+        s->checker->memssa, (MemoryQuestion){load, true, .most_steps = MOST_MEMORY_STEPS});
+    VEC_EACH(write, &writes.found)
+        if (writer_of(s, *write)->op == IR_STORE)
+            add_origin(s, origins, *write, 1, (Origin){.afar = true});
+    vec_free(&writes.found);
+}
+
+static void add_origins_afar(const Search *s, Origins *origins, Origin at)
+{
+    const IrProgram *program = s->checker->program;
+    const IrInst *inst = ir_inst(program, at.value);
+    if (inst->op == IR_LOAD) {
+        add_stored(s, origins, at.value);
+    } else if (inst->op == IR_PARAM && at.context) {
+        VEC_EACH(caller, facts_callers(s->checker->facts, at.context))
+            if (caller->site)
+                add_origin(s, origins, caller->site, (uint32_t)inst->number + 1,
+                           (Origin){.context = caller->context, .afar = true});
+    } else if (inst->op == IR_CALL) {
+        IrFunctionId callee = ir_symbol(program, ir_direct_callee(program, inst))->function;
+        IR_EACH(value, ir_function(program, callee)->insts)
+            if (ir_inst(program, value)->op == IR_RETURN)
+                add_origin(s, origins, value, 0, (Origin){.afar = true});
+    }
+}
+
+/* What was in persistent memory before is the fault of the store that put it there. */
+static bool was_persistent(Search *s, Point load)
+{
+    return ir_inst(s->checker->program, load.inst)->op == IR_LOAD &&
+           tiers_of_set(s->tiers, facts_accessed(s->checker->facts, load, 0, false)) ==
+               TIER_PERSISTENT;
+}
+
+static void look_at_origin(Search *s, Origins *origins, Origin at, Verdict best)
+{
+    Facts *facts = s->checker->facts;
+    const IrInst *inst = ir_inst(s->checker->program, at.value);
+    Point point = {at.value, .contexts = at.context ? &(IdVec){&at.context, 1, 0} : NULL};
+    if (inst->op == IR_CONST || inst->op == IR_COMPARE || was_persistent(s, point))
+        return;
+    if (inst->op == IR_TO_INT || inst->class == IR_POINTER) {
+        bool cast = inst->op == IR_TO_INT;
+        Fact fact = facts_value(facts, point, cast ? 0 : FACT_RESULT);
+        if (fact.exists && fact.targets && fact.null != ANSWER_ALWAYS)
+            suspect(s, fact.targets, origins->count == 1 && fact.null == ANSWER_NEVER,
+                    MIN(best, at.mangled ? VERDICT_UNPROVED : VERDICT_POSSIBLE),
+                    cast ? at.value : 0, 0);
+    } else if (inst->op == IR_PHI || inst->op == IR_SELECT ||
+               (inst->op >= IR_ADD && inst->op <= IR_XOR)) {
+        at.mangled |= inst->op > IR_ADD && inst->op != IR_AND && inst->op != IR_OR;
+        for (uint32_t i = inst->op == IR_SELECT; i < inst->operands.count; i++)
+            add_origin(s, origins, at.value, i, at);
+    } else {
+        const TargetSet *carried = facts_targets(facts, at.value);
+        if (!at.afar)
+            suspect(s, carried, false, VERDICT_UNPROVED, 0, 0);
+        if (!at.mangled && tiers_of_set(s->tiers, carried) & ~TIER_PERSISTENT)
+            add_origins_afar(s, origins, at);
+    }
+}
+
+/* The facts let any number carry what it was computed from, such as a difference or a hash. So a
+ * fault takes a way back to the address itself. */
+static void look_at_integer(Search *s, uint32_t operand, Verdict best)
+{
+    Facts *facts = s->checker->facts;
+    Fact fact = facts_value(facts, s->point, operand);
+    if (fact.has_number && (!fact.exists || number_unsigned(&fact.number).high <= INT32_MAX))
+        return;
+    Origins origins = {0};
+    add_origin(s, &origins, s->point.inst, operand,
+               (Origin){.context = facts_visit(facts, s->point.visit)->context});
+    for (uint32_t i = 0; i < MIN(origins.count, MOST_ORIGINS); i++)
+        look_at_origin(s, &origins, origins.items[i], best);
+    if (origins.count > MOST_ORIGINS)
+        suspect(s, facts_accessed(facts, s->point, operand, false), false, VERDICT_UNPROVED, 0, 0);
+    vec_free(&origins);
+}
+
+/* ---- Stores and copies ---- */
 
 static void look_at_value(Search *s, Verdict best)
 {
@@ -71,31 +182,43 @@ static void look_at_value(Search *s, Verdict best)
     const IrProgram *program = s->checker->program;
     const IrInst *store = ir_inst(program, s->point.inst);
     uint32_t operand = store->operands.count - 1;
-    IrValue value = ir_operand(program, store, operand);
-    IrValue source = source_of(program, value);
+    IrValue source = ir_strip(program, ir_operand(program, store, operand));
+    const IrInst *value = ir_inst(program, source);
     ContextId context = facts_visit(facts, s->point.visit)->context;
-    Point made = {source, .contexts = &(IdVec){&context, 1, 0}};
-    /* What was in persistent memory before is the fault of the store that put it there. */
-    if (ir_inst(program, source)->op == IR_LOAD &&
-        tiers_of_set(s->tiers, facts_accessed(facts, made, 0, false)) == TIER_PERSISTENT)
+    if (was_persistent(s, (Point){source, .contexts = &(IdVec){&context, 1, 0}}))
         return;
-    if (ir_inst(program, value)->class == IR_POINTER) {
+    if (value->class == IR_POINTER) {
         Fact fact = facts_value(facts, s->point, operand);
         if (fact.exists && fact.null != ANSWER_ALWAYS)
-            suspect(s, fact.targets, fact.null == ANSWER_NEVER ? best : MIN(best, VERDICT_POSSIBLE),
-                    s->point.inst, operand);
-    } else if (ir_inst(program, source)->op == IR_TO_INT) {
-        Fact fact = facts_value(facts, made, 0);
-        if (fact.exists && fact.null != ANSWER_ALWAYS)
-            suspect(s, fact.targets, MIN(best, VERDICT_POSSIBLE), source, 0);
-    } else if (ir_inst(program, value)->class != IR_FLOAT &&
-               ir_size(ir_inst(program, value)) >= program->pointer_size) {
-        /* The base analysis lets any number carry what it was computed from. */
-        const TargetSet *carried = facts_accessed(facts, s->point, operand, false);
-        Fact fact = facts_value(facts, s->point, operand);
-        if (!fact.has_number || (fact.exists && number_unsigned(&fact.number).high > INT32_MAX))
-            suspect(s, carried, MIN(best, VERDICT_UNPROVED), 0, 0);
+            suspect(s, fact.targets, fact.null == ANSWER_NEVER, best, s->point.inst, operand);
+    } else if (value->class != IR_FLOAT && ir_size(value) >= program->pointer_size) {
+        look_at_integer(s, operand, best);
     }
+}
+
+/* Whether the word that a copy reads so far in was last set to a constant, as when a pointer is
+ * cleared. */
+static bool is_cleared(Search *s, Target from, Target word)
+{
+    const IrProgram *program = s->checker->program;
+    if (ir_inst(program, s->point.inst)->op != IR_COPY || from.stride || word.stride ||
+        word.low < from.low)
+        return false;
+    Clobbers writes =
+        memssa_clobbers(s->checker->memssa,
+                        (MemoryQuestion){s->point.inst, true, (uint64_t)(word.low - from.low),
+                                         program->pointer_size, .most_steps = MOST_MEMORY_STEPS});
+    bool cleared = !writes.cut && !writes.concurrent;
+    VEC_EACH(write, &writes.found) {
+        const IrInst *inst = writer_of(s, *write);
+        cleared =
+            cleared &&
+            (inst->op == IR_FILL ||
+             (inst->op == IR_STORE &&
+              ir_inst(program, ir_strip(program, ir_operand(program, inst, 1)))->op == IR_CONST));
+    }
+    vec_free(&writes.found);
+    return cleared;
 }
 
 static void look_at_source(Search *s, const TargetSet *sources, const Fact *size, Verdict best)
@@ -104,7 +227,7 @@ static void look_at_source(Search *s, const TargetSet *sources, const Fact *size
     Range sizes =
         size && size->exists && size->has_number ? number_signed(&size->number) : range_of(-1);
     if (sources->unknown)
-        suspect(s, sources, VERDICT_UNPROVED, 0, 0);
+        suspect(s, sources, false, VERDICT_UNPROVED, 0, 0);
     for (uint32_t i = 0; i < sources->count; i++) {
         Target from = target_set_at(sources, i);
         if (tiers_of_object(s->tiers, from.object) == TIER_PERSISTENT)
@@ -114,21 +237,21 @@ static void look_at_source(Search *s, const TargetSet *sources, const Fact *size
         for (guint at = 0; at < contents->len; at++) {
             HeldPointers held = g_array_index(contents, HeldPointers, at);
             /* A cell at every offset comes from raw input or a lost track, not from a store. */
-            if (held.where.high >= from.low && held.where.low < end)
-                suspect(s, held.targets,
-                        MIN(best, held.where.stride == 1 ? VERDICT_UNPROVED : VERDICT_POSSIBLE), 0,
+            if (held.where.high >= from.low && held.where.low < end &&
+                !is_cleared(s, from, held.where))
+                suspect(s, held.targets, false, held.where.stride == 1 ? VERDICT_UNPROVED : best, 0,
                         0);
         }
     }
 }
 
-static Verdict worst_for(const Search *s, const TargetSet *written)
+static Verdict aim_at(Search *s, const TargetSet *written)
 {
     uint32_t tiers = tiers_of_set(s->tiers, written);
+    s->mixed = tiers != TIER_PERSISTENT;
     if (!(tiers & TIER_PERSISTENT))
         return VERDICT_PROVED;
-    /* Where the store has both kinds of target, each may only ever get its own kind of address. */
-    return tiers == TIER_PERSISTENT ? VERDICT_CERTAIN : VERDICT_UNPROVED;
+    return s->mixed ? VERDICT_POSSIBLE : VERDICT_CERTAIN;
 }
 
 static void look_at_library(Search *s, const Model *model)
@@ -140,7 +263,7 @@ static void look_at_library(Search *s, const Model *model)
             continue;
         const TargetSet *to = durable_targets(facts, s->point, model, statement->address, true);
         const TargetSet *from = durable_targets(facts, s->point, model, statement->value, false);
-        Verdict best = MIN(worst_for(s, to), VERDICT_POSSIBLE);
+        Verdict best = MIN(aim_at(s, to), VERDICT_POSSIBLE);
         if (!from || !best)
             continue;
         bool sized = statement->size && statement->size->kind == MODEL_ARGUMENT &&
@@ -151,7 +274,7 @@ static void look_at_library(Search *s, const Model *model)
         if (statement->kind == MODEL_COPY)
             look_at_source(s, from, &size, best);
         else
-            suspect(s, from, best, 0, 0);
+            suspect(s, from, false, best, 0, 0);
     }
 }
 
@@ -165,7 +288,7 @@ static void look_at_visit(Search *s)
             look_at_library(s, facts_model(facts, target_set_at(callees, i).object));
         return;
     }
-    Verdict best = worst_for(s, facts_accessed(facts, s->point, 0, true));
+    Verdict best = aim_at(s, facts_accessed(facts, s->point, 0, true));
     if (best && op == IR_COPY) {
         Fact size = facts_value(facts, s->point, 2);
         look_at_source(s, facts_accessed(facts, s->point, 1, false), &size, best);

@@ -147,8 +147,10 @@ static void add_dirty(Durability *d, Dirties *dirties, Dirty dirty, uint32_t mos
             old->flushed != dirty.flushed || old->unmapped != dirty.unmapped)
             continue;
         d->terms.work += TERM_MOST_ATOMS;
-        if (includes(d, old, &dirty))
+        if (includes(d, old, &dirty)) {
+            old->stale &= dirty.stale;
             return;
+        }
         last = old;
         alike++;
     }
@@ -160,6 +162,7 @@ static void add_dirty(Durability *d, Dirties *dirties, Dirty dirty, uint32_t mos
     ListId both = hull(d, last->conditions, dirty.conditions, !patient);
     last->blurred += both != last->conditions && (!last->blurred || (widen && patient));
     last->conditions = both;
+    last->stale &= dirty.stale;
 }
 
 void part_add_dirty(Durability *d, Dirties *dirties, Dirty dirty)
@@ -244,6 +247,8 @@ static void join_parts(Durability *d, Part *a, const Part *b, bool widen)
 {
     IdMerge symbols = {join_symbols, d, false};
     a->blind |= b->blind || a->entered != b->entered;
+    a->afresh |= b->afresh;
+    a->doubt = MAX(a->doubt, b->doubt);
     keep_equal(&a->entered, b->entered);
     keep_equal(&a->made, b->made);
     keep_equal(&a->test, b->test);

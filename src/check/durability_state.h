@@ -25,6 +25,13 @@ enum {
 typedef uint32_t ListId;  /* Zero is empty. */
 typedef uint32_t ChainId; /* Of calls; zero for none. */
 
+/* Whether a range has bytes of a store after all, where there is no proof of it. */
+typedef enum {
+    DOUBT_NONE,
+    DOUBT_CHANCE, /* Only by coincidence: a fault is possible, not certain. */
+    DOUBT_LOST,   /* It may well be meant for them: the store is unproved. */
+} Doubt;
+
 typedef enum {
     ATOM_VALUE,
     ATOM_OFFSET,   /* The same, read as an integer, as an OID's offset is. */
@@ -68,6 +75,7 @@ typedef struct {
     uint32_t flushes; /* The commit does. */
     Condition test;   /* The last branch before it was added. */
     IrValue site;
+    uint32_t wide; /* A whole block or array, or more than a record. */
 } Span;
 
 /* Bytes that a store has written and that are not durable yet. */
@@ -76,6 +84,7 @@ typedef struct {
     ChainId chain;
     IrValue flushed, unmapped; /* The calls that did so. */
     uint32_t blurred;          /* How often it was merged, and may have gained bytes. */
+    uint32_t stale;            /* A drain has passed it by. */
     Term start;                /* These two only tell a fault from a lost track: its address, */
     Condition limit;           /* and that it is within its block. */
     uint32_t targets;
@@ -103,7 +112,9 @@ typedef struct {
     PathState entered; /* That state; zero if the pass stands for several. */
     ChainId chain;
     uint32_t time, entry_time;
-    uint32_t blind; /* Callers may have added ranges that it does not list. */
+    uint32_t blind;  /* Callers may have added ranges that it does not list. */
+    uint32_t afresh; /* Callers may have made blocks that it has no home for. */
+    uint32_t doubt;  /* What its flushes mean for dirty bytes that it does not list. */
     IrValue landing;
     uint32_t landing_time;
     Term made; /* The object that the library call in progress makes. */
@@ -122,10 +133,10 @@ typedef VEC(Part) Parts;
 typedef struct {
     IrValue site;
     ChainId chain;
-    bool weak, unsure; /* It may be in DRAM; a library may not do it. */
-    bool saved;        /* Some path treats it right. */
-    bool doubted;      /* A failure may only be a lost track. */
+    bool weak;  /* It may be in DRAM. */
+    bool saved; /* Some path treats it right. */
     bool failed;
+    Doubt doubt;   /* Of the failure. */
     IrValue near;  /* A flush or snapshot that has other bytes of the object, or only some paths. */
     IrValue begun; /* The transaction's start, or */
     IrValue flushed, unmapped, ended; /* what follows the store. */
@@ -157,15 +168,14 @@ typedef struct {
     Map last_named; /* The same for an IrValue. */
     Map writes;     /* From a join to the ListId of what is written on the way, plus one. */
     Map feasible;   /* From a ListId of conditions to the answer, plus one. */
-    Bitmap relevant, flushing, exiting; /* Functions that may use persistent memory, and so on. */
-    Bitmap walked;                      /* Contexts. */
-    Map blocks;                         /* From a call to the first of the objects that it makes. */
+    Bitmap relevant, exiting; /* Functions that may use persistent memory; that may exit. */
+    Bitmap walked;            /* Contexts. */
+    Map blocks;               /* From a call to the first of the objects that it makes. */
     ObjectId *next_blocks;
     bool has_main;
-    bool in_main; /* The root at hand is where the process starts and ends. */
-    bool main_flushes;
-    bool others_flush; /* A thread or a handler flushes what it has not written itself. */
-    bool escapes;      /* Unknown code can reach persistent memory. */
+    bool in_main;                   /* The root at hand is where the process starts and ends. */
+    Doubt main_doubt, others_doubt; /* As a part's, for main, and for threads and handlers. */
+    bool escapes;                   /* Unknown code can reach persistent memory. */
     Fates unflushed, unlogged;
 } Durability;
 
@@ -224,6 +234,9 @@ const Atom *symbolic_atom(const Durability *d, AtomId atom);
 /* The atom that an address is an offset from, as far as one can tell; zero for none. */
 AtomId symbolic_base(const Durability *d, Term address);
 
+/* Whether the two are sure to lie in different objects. */
+bool symbolic_are_apart(const Durability *d, AtomId a, AtomId b);
+
 Term symbolic_fresh(Cursor *c, AtomKind kind, bool lost);
 Term symbolic_pure(Cursor *c, uint32_t operation, Term a, Term b);
 void symbolic_assume(Cursor *c, Condition condition);
@@ -266,6 +279,31 @@ bool kin_are(Durability *d, AtomId a, AtomId b);
 /* False if the part cannot go that way. */
 bool symbolic_take_edge(Cursor *c, VisitId from, VisitId to);
 
+/* ---- durability_cuts.c ---- */
+
+typedef enum {
+    COVER_NONE,
+    COVER_BESIDE, /* Other bytes of the same object. */
+    COVER_SOME,
+    COVER_ALL,
+} Cover;
+
+typedef struct {
+    Cover cover;
+    Doubt doubt;
+    ListId inside, outside[2]; /* For COVER_SOME; the last two are zero where there is nothing. */
+} Cut;
+
+/* Of two IDs of target sets. The second may be zero, for any. */
+bool cut_objects_meet(const Durability *d, uint32_t first, uint32_t second);
+
+/* With `current` the store has just run, so the atoms of its `start` still have their values. */
+Cut cut_bytes(Cursor *c, const Dirty *bytes, const Span *span, bool current);
+
+/* Fills in a cut for each of the part's dirty bytes. Returns the doubt for any that it does not
+ * list. */
+Doubt cut_by_flush(Cursor *c, const Span *span, Cut *cuts);
+
 /* ---- durability_bytes.c ---- */
 
 /* `size` is zero if it is not known. */
@@ -276,10 +314,17 @@ void dirty_add(Cursor *c, Span span);
 void dirty_unmap(Cursor *c, const TargetSet *targets);
 
 /* The process ends here, or returns to code that we do not see. */
-void dirty_end(Cursor *c, bool for_good);
+void dirty_end(Cursor *c, Doubt doubt);
 
-/* Something that is not followed may have made them durable. */
-void dirty_doubt(Durability *d, ListId dirty);
+/* Something that is not followed may have made the part's bytes durable. */
+void dirty_doubt(Cursor *c, Doubt doubt);
+
+/* Takes over what a callee with names of its own has left. */
+void dirty_adopt(Cursor *c, ListId left);
+
+/* A constructor may write the object that it makes, with no snapshot. */
+void dirty_lend(Cursor *c, Term object);
+void dirty_take_back(Cursor *c);
 
 bool dirty_in_transaction(const Durability *d, const Part *part);
 

@@ -197,6 +197,13 @@ static bool is_newer(const Atom *a, const Atom *b)
     return is_made(a) && a->inst && b->kind != ATOM_PHI && a->time > b->time;
 }
 
+bool symbolic_are_apart(const Durability *d, AtomId a, AtomId b)
+{
+    const Atom *x = symbolic_atom(d, a);
+    const Atom *y = symbolic_atom(d, b);
+    return a != b && ((is_made(x) && is_made(y)) || is_newer(x, y) || is_newer(y, x));
+}
+
 /* An OID names the start of an object, so two of them lead to the same object or to disjoint ones.
  */
 static bool starts_object(const Durability *d, Term address, AtomId base)
@@ -219,14 +226,11 @@ static bool may_change(const Durability *d, const Cell *cell, Term address, uint
         return !are_apart(distance, size, cell->size);
     AtomId a = symbolic_base(d, address);
     AtomId b = symbolic_base(d, cell->address);
-    if (a && b && a != b) {
-        const Atom *x = symbolic_atom(d, a);
-        const Atom *y = symbolic_atom(d, b);
-        if ((is_made(x) && is_made(y)) || is_newer(x, y) || is_newer(y, x) ||
-            (starts_object(d, address, a) && starts_object(d, cell->address, b) &&
-             are_apart(distance, size, cell->size)))
-            return false;
-    }
+    if (a && b && a != b &&
+        (symbolic_are_apart(d, a, b) ||
+         (starts_object(d, address, a) && starts_object(d, cell->address, b) &&
+          are_apart(distance, size, cell->size))))
+        return false;
     return sets_meet(d, d->target_sets->pdata[cell->targets], cell->reach, targets, size);
 }
 

@@ -175,7 +175,7 @@ class ClassesTest(ProjectTest):
 
 class ModelsTest(ProjectTest):
     def test_every_declared_function_has_a_model(self):
-        headers = "libpmemobj libpmem libpmem2 libpmemlog libpmemblk"
+        headers = "libpmemobj libpmem libpmem2 libpmemlog libpmemblk libpmempool"
         headers += " memkind memkind_memtier hbwmalloc"
         includes = "".join(f"#include <{name}.h>\n" for name in headers.split())
         text = self.execute(CLANG, "-E", "-P", self.write("all.c", includes)).stdout
@@ -311,7 +311,27 @@ class DurabilityTest(ProjectTest):
         """)
         found = self.json("check", "--all", "--kind", DURABILITY, "walk.c", status=1)["findings"]
         verdicts = [(f["line"], f["verdict"]) for f in found]
-        self.assertEqual(verdicts, [(10, "certain"), (13, "possible")])
+        self.assertEqual(verdicts, [(10, "possible"), (13, "possible")])
+
+    def test_a_fault_is_certain_only_if_no_range_can_have_the_bytes(self):
+        self.write("alias.c", """
+            #include <libpmemobj.h>
+            struct node { long value, other; };
+            struct root { PMEMoid head, tail; };
+            int main(void) {
+                PMEMobjpool *pop = pmemobj_open("pool", "test");
+                struct root *root = pmemobj_direct(pmemobj_root(pop, sizeof *root));
+                struct node *head = pmemobj_direct(root->head), *tail = pmemobj_direct(root->tail);
+                TX_BEGIN(pop) {
+                    TX_ADD_FIELD_DIRECT(head, value);
+                    tail->value = 1;
+                    tail->other = 2;
+                } TX_END
+            }
+        """)
+        found = self.json("check", "--all", "--kind", DURABILITY, "alias.c", status=1)["findings"]
+        verdicts = [(f["line"], f["verdict"]) for f in found]
+        self.assertEqual(verdicts, [(10, "possible"), (11, "certain")])
 
 
 class RunsTest(ProjectTest):
