@@ -546,40 +546,64 @@ Move taint_rule_move(Taints *taints, Point point, ObjectId callee)
     return call.move;
 }
 
-/* Whether one of the texts may be a literal that ends so. */
-static bool has_literal(const Taints *taints, const Stretches *texts, const char *ending)
+/* ---- Scripts for a shell ---- */
+
+/* The text of a literal or of a constant array; null for anything else. */
+static char *fixed_text(const Taints *taints, Target target)
 {
-    size_t length = strlen(ending);
-    VEC_EACH(text, texts) {
-        for (uint32_t i = 0; i < text->targets->count; i++) {
-            ObjectId id = target_set_at(text->targets, i).object;
-            const IrSymbol *symbol =
-                ir_symbol(taints->program, facts_object(taints->facts, id)->symbol);
-            if (symbol->flags & IR_SYMBOL_STRING && symbol->size > length &&
-                symbol->bytes.count >= symbol->size - 1 &&
-                !memcmp(taints->program->bytes.items + symbol->bytes.first + symbol->size - 1 -
-                            length,
-                        ending, length))
-                return true;
-        }
-    }
-    return false;
+    const Object *object = facts_object(taints->facts, target.object);
+    const IrSymbol *symbol = ir_symbol(taints->program, object->symbol);
+    if (object->kind != OBJECT_GLOBAL || !object->read_only ||
+        (!(symbol->flags & IR_SYMBOL_STRING) && (target.low || target.high)))
+        return NULL;
+    return g_strndup(
+        symbol->bytes.count ? (const char *)taints->program->bytes.items + symbol->bytes.first : "",
+        symbol->bytes.count);
 }
 
-/* A shell runs the word after `-c`. The words of an array are not told apart. */
+/* Whether one of the texts may match; `others` says so for those that are not fixed. */
+static bool may_match(const Taints *taints, const Stretches *texts, const char *pattern,
+                      bool others)
+{
+    bool matches = false;
+    VEC_EACH(text, texts) {
+        matches |= others && text->targets->unknown;
+        for (uint32_t i = 0; i < text->targets->count && !matches; i++) {
+            g_autofree char *fixed = fixed_text(taints, target_set_at(text->targets, i));
+            matches = fixed ? g_pattern_match_simple(pattern, fixed) : others;
+        }
+    }
+    return matches;
+}
+
+/* A program that is not known by name may be a shell. The function's other sinks name it. */
+static bool may_run_shell(Call *call)
+{
+    Stretches programs = {0};
+    for (const TaintRule *rule = call->rules; rule; rule = rule->next)
+        if (rule->action == TAINT_SINK && !rule->script)
+            add_operand_of(call, rule, (Stretch){.text = true}, &programs, NULL);
+    bool may = !programs.count || may_match(call->taints, &programs, "*sh", true);
+    vec_free(&programs);
+    return may;
+}
+
+/* A shell runs the word after `-c`, or after options that end so. The words of an array are not
+ * told apart. */
 static void add_script(Call *call, const TaintRule *rule, Stretches *script)
 {
     Stretches words = {0};
     Stretch text = {.text = true};
     add_operand_of(call, rule, text, &words, NULL);
-    bool runs = has_literal(call->taints, &words, "sh") && has_literal(call->taints, &words, "-c");
+    bool runs = (may_run_shell(call) || may_match(call->taints, &words, "*sh", false)) &&
+                may_match(call->taints, &words, "-*c", false);
     if (runs && rule->operand != TAINT_REST)
         add_operand_of(call, rule, text, script, NULL);
     for (uint32_t i = rule->argument + 1;
          runs && rule->operand == TAINT_REST && i < argument_count(call); i++) {
         words.count = 0;
         add_argument(call, i - 1, text, &words);
-        if (has_literal(call->taints, &words, "-c"))
+        if (may_match(call->taints, &words, "-*c", false))
             add_argument(call, i, text, script);
     }
     vec_free(&words);
