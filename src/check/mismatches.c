@@ -1,13 +1,16 @@
-/* `type-mismatch`: calls that disagree with the function that they enter, and declarations that
- * disagree with the definition. */
+/* `type-mismatch`: calls that disagree with the function that they enter. */
+#include "check/mismatches.h"
+
 #include "check/code.h"
+#include "check/library.h"
 #include "check/search.h"
 #include "check/signatures.h"
 #include "ir/spell.h"
 #include "ir/types.h"
 
 enum {
-    MOST_TARGETS = 64 /* A larger set was merged by the analysis. */
+    MOST_TARGETS = 64, /* A larger set was merged by the analysis. */
+    TEST_DEPTH = 8
 };
 
 typedef struct {
@@ -19,15 +22,10 @@ typedef struct {
 typedef struct {
     Operation operation;
     Matcher *matcher;
+    uint32_t operand; /* The function. */
+    const Model *model;
+    const ModelExpr *callback; /* If a library calls it: the call in that model. */
 } CallOperation;
-
-static const char *name_of(Judge *judge, IrSymbolId symbol)
-{
-    return phrase(&judge->phrases, "`%s`",
-                  ir_text(judge->program, ir_symbol(judge->program, symbol)->name));
-}
-
-/* ---- Calls ---- */
 
 typedef struct {
     uint32_t suiting, differing, surely; /* How many targets. The machine itself shows the last. */
@@ -49,23 +47,46 @@ static IrTypeId pointer_type(const IrProgram *program, IrValue call)
                : 0;
 }
 
-static Callees compare_callees(Matcher *matcher, Point point)
+/* That of an ifunc has no signature of its own. */
+static bool is_stub(const IrProgram *program, IrFunctionId body)
 {
+    return body && !ir_block(program, ir_function(program, body)->blocks.first)->origin;
+}
+
+static const char *machine_difference(const CallOperation *call, ObjectId callee)
+{
+    Judge *judge = call->matcher->judge;
+    const IrProgram *program = judge->program;
+    IrValue site = call->operation.site;
+    IrFunctionId body = ir_symbol(program, facts_object(judge->facts, callee)->symbol)->function;
+    const Model *model = facts_model(judge->facts, callee);
+    if (!body)
+        return model && !call->callback ? signatures_of_model(&judge->phrases, site, model) : NULL;
+    if (is_stub(program, body))
+        return NULL;
+    return call->callback
+               ? signatures_of_callback(&judge->phrases, site, call->model, call->callback, body)
+               : signatures_of_call(&judge->phrases, site, body);
+}
+
+static Callees compare_callees(const CallOperation *call, Point point)
+{
+    Matcher *matcher = call->matcher;
     Judge *judge = matcher->judge;
     const IrProgram *program = judge->program;
-    const TargetSet *targets = facts_value(judge->facts, point, 0).targets;
+    const TargetSet *targets = facts_value(judge->facts, point, call->operand).targets;
     Callees callees = {.merged = !targets || targets->unknown || targets->count > MOST_TARGETS};
-    IrTypeId type = pointer_type(program, point.inst);
+    IrTypeId type = call->callback ? 0 : pointer_type(program, point.inst);
     for (uint32_t i = 0; targets && i < targets->count; i++) {
-        const Object *object = facts_object(judge->facts, target_set_at(targets, i).object);
-        IrFunctionId body =
-            object->kind == OBJECT_FUNCTION ? ir_symbol(program, object->symbol)->function : 0;
+        ObjectId callee = target_set_at(targets, i).object;
+        const Object *object = facts_object(judge->facts, callee);
+        bool function = object->kind == OBJECT_FUNCTION && object->symbol;
         callees.merged |= object->kind != OBJECT_FUNCTION;
-        /* The stub of an ifunc has no signature of its own. */
-        bool known = body && ir_block(program, ir_function(program, body)->blocks.first)->origin;
-        const char *machine = known ? signatures_of_call(&judge->phrases, point.inst, body) : NULL;
+        const char *machine = function ? machine_difference(call, callee) : NULL;
         const char *source =
-            known ? signatures_of_type(&judge->phrases, type, object->symbol) : NULL;
+            function && !is_stub(program, ir_symbol(program, object->symbol)->function)
+                ? signatures_of_type(&judge->phrases, type, object->symbol)
+                : NULL;
         if (!machine && !source) {
             callees.suiting++;
             if (!ir_direct_callee(program, ir_inst(program, point.inst)))
@@ -73,7 +94,7 @@ static Callees compare_callees(Matcher *matcher, Point point)
             continue;
         }
         callees.differing++;
-        callees.surely += machine != NULL;
+        callees.surely += machine && !call->callback;
         if (!callees.example || bitmap_has(&matcher->suited, callees.example)) {
             callees.example = object->symbol;
             callees.difference = source ? source : machine;
@@ -84,30 +105,66 @@ static Callees compare_callees(Matcher *matcher, Point point)
 
 static Answer call_fails(Judge *judge, const Operation *operation, Point point)
 {
-    Callees callees = compare_callees(((const CallOperation *)operation)->matcher, point);
+    Callees callees = compare_callees((const CallOperation *)operation, point);
     phrases_clear(&judge->phrases);
     return answer_from(callees.differing,
                        callees.merged || callees.suiting || callees.surely < callees.differing);
+}
+
+static bool tests_data(const IrProgram *program, IrValue value, int depth)
+{
+    const IrInst *inst = ir_inst(program, value);
+    bool tests = inst->op == IR_LOAD || inst->op == IR_PARAM || !depth;
+    for (uint32_t i = 0; !tests && i < inst->operands.count; i++)
+        tests = tests_data(program, ir_operand(program, inst, i), depth - 1);
+    return tests;
+}
+
+/* Whether the function is picked right here, among some that are named or from a named table, and
+ * no test on the way reads memory or an argument that might tell them apart. */
+static bool is_picked_blindly(const IrProgram *program, IrValue call)
+{
+    const IrInst *picked = ir_inst(program, code_root(program, code_operand(program, call, 0)));
+    bool blind = picked->op == IR_PHI || picked->op == IR_SELECT || picked->op == IR_LOAD;
+    if (picked->op == IR_LOAD) {
+        const IrInst *table =
+            ir_inst(program, code_address(program, ir_operand(program, picked, 0)).base);
+        blind = table->op == IR_ADDRESS &&
+                ir_symbol(program, table->detail)->flags & IR_SYMBOL_CONSTANT;
+    }
+    for (uint32_t i = picked->op == IR_SELECT; picked->op != IR_LOAD && i < picked->operands.count;
+         i++)
+        blind &=
+            ir_inst(program, code_root(program, ir_operand(program, picked, i)))->op == IR_ADDRESS;
+    for (IrBlockId block = ir_inst(program, call)->block;
+         blind && (block = ir_block(program, block)->dominator);)
+        blind = !tests_data(program, code_terminator(program, block), TEST_DEPTH);
+    return blind;
 }
 
 /* Where a tag tells how to call what a table holds, each function suits one of the calls. */
 static bool find_cause(Judge *judge, const Operation *operation, Point point)
 {
     Matcher *matcher = ((const CallOperation *)operation)->matcher;
-    Callees callees = compare_callees(matcher, point);
-    if (callees.merged || (callees.suiting && bitmap_has(&matcher->suited, callees.example)))
+    Callees callees = compare_callees((const CallOperation *)operation, point);
+    if (callees.merged || (callees.suiting && bitmap_has(&matcher->suited, callees.example) &&
+                           !is_picked_blindly(judge->program, point.inst)))
         return false;
-    return search_note_at(
-        judge->search, ir_symbol(judge->program, callees.example)->position,
-        phrase(&judge->phrases, "%s is defined here", name_of(judge, callees.example)));
+    const IrSymbol *example = ir_symbol(judge->program, callees.example);
+    return !example->function || search_note_at(judge->search, example->position,
+                                                phrase(&judge->phrases, "%s is defined here",
+                                                       mismatches_name(judge, callees.example)));
 }
 
 static const char *describe(Judge *judge, const Operation *operation, Point point, bool always)
 {
     Matcher *matcher = ((const CallOperation *)operation)->matcher;
     const IrProgram *program = judge->program;
-    Callees callees = compare_callees(matcher, point);
-    const char *name = name_of(judge, callees.example);
+    Callees callees = compare_callees((const CallOperation *)operation, point);
+    const char *name = mismatches_name(judge, callees.example);
+    if (((const CallOperation *)operation)->callback)
+        return phrase(&judge->phrases, "%s calls %s, which %s",
+                      phrase_callee(&judge->phrases, point.inst), name, callees.difference);
     if (!ir_direct_callee(program, ir_inst(program, point.inst)))
         return phrase(&judge->phrases, "%s %s %s, which %s",
                       phrase_value(&judge->phrases, code_operand(program, point.inst, 0),
@@ -120,16 +177,41 @@ static const char *describe(Judge *judge, const Operation *operation, Point poin
     return phrase(&judge->phrases, "%s %s", name, callees.difference);
 }
 
+static CallOperation call_at(Matcher *matcher, IrValue site)
+{
+    return (CallOperation){
+        {CHECK_TYPE_MISMATCH, site, .find_cause = find_cause, .describe = describe},
+        .matcher = matcher};
+}
+
+/* The functions that a library is handed, where its model lists their arguments. */
+static void judge_callbacks(Matcher *matcher, IrValue site, const Model *model)
+{
+    CallOperation call = call_at(matcher, site);
+    call.operation.harmless = true;
+    call.model = model;
+    for (uint32_t i = 0; i < model->statement_count; i++) {
+        const ModelExpr *made = call.callback = model->statements[i].value;
+        if (!made || made->kind != MODEL_CALL || made->left->kind != MODEL_ARGUMENT ||
+            (made->argument_count && made->arguments[0]->kind == MODEL_REST))
+            continue;
+        call.operand = (uint32_t)made->left->number + 1;
+        if (call.operand < ir_inst(matcher->judge->program, site)->operands.count)
+            operation_try(matcher->judge, &call.operation, call_fails);
+    }
+}
+
 static void judge_call(Matcher *matcher, IrValue site)
 {
-    const IrProgram *program = matcher->judge->program;
-    IrSymbolId direct = ir_direct_callee(program, ir_inst(program, site));
-    IrFunctionId body = ir_symbol(program, direct)->function;
-    if (direct && (!body || !signatures_of_call(&matcher->judge->phrases, site, body)))
-        return;
-    CallOperation call = {
-        {CHECK_TYPE_MISMATCH, site, .find_cause = find_cause, .describe = describe}, matcher};
-    operation_try(matcher->judge, &call.operation, call_fails);
+    Judge *judge = matcher->judge;
+    IrSymbolId direct = ir_direct_callee(judge->program, ir_inst(judge->program, site));
+    IrFunctionId body = ir_symbol(judge->program, direct)->function;
+    const Model *model = direct ? library_model(judge->facts, site) : NULL;
+    CallOperation call = call_at(matcher, site);
+    if (model)
+        judge_callbacks(matcher, site, model);
+    else if (!direct || (body && signatures_of_call(&judge->phrases, site, body)))
+        operation_try(judge, &call.operation, call_fails);
 }
 
 static void judge_calls(Matcher *matcher)
@@ -142,79 +224,14 @@ static void judge_calls(Matcher *matcher)
             !facts_reachable(judge->facts, site))
             continue;
         vec_push(&sites, site);
+        CallOperation call = call_at(matcher, site);
         if (!ir_direct_callee(judge->program, inst))
-            compare_callees(matcher, (Point){.inst = site});
+            compare_callees(&call, (Point){.inst = site});
         phrases_clear(&judge->phrases);
     }
     VEC_EACH(site, &sites)
         judge_call(matcher, *site);
     vec_free(&sites);
-}
-
-/* ---- Declarations ---- */
-
-static void report(Judge *judge, const IrDeclaration *declaration, const char *difference,
-                   Finding finding)
-{
-    const char *name = name_of(judge, declaration->symbol);
-    finding.kind = CHECK_TYPE_MISMATCH;
-    finding.verdict = VERDICT_CERTAIN;
-    finding.message =
-        g_strdup_printf("%s is declared wrongly for this file: it %s", name, difference);
-    finding_add_step(&finding.steps, ir_symbol(judge->program, declaration->symbol)->position,
-                     "%s is defined here", name);
-    vec_push(&judge->suspects, (Suspect){.finding = finding});
-}
-
-static bool names_symbol(const IrProgram *program, IrValue site, IrSymbolId symbol)
-{
-    IR_EACH(at, ir_inst(program, site)->operands) {
-        const IrInst *operand = ir_inst(program, program->operands.items[at]);
-        if (operand->op == IR_ADDRESS && operand->detail == symbol)
-            return ir_inst(program, site)->position.line ||
-                   !ir_symbol(program, symbol)->position.line;
-    }
-    return false;
-}
-
-/* Clang gives no position for `extern` variables, so their uses stand in. */
-static void report_declaration(Matcher *matcher, const IrDeclaration *declaration,
-                               const char *difference)
-{
-    Judge *judge = matcher->judge;
-    const IrProgram *program = judge->program;
-    bool miscalled = map_get(&matcher->miscalled, map_key(declaration->unit, declaration->symbol));
-    bool shown = declaration->position.line;
-    if (shown)
-        report(judge, declaration, difference,
-               (Finding){.position = declaration->position, .repeats = miscalled});
-    VEC_EACH(function, &program->functions)
-        IR_EACH(site, function->insts)
-            if (!miscalled && function->unit == declaration->unit &&
-                names_symbol(program, site, declaration->symbol)) {
-                report(judge, declaration, difference,
-                       (Finding){.site = site,
-                                 .position = ir_inst(program, site)->position,
-                                 .repeats = shown});
-                shown = true;
-            }
-    if (!shown && !miscalled)
-        report(judge, declaration, difference, (Finding){.position = declaration->position});
-}
-
-static void judge_declarations(Matcher *matcher)
-{
-    Judge *judge = matcher->judge;
-    const IrProgram *program = judge->program;
-    VEC_EACH(declaration, &program->declarations) {
-        if (program->files.items[declaration->position.file].system ||
-            program->files.items[ir_symbol(program, declaration->symbol)->position.file].system)
-            continue;
-        const char *difference = signatures_of_declaration(&judge->phrases, declaration);
-        if (difference)
-            report_declaration(matcher, declaration, difference);
-        phrases_clear(&judge->phrases);
-    }
 }
 
 void mismatches_judge(Judge *judge)
@@ -223,7 +240,7 @@ void mismatches_judge(Judge *judge)
         return;
     Matcher matcher = {.judge = judge};
     judge_calls(&matcher);
-    judge_declarations(&matcher);
+    mismatches_judge_declarations(judge, &matcher.miscalled);
     vec_free(&matcher.suited);
     map_free(&matcher.miscalled);
 }

@@ -87,6 +87,40 @@ const char *signatures_of_call(Phrases *phrases, IrValue call, IrFunctionId call
                   machine_name(phrases, inst->class, inst->bits));
 }
 
+/* IR_VOID where the model does not tell. */
+static IrClass class_of(const IrProgram *program, IrValue call, const ModelExpr *given)
+{
+    if (given->kind == MODEL_ARGUMENT && given->number + 1 < ir_inst(program, call)->operands.count)
+        return ir_inst(program, code_operand(program, call, (uint32_t)given->number + 1))->class;
+    return given->kind == MODEL_INSIDE || given->kind == MODEL_MEMORY ? IR_POINTER : IR_VOID;
+}
+
+const char *signatures_of_callback(Phrases *phrases, IrValue call, const Model *model,
+                                   const ModelExpr *callback, IrFunctionId callee)
+{
+    const IrProgram *program = phrases->checker->program;
+    const IrFunction *function = ir_function(program, callee);
+    if (function->parameter_count > callback->argument_count)
+        return takes_other_count(phrases, function->parameter_count, callback->argument_count);
+    for (uint32_t i = 0; i < function->parameter_count; i++) {
+        const IrInst *own = ir_inst(program, ir_parameter(function, i));
+        IrClass given = class_of(program, call, model_definition(model, callback->arguments[i]));
+        if (given && given != own->class)
+            return phrase(phrases, "takes %s as argument %u, not %s",
+                          machine_name(phrases, own->class, own->bits), i + 1,
+                          given == IR_POINTER ? "a pointer" : "a number");
+    }
+    return NULL;
+}
+
+const char *signatures_of_model(Phrases *phrases, IrValue call, const Model *callee)
+{
+    uint32_t count = ir_inst(phrases->checker->program, call)->operands.count - 1;
+    return count < callee->parameter_count
+               ? takes_other_count(phrases, callee->parameter_count, count)
+               : NULL;
+}
+
 /* ---- The source's types ---- */
 
 static IrTypeId parameter_type(const IrProgram *program, const IrType *function, uint32_t index)
