@@ -105,7 +105,8 @@ bool failures_leave_unfilled(const Model *model, uint32_t argument)
             mentions(model, statement->value, argument))
             return true;
         if ((statement->kind == MODEL_WRITE || statement->kind == MODEL_STORE) && statement->sure &&
-            statement->alternative && !is_failure(model, statement) && falls_short &&
+            (statement->alternative || library_written(model) & LIBRARY_INPUT) &&
+            !is_failure(model, statement) && falls_short &&
             statement->address->kind == MODEL_ARGUMENT && statement->address->number == argument)
             return true;
     }

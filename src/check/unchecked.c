@@ -89,9 +89,19 @@ static void carry(Tracker *tracker, Carrier next, IrValue to)
     vec_push(&tracker->carriers, next);
 }
 
+/* The tables of <ctype.h> have an entry for EOF. */
+static bool indexes_own_table(const Tracker *tracker, IrValue site)
+{
+    return ir_inst(tracker->program, site)->op == IR_INDEX &&
+           library_result(library_model(tracker->judge->facts, tracker->call)) & LIBRARY_INPUT &&
+           code_address(tracker->program, site).named &&
+           !code_address(tracker->program, site).offset;
+}
+
 static void use(Tracker *tracker, const Carrier *next, IrValue site, const char *role)
 {
-    if (role && tracker->sign != FAILURE_EOF)
+    if (role && (tracker->sign != FAILURE_EOF ||
+                 (number_signed(&next->failure).low < 0 && indexes_own_table(tracker, site))))
         vec_push(&tracker->uses, (Use){site, next->from, .how = role});
 }
 
@@ -358,20 +368,13 @@ static IrValue first_reader(const Tracker *tracker, uint32_t argument)
     return 0;
 }
 
-static bool report_ignored(Tracker *tracker, const Model *model)
+/* `neglect` says what becomes of the result. */
+static bool report_unfilled(Tracker *tracker, const Model *model, const char *neglect)
 {
     const IrProgram *program = tracker->program;
     Phrases *phrases = &tracker->judge->phrases;
     const char *callee = phrase_callee(phrases, tracker->call);
     Finding finding = {.verdict = VERDICT_POSSIBLE, .site = tracker->call};
-    if (failures_must_be_checked(model)) {
-        report(
-            tracker, finding,
-            phrase(phrases,
-                   "the result of %s is ignored, though it is not safe to go on if the call fails",
-                   callee));
-        return true;
-    }
     for (uint32_t argument = 0; argument + 1 < ir_inst(program, tracker->call)->operands.count;
          argument++) {
         IrValue reader =
@@ -383,16 +386,28 @@ static bool report_ignored(Tracker *tracker, const Model *model)
         finding_add_step(&finding.notes, ir_inst(program, reader)->position, "%s is read here",
                          place);
         report(tracker, finding,
-               phrase(phrases, "the result of %s is ignored, though it may not have filled %s",
-                      callee, place));
+               phrase(phrases, "the result of %s %s, though it may not have filled %s", callee,
+                      neglect, place));
         finding = (Finding){.verdict = VERDICT_POSSIBLE, .site = reader, .repeats = true};
         finding_add_step(&finding.steps, ir_inst(program, tracker->call)->position,
-                         "the result of %s is ignored", callee);
+                         "the result of %s %s", callee, neglect);
         report(tracker, finding,
                phrase(phrases, "%s is read, though %s may not have filled it", place, callee));
         return true;
     }
     return false;
+}
+
+static bool report_ignored(Tracker *tracker, const Model *model)
+{
+    Phrases *phrases = &tracker->judge->phrases;
+    if (!failures_must_be_checked(model))
+        return report_unfilled(tracker, model, "is ignored");
+    report(tracker, (Finding){.verdict = VERDICT_POSSIBLE, .site = tracker->call},
+           phrase(phrases,
+                  "the result of %s is ignored, though it is not safe to go on if the call fails",
+                  phrase_callee(phrases, tracker->call)));
+    return true;
 }
 
 static bool is_ignored(const Tracker *tracker, IrValue value)
@@ -401,6 +416,31 @@ static bool is_ignored(const Tracker *tracker, IrValue value)
         if (ir_inst(tracker->program, *user)->op != IR_ASSIGN || tracker->users[*user].count)
             return false;
     return true;
+}
+
+/* As `if (read(...))` does, which takes -1 for a count. */
+static bool only_tests_for_zero(const Tracker *tracker, IrValue value)
+{
+    VEC_EACH(user, &tracker->users[value]) {
+        const IrInst *inst = ir_inst(tracker->program, *user);
+        int64_t bound;
+        bool tests = inst->op == IR_COMPARE && inst->detail <= IR_NE &&
+                     ir_constant(tracker->program, ir_operand(tracker->program, inst, 1), &bound) &&
+                     !bound;
+        if (!tests && (inst->op != IR_ASSIGN || !only_tests_for_zero(tracker, *user)))
+            return false;
+    }
+    return true;
+}
+
+/* A call that reads input says how much, so zero is not its one success. */
+static bool report_mistested(Tracker *tracker, const Model *model)
+{
+    Fact result = facts_value(tracker->judge->facts, (Point){.inst = tracker->call}, FACT_RESULT);
+    return model->flags & MODEL_SYNCHRONIZES && library_written(model) & LIBRARY_INPUT &&
+           result.has_number && number_has(&result.number, -1) &&
+           number_signed(&result.number).high > 0 && only_tests_for_zero(tracker, tracker->call) &&
+           report_unfilled(tracker, model, "is only compared with 0");
 }
 
 static void judge_call(Tracker *tracker, IrValue call, const Model *model)
@@ -418,8 +458,9 @@ static void judge_call(Tracker *tracker, IrValue call, const Model *model)
               (Carrier){.failure = number_of(inst->bits, tracker->sign == FAILURE_NULL ? 0 : -1)},
               call);
     follow(tracker);
-    bool reported =
-        is_ignored(tracker, call) ? report_ignored(tracker, model) : report_uses(tracker);
+    bool reported = is_ignored(tracker, call)
+                        ? report_ignored(tracker, model)
+                        : report_uses(tracker) || report_mistested(tracker, model);
     if (!reported && (model->failures || failures_must_be_checked(model)))
         checker_prove(tracker->judge->checker, CHECK_UNCHECKED_ERROR, call);
     map_free(&tracker->seen);
