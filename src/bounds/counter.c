@@ -48,7 +48,7 @@ static bool accesses_cell(const Rounds *rounds, const LoopCounter *counter, IrVa
            rounds_is_invariant(rounds, code_operand(program, access, 0));
 }
 
-static bool is_reading(const Rounds *rounds, const LoopCounter *counter, IrValue value)
+bool counter_is_read_by(const Rounds *rounds, const LoopCounter *counter, IrValue value)
 {
     const IrInst *origin = ir_inst(rounds->program, counter->origin);
     const IrInst *inst = ir_inst(rounds->program, value);
@@ -81,7 +81,7 @@ static bool find_assignments(const Rounds *rounds, LoopCounter *counter)
     const IrProgram *program = rounds->program;
     VEC_EACH(block, &rounds->blocks)
         IR_EACH(value, ir_block(program, *block)->insts) {
-            if (!is_reading(rounds, counter, value))
+            if (!counter_is_read_by(rounds, counter, value))
                 continue;
             if (ir_inst(program, value)->op == IR_ASSIGN) {
                 vec_push(&counter->writes, value);
@@ -90,7 +90,7 @@ static bool find_assignments(const Rounds *rounds, LoopCounter *counter)
             IrRange before = ir_block(program, *block)->predecessors;
             for (uint32_t i = 0; i < before.count; i++)
                 if (program->edges.items[before.first + i] >= rounds->head &&
-                    !is_reading(rounds, counter, code_operand(program, value, i)))
+                    !counter_is_read_by(rounds, counter, code_operand(program, value, i)))
                     return false;
         }
     return true;
@@ -104,7 +104,7 @@ static void try_counter(const Rounds *rounds, IrValue value, LoopCounters *found
         (inst->class != IR_INT && inst->class != IR_POINTER))
         return;
     VEC_EACH(known, found)
-        if (is_reading(rounds, known, value))
+        if (counter_is_read_by(rounds, known, value))
             return;
     LoopCounter counter = {value, inst->bits, .pointer = inst->class == IR_POINTER};
     if (variable ? find_assignments(rounds, &counter) : find_stores(rounds, &counter))
@@ -120,9 +120,8 @@ LoopCounters counters_find(const Rounds *rounds)
     VEC_EACH(test, &rounds->tests)
         vec_push(&sources, test->stays.compare);
     VEC_EACH(block, &rounds->blocks)
-        IR_EACH(edge, ir_block(program, *block)->successors)
-            if (!nest_holds(rounds->nest, rounds->head, program->edges.items[edge]))
-                vec_push(&sources, code_terminator(program, *block));
+        if (nest_is_left_from(rounds->nest, rounds->head, *block))
+            vec_push(&sources, code_terminator(program, *block));
     LoopCounters found = {0};
     Map seen = {0};
     for (uint32_t i = 0; i < MIN(sources.count, MOST_SOURCES) && found.count < MOST_COUNTERS; i++) {
@@ -188,7 +187,7 @@ typedef struct {
 static bool is_current(const Asker *asker, IrValue value)
 {
     const LoopCounter *counter = asker->counter;
-    if (!is_reading(asker->rounds, counter, value))
+    if (!counter_is_read_by(asker->rounds, counter, value))
         return false;
     if (asker->now)
         return is_unwritten(asker->rounds, counter, value, asker->now);

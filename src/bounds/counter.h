@@ -19,6 +19,9 @@ LoopCounters counters_find(const Rounds *rounds);
 void counters_clear(LoopCounters *counters);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(LoopCounters, counters_clear)
 
+/* Whether the value is one that the counter has at some point of the loop. */
+bool counter_is_read_by(const Rounds *rounds, const LoopCounter *counter, IrValue value);
+
 /* What an assignment or a store writes. */
 IrValue counter_written(const IrProgram *program, IrValue write);
 

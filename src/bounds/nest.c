@@ -69,6 +69,14 @@ static bool precedes(IrPosition a, IrPosition b)
 }
 
 /* Clang puts the jump back of `for` and `while` at the keyword, and so the jump into `do`. */
+bool nest_is_left_from(const Nest *nest, IrBlockId head, IrBlockId block)
+{
+    IR_EACH(edge, ir_block(nest->program, block)->successors)
+        if (!nest_holds(nest, head, nest->program->edges.items[edge]))
+            return true;
+    return false;
+}
+
 IrPosition nest_position(const Nest *nest, IrBlockId head)
 {
     const IrProgram *program = nest->program;

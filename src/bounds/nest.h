@@ -24,6 +24,9 @@ void nest_clear(Nest *nest);
 
 bool nest_holds(const Nest *nest, IrBlockId head, IrBlockId block);
 
+/* Whether an edge from the block leads out of the loop. */
+bool nest_is_left_from(const Nest *nest, IrBlockId head, IrBlockId block);
+
 /* Of `for`, `while` or `do`, or of the statement that a `goto` leads back to. */
 IrPosition nest_position(const Nest *nest, IrBlockId head);
 

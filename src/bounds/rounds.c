@@ -125,14 +125,6 @@ static IrValue tested_in(const Rounds *rounds, const Visit *visit)
                         ir_predecessor_index(program, ir_block(program, inst->block), from));
 }
 
-static bool leads_out(const Rounds *rounds, IrBlockId block)
-{
-    IR_EACH(edge, ir_block(rounds->program, block)->successors)
-        if (!nest_holds(rounds->nest, rounds->head, rounds->program->edges.items[edge]))
-            return true;
-    return false;
-}
-
 /* The one way by which a branch in the loop itself leads to another round. */
 static Condition staying(const Rounds *rounds, const RoundVisit *at)
 {
@@ -145,8 +137,9 @@ static Condition staying(const Rounds *rounds, const RoundVisit *at)
     VEC_EACH(next, &at->next)
         ways[visit_at(rounds, *next)->block != code_successor(program, at->block, 0)] |=
             goes_on(rounds, *next);
-    if (ways[0] == ways[1] || !(leads_out(rounds, at->block) ||
-                                leads_out(rounds, code_successor(program, at->block, ways[0]))))
+    if (ways[0] == ways[1] || !(nest_is_left_from(rounds->nest, rounds->head, at->block) ||
+                                nest_is_left_from(rounds->nest, rounds->head,
+                                                  code_successor(program, at->block, ways[0]))))
         return (Condition){0};
     return rounds_condition(program, tested_in(rounds, visit), ways[0]);
 }
@@ -267,6 +260,16 @@ void rounds_add_visits(const Rounds *rounds, IrValue inst, Bitmap *visits)
             bitmap_add(visits, index);
 }
 
+Point rounds_settled(const Rounds *rounds, IrValue inst)
+{
+    Point point = {.inst = inst};
+    VEC_EACH(visit, &rounds->visits)
+        if (visit->block == ir_inst(rounds->program, inst)->block &&
+            (visit->cyclic || !point.visit))
+            point.visit = visit->id;
+    return point;
+}
+
 bool rounds_hold(const Rounds *rounds, IrValue inst)
 {
     return nest_holds(rounds->nest, rounds->head, ir_inst(rounds->program, inst)->block);
@@ -293,15 +296,15 @@ Number rounds_number(const Rounds *rounds, IrValue inst, uint32_t operand)
                : number_any(MIN(ir_inst(rounds->program, value)->bits, 64));
 }
 
-Number rounds_start(const Rounds *rounds, IrValue phi)
+Number rounds_start(const Rounds *rounds, IrValue value)
 {
-    Number all = number_empty(ir_inst(rounds->program, phi)->bits);
+    Number all = number_empty(ir_inst(rounds->program, value)->bits);
     VEC_EACH(visit, &rounds->visits) {
         bool entered = false;
         VEC_EACH(before, &facts_visit(rounds->facts, visit->id)->predecessors)
             entered |= facts_visit(rounds->facts, *before)->block < rounds->head;
         if (visit->block == rounds->head && entered) {
-            Fact fact = facts_value(rounds->facts, (Point){phi, .visit = visit->id}, FACT_RESULT);
+            Fact fact = facts_value(rounds->facts, (Point){value, .visit = visit->id}, FACT_RESULT);
             all = number_join(&all, &fact.number);
         }
     }

@@ -61,6 +61,9 @@ bool rounds_only_tests_leave(const Rounds *rounds);
 /* Adds the visits of the instruction's block. */
 void rounds_add_visits(const Rounds *rounds, IrValue inst, Bitmap *visits);
 
+/* In a visit that stands for all later rounds. */
+Point rounds_settled(const Rounds *rounds, IrValue inst);
+
 bool rounds_hold(const Rounds *rounds, IrValue inst);
 bool rounds_is_live(const Rounds *rounds, IrValue inst);
 
@@ -68,8 +71,8 @@ bool rounds_is_live(const Rounds *rounds, IrValue inst);
 Fact rounds_fact(const Rounds *rounds, IrValue inst, uint32_t operand);
 Number rounds_number(const Rounds *rounds, IrValue inst, uint32_t operand);
 
-/* What a phi of the head is when the loop is entered. */
-Number rounds_start(const Rounds *rounds, IrValue phi);
+/* What a value of the head's block is in the first round. */
+Number rounds_start(const Rounds *rounds, IrValue value);
 
 /* Whether the value is the same throughout one stay in the loop. */
 bool rounds_is_invariant(const Rounds *rounds, IrValue value);

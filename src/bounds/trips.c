@@ -2,6 +2,7 @@
  * counter that moves once in each round runs into an exit test. */
 #include "bounds/trips.h"
 
+#include "bounds/trials.h"
 #include "ir/values.h"
 
 /* The most visits of a block on any path. Only the head is sure to lie on no cycle. */
@@ -178,5 +179,9 @@ Trips trips_find(const Rounds *rounds)
         return (Trips){!rounds->endless, UNBOUNDED, UNBOUNDED};
     if (rounds->endless)
         trips = by_counters(rounds);
+    if (!trips.ends)
+        trips = callees_trips(rounds);
+    if (!trips.ends)
+        trips = trials_trips(rounds);
     return returns_twice(rounds) ? (Trips){trips.ends, UNBOUNDED, UNBOUNDED} : trips;
 }

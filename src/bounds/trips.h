@@ -47,6 +47,9 @@ static inline Trips trips_least(Trips a, Trips b)
 /* In each round, one of some counters moves, and none ever moves back or wraps. */
 Trips monotone_trips(const Rounds *rounds, const LoopCounters *counters);
 
+/* The same for one cell of memory, with all that the loop's callees do to it. */
+Trips callees_trips(const Rounds *rounds);
+
 /* A counter is divided, or loses bits, until it is zero; or it is a remainder of itself. */
 Trips shrinking_trips(const Rounds *rounds, const LoopCounter *counter);
 

@@ -22,6 +22,10 @@ Habits habits_find(Facts *facts);
 void habits_clear(Habits *habits);
 uint32_t habits_of_call(Habits *habits, Point call);
 uint32_t habits_of_visit(Habits *habits, VisitId id);
+uint32_t habits_of_loop(Habits *habits, const Rounds *rounds);
+
+/* Whether the code before the loop ties two values together, which the facts do not tell. */
+bool stalls_are_related(const Rounds *rounds, IrValue a, IrValue b);
 
 /* Each gives the finding's message and notes its steps, or returns null. */
 
@@ -29,6 +33,9 @@ uint32_t habits_of_visit(Habits *habits, VisitId id);
 const char *stalls_idle_round(Judge *judge, Habits *habits, const Rounds *rounds);
 
 /* A test that the loop's counter, or its input, can never make fail. */
-const char *stalls_missed_exit(Judge *judge, const Rounds *rounds);
+const char *stalls_missed_exit(Judge *judge, Habits *habits, const Rounds *rounds);
+
+/* Numbers that the loop may start with, and from which it comes back to the same ones. */
+const char *stalls_trap(Judge *judge, Habits *habits, const Rounds *rounds);
 
 #endif

@@ -37,6 +37,14 @@ uint32_t habits_of_visit(Habits *habits, VisitId id)
     return all;
 }
 
+uint32_t habits_of_loop(Habits *habits, const Rounds *rounds)
+{
+    uint32_t all = 0;
+    VEC_EACH(visit, &rounds->visits)
+        all |= habits_of_visit(habits, visit->id);
+    return all;
+}
+
 static void mark_with_callers(Facts *facts, Bitmap *marked, ContextId first)
 {
     IdVec waiting = {0};

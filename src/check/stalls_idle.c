@@ -94,6 +94,24 @@ static bool can_be_zero(Idler *idler, IrValue value, uint32_t operand)
     return true;
 }
 
+/* A library function that only reads, as `strlen` and `strchr` do. */
+static bool only_reads(const Idler *idler, IrValue call)
+{
+    const Model *model = library_model(idler->judge->facts, call);
+    return model && !model->flags && !model->failures &&
+           !(library_result(model) & (LIBRARY_CHOICE | LIBRARY_BLOCK)) &&
+           !memssa_node(idler->rounds->memssa, call)->writes.targets;
+}
+
+/* A search that starts at what it has found finds that again. */
+static bool finds_again(const Idler *idler, IrValue call)
+{
+    const IrInst *inst = ir_inst(idler->program, call);
+    return inst->op == IR_CALL && inst->class == IR_POINTER && inst->operands.count > 2 &&
+           only_reads(idler, call) && place_of(idler, call) < idler->path.count &&
+           !(library_result(library_model(idler->judge->facts, call)) & LIBRARY_MEMORY);
+}
+
 /* Whether a value can be just what `old` was. */
 static bool is_unchanged(Idler *idler, IrValue value, IrValue old)
 {
@@ -108,6 +126,8 @@ static bool is_unchanged(Idler *idler, IrValue value, IrValue old)
             if (inst->op == IR_ASSIGN && !idler->spoiler)
                 idler->spoiler = value;
             value = ir_operand(idler->program, inst, 0);
+        } else if (finds_again(idler, value)) {
+            value = ir_operand(idler->program, inst, 1);
         } else {
             return spoil(idler, value);
         }
@@ -162,20 +182,20 @@ static bool is_steady(Idler *idler, IrValue value)
         return inst->block == idler->rounds->head
                    ? is_unchanged(idler, taken_by(idler, value), value)
                    : is_steady(idler, taken_by(idler, value));
-    if (inst->op == IR_CALL) {
+    bool reads = inst->op == IR_LOAD || only_reads(idler, value);
+    if (inst->op == IR_CALL && !reads) {
         if ((idler->source && idler->source != value) ||
             place_of(idler, value) == idler->path.count || !is_repeatable(idler, value))
             return false;
         idler->source = value;
-    } else if (!code_only_computes(inst) && inst->op != IR_LOAD) {
+    } else if (!code_only_computes(inst) && !reads) {
         return false;
     }
     IR_EACH(at, inst->operands)
         if (!is_steady(idler, idler->program->operands.items[at]))
             return false;
-    if (inst->op == IR_CALL && !library_model(idler->judge->facts, value))
-        return stays_in_memory(idler, value);
-    return inst->op != IR_LOAD || stays_in_memory(idler, value);
+    reads |= inst->op == IR_CALL && !library_model(idler->judge->facts, value);
+    return !reads || stays_in_memory(idler, value);
 }
 
 /* The facts cannot tell that `a < b`, `a > b` and `a == b` leave no fourth way. */
@@ -198,6 +218,25 @@ static bool repeats_a_test(const Idler *idler, uint32_t place)
     return false;
 }
 
+/* A `switch` often has a case for all that the program ever gives it, unknown to the facts. */
+static bool takes_unnamed_default(Idler *idler, uint32_t place)
+{
+    const IrProgram *program = idler->program;
+    const RoundVisit *visit = visit_on(idler, place);
+    Point point = {code_terminator(program, visit->block), .visit = visit->id};
+    const IrInst *inst = ir_inst(program, point.inst);
+    IrBlockId next = visit_on(idler, (place ? place : idler->path.count) - 1)->block;
+    if (inst->op != IR_SWITCH || next != code_successor(program, visit->block, 0))
+        return false;
+    Number others = rounds_number(idler->rounds, point.inst, 0);
+    for (int64_t i = 0; i < inst->number; i++) {
+        int64_t label = program->cases.items[inst->detail + i].value;
+        Number above = spans_within(&others, true, (Wide)label + 1, INT64_MAX);
+        others = number_is_empty(&above) ? spans_outside(&others, true, label, label) : above;
+    }
+    return !search_operand(idler->judge->search, point, 0, want_numbers(others));
+}
+
 static bool is_idle(Idler *idler)
 {
     const IrProgram *program = idler->program;
@@ -210,6 +249,9 @@ static bool is_idle(Idler *idler)
                          repeats_a_test(idler, place))))
             return spoil(idler, last);
     }
+    for (uint32_t place = idler->path.count; place--;)
+        if (takes_unnamed_default(idler, place))
+            return spoil(idler, code_terminator(program, visit_on(idler, place)->block));
     IrValue step = idler->step.inst ? code_operand(program, idler->step.inst, idler->zero) : 0;
     if (step && !is_steady(idler, step))
         return spoil(idler, idler->step.inst);
@@ -223,6 +265,8 @@ static const char *explain_step(Idler *idler)
     IrValue step = code_operand(idler->program, idler->step.inst, idler->zero);
     Want zero = want_numbers(number_of(ir_inst(idler->program, step)->bits, 0));
     const char *name = phrase_value(&judge->phrases, step, "the step");
+    if (operation_is_blurred(judge, idler->step.inst))
+        search_be_wary(judge->search);
     if (!search_operand(judge->search, idler->step, idler->zero, zero))
         return NULL;
     search_note(judge->search, idler->step.inst,

@@ -4,16 +4,8 @@
 #include "check/stalls.h"
 #include "ir/values.h"
 
-/* In a visit that stands for all later rounds. */
-static Point settled(const Rounds *rounds, IrValue inst)
-{
-    Point point = {.inst = inst};
-    VEC_EACH(visit, &rounds->visits)
-        if (visit->block == ir_inst(rounds->program, inst)->block &&
-            (visit->cyclic || !point.visit))
-            point.visit = visit->id;
-    return point;
-}
+/* Of a double's bits: the last eight that a float has too, and all after them. */
+#define LAST_BITS_OF_FLOAT ((INT64_C(1) << 37) - 1)
 
 /* ---- The end of the input ---- */
 
@@ -33,7 +25,8 @@ static IrValue reader_of(const Rounds *rounds, IrValue value, Number *end)
     if (inst->bits < bits)
         *end = number_resize(end, bits, ir_inst(program, ir_strip(program, value))->op != IR_ZEXT);
     const Model *model = rounds_hold(rounds, root) ? library_model(rounds->facts, root) : NULL;
-    if (!model || !(model->flags & MODEL_SYNCHRONIZES) || !(library_result(model) & LIBRARY_INPUT))
+    if (!model || !(model->flags & MODEL_SYNCHRONIZES) ||
+        !(library_result(model) & LIBRARY_INPUT || library_written(model) & LIBRARY_FIELDS))
         return 0;
     Number results = rounds_number(rounds, root, FACT_RESULT);
     return number_signed(&results).low == -1 ? root : 0;
@@ -66,8 +59,13 @@ static const char *steps_over(Judge *judge, const Rounds *rounds, IrValue compar
     Number bounds = rounds_number(rounds, compare, !approach->side);
     int64_t constant;
     bool fixed = number_constant(&bounds, &constant);
+    IrValue origin = approach->counter->origin;
+    if (!fixed && ir_inst(judge->program, origin)->op == IR_PHI &&
+        stalls_are_related(rounds, code_operand(judge->program, origin, 0),
+                           code_operand(judge->program, compare, !approach->side)))
+        return NULL;
     Want input = {.kind = WANT_INPUT};
-    Point point = settled(rounds, compare);
+    Point point = rounds_settled(rounds, compare);
     if (!(fixed && number_constant(&approach->first, &constant)) &&
         !search_operand(judge->search, point, fixed ? approach->side : !approach->side, input))
         return NULL;
@@ -99,7 +97,7 @@ static const char *wraps_first(Judge *judge, const Rounds *rounds, IrValue compa
         Progression met = trips_view(&reachable, is_signed);
         missed = spans_outside(&bounds, is_signed, met.low, met.high);
     }
-    if (number_is_empty(&missed) || !search_operand(judge->search, settled(rounds, compare),
+    if (number_is_empty(&missed) || !search_operand(judge->search, rounds_settled(rounds, compare),
                                                     !approach->side, want_numbers(missed)))
         return NULL;
     const char *name = phrase_value(phrases, approach->counter->origin, "the counter");
@@ -112,6 +110,14 @@ static const char *wraps_first(Judge *judge, const Rounds *rounds, IrValue compa
                   phrase_numbers(phrases, &missed, phrase_is_signed(judge->program, bound)), name);
 }
 
+/* As `!=` does, and `> 0` without a sign. */
+static bool ends_at_one_value(const Rounds *rounds, IrValue compare, const Approach *approach)
+{
+    Number bounds = rounds_number(rounds, compare, !approach->side);
+    return approach->relation == NUMBER_NE ||
+           (approach->relation == NUMBER_UGT && !number_unsigned(&bounds).high);
+}
+
 static const char *misses_bound(Judge *judge, const Rounds *rounds, const LoopCounter *counter)
 {
     const ExitTest *test = rounds->tests.items;
@@ -121,16 +127,70 @@ static const char *misses_bound(Judge *judge, const Rounds *rounds, const LoopCo
     if (counter->pointer || !trips_approach(rounds, counter, test, &approach) ||
         !rounds_is_invariant(rounds, code_operand(judge->program, compare, !approach.side)))
         return NULL;
-    if (approach.relation == NUMBER_NE && number_constant(&approach.step, &step) &&
+    if (ends_at_one_value(rounds, compare, &approach) && number_constant(&approach.step, &step) &&
         ABS((Wide)step) > 1)
         return steps_over(judge, rounds, compare, &approach, step);
     return wraps_first(judge, rounds, compare, &approach);
 }
 
-const char *stalls_missed_exit(Judge *judge, const Rounds *rounds)
+/* ---- Floats ---- */
+
+static IrValue behind_resizing(const IrProgram *program, IrValue value)
+{
+    value = ir_strip(program, value);
+    return ir_inst(program, value)->op == IR_FLOAT_RESIZE
+               ? ir_strip(program, code_operand(program, value, 0))
+               : value;
+}
+
+/* The sum by which a variable moves in steps that binary fractions cannot hold, such as 0.1. */
+static IrValue inexact_step(const Rounds *rounds, IrValue tested)
+{
+    const IrProgram *program = rounds->program;
+    IrValue sum = behind_resizing(program, tested);
+    if (ir_inst(program, sum)->op == IR_PHI && ir_inst(program, sum)->block == rounds->head)
+        sum = behind_resizing(program, code_operand(program, sum, 1));
+    IrOp op = ir_inst(program, sum)->op;
+    if ((op != IR_FADD && op != IR_FSUB) || !rounds_hold(rounds, sum))
+        return 0;
+    const IrInst *old = ir_inst(program, behind_resizing(program, code_operand(program, sum, 0)));
+    const IrInst *step = ir_inst(program, behind_resizing(program, code_operand(program, sum, 1)));
+    bool is_long = step->op == IR_CONST && step->number & LAST_BITS_OF_FLOAT;
+    return old->op == IR_PHI && old->block == rounds->head && is_long ? sum : 0;
+}
+
+static const char *rounds_past(Judge *judge, const Rounds *rounds)
+{
+    const IrProgram *program = judge->program;
+    IrValue last = 0;
+    uint32_t exits = 0;
+    VEC_EACH(block, &rounds->blocks)
+        if (nest_is_left_from(rounds->nest, rounds->head, *block)) {
+            last = code_terminator(program, *block);
+            exits++;
+        }
+    if (exits != 1 || ir_inst(program, last)->op != IR_BRANCH)
+        return NULL;
+    IrValue compare = code_operand(program, last, 0);
+    const IrInst *inst = ir_inst(program, compare);
+    bool stays_if_true = nest_holds(rounds->nest, rounds->head,
+                                    code_successor(program, ir_inst(program, last)->block, 0));
+    uint32_t wanted = stays_if_true ? IR_GREATER | IR_LESS | IR_UNORDERED : IR_EQUAL;
+    IrValue sum = inst->op == IR_FCOMPARE && inst->detail == wanted
+                      ? inexact_step(rounds, code_operand(program, compare, 0))
+                      : 0;
+    if (!sum)
+        return NULL;
+    search_note(judge->search, sum, "this sum is rounded");
+    return phrase(&judge->phrases, "the loop may never end: %s may never be exactly %s",
+                  phrase_value(&judge->phrases, code_operand(program, compare, 0), "the float"),
+                  phrase_value(&judge->phrases, code_operand(program, compare, 1), "its bound"));
+}
+
+const char *stalls_missed_exit(Judge *judge, Habits *habits, const Rounds *rounds)
 {
     if (!rounds->tests.count)
-        return NULL;
+        return rounds_past(judge, rounds);
     g_auto(LoopCounters) counters = counters_find(rounds);
     IrValue stall = halving_stall(rounds, &counters, rounds->tests.items);
     if (stall) {
@@ -141,7 +201,8 @@ const char *stalls_missed_exit(Judge *judge, const Rounds *rounds)
     }
     if (!rounds_only_tests_leave(rounds))
         return NULL;
-    const char *message = ignores_the_end(judge, rounds);
+    const char *message =
+        habits_of_loop(habits, rounds) & HABIT_STOPS ? NULL : ignores_the_end(judge, rounds);
     VEC_EACH(counter, &counters)
         if (!message && rounds->tests.count == 1)
             message = misses_bound(judge, rounds, counter);

@@ -145,8 +145,10 @@ static const char *cause_in(Watcher *watcher, const Rounds *rounds)
 {
     if (watcher->nest.blocks[rounds->head].side_entry)
         return NULL;
-    const char *message = stalls_missed_exit(watcher->judge, rounds);
-    return message ? message : stalls_idle_round(watcher->judge, &watcher->habits, rounds);
+    const char *message = stalls_missed_exit(watcher->judge, &watcher->habits, rounds);
+    if (!message)
+        message = stalls_idle_round(watcher->judge, &watcher->habits, rounds);
+    return message ? message : stalls_trap(watcher->judge, &watcher->habits, rounds);
 }
 
 /* False for a loop that is meant to go on. */
@@ -155,9 +157,7 @@ static bool judge_context(Watcher *watcher, const Rounds *rounds, Answer *fails)
     *fails = ANSWER_NEVER;
     if (trips_find(rounds).ends)
         return true;
-    uint32_t habits = 0;
-    VEC_EACH(visit, &rounds->visits)
-        habits |= habits_of_visit(&watcher->habits, visit->id);
+    uint32_t habits = habits_of_loop(&watcher->habits, rounds);
     if (is_bare(rounds->nest, rounds->head) && (habits & HABIT_WAITS || !has_exit(rounds)))
         return false;
     bool certain = !(habits & HABIT_STOPS) && (is_closed(rounds) || has_fixed_tests(rounds));

@@ -49,6 +49,8 @@ class Metrics(ProjectTest):
             "for (unsigned char i = 0; big[i]; i++);",
             "for (int x = (int)n; x; x >>= 1);",
             "for (g = 0; g < 500; g++) *p = 0;",
+            "for (g = 500; g > 0;) if (rand()) back();",
+            "for (g = 500; g > 0; back()) if (g == 9) memset(p, 1, 1);",
             "for (unsigned i = 0; i != n; i++) n++;",
             "for (int i = 0; i < 500;) { int old = i; i += 2; i = old; }",
             "for (int i = 0; i < 500;) if (rand()) i++; else i = 0;",
