@@ -73,7 +73,7 @@ typedef enum {
     TOKEN_AT_MOST, /* `address` is at most `value`. */
     TOKEN_DIFFERS, /* `address` is not `value`. */
     TOKEN_LOCKED,  /* The lock at `address` is held in `mode`, at least `depth` times.
- A semaphore also has its `place`. */
+                      A semaphore also has its `place`. */
     TOKEN_FRESH,   /* No other thread can have the address of the block `address`, at `place`. */
     TOKEN_HANDLE,  /* `value` is the handle that is at `address`, in `place`. */
     TOKEN_JOINED,  /* The thread whose handle is at `offset` in `array[value]` has ended. */
@@ -82,8 +82,9 @@ typedef enum {
     TOKEN_ANNOUNCED, /* It has changed `place`, for which another may wait. */
     TOKEN_ROLE,      /* Its argument sent it from the block `site` to the block `depth`. */
     /* On some path. */
-    TOKEN_HOLD,  /* The call `site` took the lock `address`, alias the cell `value`, at `place`. */
-    TOKEN_CHILD, /* `thread` is running; see children.c. */
+    TOKEN_HOLD, /* The call `site` took the lock `address`, alias the cell `value`, at `place`. */
+    TOKEN_LOWERED, /* The same for a semaphore, which may turn out to be no lock. */
+    TOKEN_CHILD,   /* `thread` is running; see children.c. */
     TOKEN_STARTED, /* `thread` was started. */
 } TokenKind;
 
@@ -177,9 +178,10 @@ enum {
     ACCESS_OWN = 1 << 2,           /* The thread names its own local or thread-local variable. */
     ACCESS_FRESH = 1 << 3,         /* In a block that no other thread has yet. */
     ACCESS_ARGUMENT = 1 << 4,      /* In the block that the thread's argument points to. */
-    ACCESS_NEAR_ARGUMENT = 1 << 7, /* At `low` up to `high` after that argument. */
-    ACCESS_SWEEPS = 1 << 5,        /* Its index does not seem to be the thread's own. */
-    ACCESS_VAGUE = 1 << 6,         /* Made by code whose addresses are not known. */
+    ACCESS_NEAR_ARGUMENT = 1 << 5, /* At `low` up to `high` after that argument. */
+    ACCESS_SWEEPS = 1 << 6,        /* Its index does not seem to be the thread's own. */
+    ACCESS_VAGUE = 1 << 7,         /* Made by code whose addresses are not known. */
+    ACCESS_FREES = 1 << 8,
 };
 
 typedef struct {
@@ -521,7 +523,7 @@ IdSet children_apart(Threads *threads, const State *state, TermId index);
 typedef struct {
     uint32_t operand; /* Not for a vague one. */
     PlaceId place;
-    uint32_t flags; /* ACCESS_WRITES, ACCESS_ATOMIC, ACCESS_VAGUE */
+    uint32_t flags; /* ACCESS_WRITES, ACCESS_ATOMIC, ACCESS_VAGUE, ACCESS_FREES */
 } Touch;
 
 typedef VEC(Touch) Touches;

@@ -231,6 +231,12 @@ static Link make_link(Threads *threads, const Nesting *nesting, ThreadId thread)
     return link;
 }
 
+static bool is_counting(Threads *threads, uint32_t hold)
+{
+    return hold && token_get(threads, hold).kind == TOKEN_LOWERED &&
+           places_overlap_any(threads, token_get(threads, hold).place, &threads->counting);
+}
+
 static void list_links(Search *search)
 {
     Threads *threads = search->threads;
@@ -240,6 +246,7 @@ static void list_links(Search *search)
     RECORDS_EACH(Nesting, nesting, &threads->nestings)
         VEC_EACH(thread, &threads->running)
             if (nesting->waits && (nesting->outer || joins_with_lock) &&
+                !is_counting(threads, nesting->outer) && !is_counting(threads, nesting->hold) &&
                 order_is_at(threads, *thread, nesting->moment))
                 vec_push(&search->links, make_link(threads, nesting, *thread));
 }

@@ -122,12 +122,20 @@ static bool seems_chosen(Threads *threads, const State *state, TermId first, Ter
     return term_has(threads, first, is_choice, NULL) || term_has(threads, second, is_choice, NULL);
 }
 
+static bool is_surely_lowered(const State *state, const Token *token)
+{
+    return token->kind == TOKEN_LOWERED &&
+           state_has(state, (Token){TOKEN_LOCKED, token->value, .place = token->place});
+}
+
 static void record_nestings(Threads *threads, const State *state, Lock lock, Token hold, bool waits)
 {
     uint32_t id = interner_add(&threads->tokens, &hold);
     Moment moment = state_moment(threads, state, hold.site);
     interner_add(&threads->nestings, &(Nesting){moment, id, .waits = waits});
-    STATE_EACH(outer, state, TOKEN_HOLD) {
+    VEC_EACH(outer, &state->tokens) {
+        if (outer->kind != TOKEN_HOLD && !is_surely_lowered(state, outer))
+            continue;
         Nesting nesting = {moment, id, interner_add(&threads->tokens, outer), .waits = waits};
         nesting.sure = locks_is_sure(state, outer);
         nesting.ascending = lies_below(threads, outer->place, lock.place) ||
@@ -237,6 +245,17 @@ static void record_type(Threads *threads, Point point, Event event)
 
 /* ---- Semaphores ---- */
 
+/* To lower one again is no fault: code that is not seen may raise it. */
+static void lower(Threads *threads, State *state, IrValue site, Lock lock)
+{
+    Token locked = {TOKEN_LOCKED, lock.cell, .place = lock.place};
+    Token lowered = {TOKEN_LOWERED, lock.cell, lock.cell, lock.place, .site = site};
+    if (paths_showing(threads->paths) && !state_has(state, locked))
+        record_nestings(threads, state, lock, lowered, true);
+    state_add(state, locked);
+    state_add(state, lowered);
+}
+
 /* A semaphore is a lock if it starts at one or less, and only those who have lowered it raise it.
  */
 static void use_semaphore(Threads *threads, State *state, Point point, Event event)
@@ -251,11 +270,13 @@ static void use_semaphore(Threads *threads, State *state, Point point, Event eve
     }
     if (counts && paths_showing(threads->paths))
         vec_push(&threads->counting, lock.place);
-    STATE_EACH(token, state, TOKEN_LOCKED)
-        if (event.kind == EVENT_POST && places_overlap(threads, token->place, lock.place))
+    VEC_EACH(token, &state->tokens)
+        if (event.kind == EVENT_POST &&
+            (token->kind == TOKEN_LOCKED || token->kind == TOKEN_LOWERED) &&
+            places_overlap(threads, token->place, lock.place))
             token_drop(token);
     if (event.kind == EVENT_AWAIT && lock.cell)
-        state_add(state, locked);
+        lower(threads, state, point.inst, lock);
     if (event.kind != EVENT_MAKE_SEMAPHORE && lock.place)
         state_add(state, (Token){event.kind == EVENT_POST ? TOKEN_ANNOUNCED : TOKEN_OBSERVED,
                                  .place = lock.place, .depth = event.kind});

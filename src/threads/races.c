@@ -110,8 +110,14 @@ static bool may_follow(const Search *search, const Act *later, const Act *earlie
     Threads *threads = search->threads;
     IDSET_EACH(id, threads->sets, later->access->hints) {
         Token token = token_get(threads, id.id);
-        if (token.kind != TOKEN_OBSERVED || places_overlap(threads, token.place, later->place))
+        if (token.kind != TOKEN_OBSERVED)
             continue;
+        /* A block that counts its users is freed by the last of them. */
+        if (places_overlap(threads, token.place, later->place)) {
+            if (has(later, ACCESS_FREES))
+                return true;
+            continue;
+        }
         if (token.depth == EVENT_BARRIER
                 ? later->access->moment.site != earlier->access->moment.site
                 : (token.depth || is_written_by(search, earlier->thread, token.place)) &&
@@ -145,7 +151,7 @@ static bool may_be_exclusive(Threads *threads, const Act *a, const Act *b)
 static PlaceId known_part(Threads *threads, const Act *act)
 {
     Place place = place_get(threads, act->place);
-    place.size = place.size == SIZE_UNKNOWN ? 1 : place.size;
+    place.size = place.size == SIZE_UNKNOWN && !has(act, ACCESS_FREES) ? 1 : place.size;
     return place_add(threads, place);
 }
 
@@ -176,8 +182,8 @@ static bool is_plain(const Search *search, const Act *a, const Act *b)
         b->access->moment.merged ||
         !places_overlap(threads, known_part(threads, a), known_part(threads, b)))
         return false;
-    bool definite = (is_definite(threads, a) && is_definite(threads, b)) ||
-                    collects(threads, a, b) || collects(threads, b, a);
+    bool definite = (is_definite(threads, a) && is_definite(threads, b)) || has(a, ACCESS_FREES) ||
+                    has(b, ACCESS_FREES) || collects(threads, a, b) || collects(threads, b, a);
     return definite && !may_be_exclusive(threads, a, b) && !may_follow(search, a, b) &&
            !may_follow(search, b, a);
 }

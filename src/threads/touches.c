@@ -233,6 +233,9 @@ static void add_statement(Finder *finder, const ModelStatement *statement)
             add_range(finder, statement->value, size, 0);
         add_range(finder, statement->address, size, ACCESS_WRITES);
         break;
+    case MODEL_FREE:
+        add_range(finder, statement->address, SIZE_UNKNOWN, ACCESS_WRITES | ACCESS_FREES);
+        break;
     case MODEL_PRINT:
     case MODEL_SCAN:
         add_conversions(finder, statement);
