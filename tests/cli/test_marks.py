@@ -23,7 +23,7 @@ INDEXES = {
     "use(grid[i][u]);": [(5, "index below 3 signed"), (5, "index below 4")],
     "use(s->first[wide]);": [(5, "index below 5 signed")],
     "use(s->last[i]);": [(5, "index below 2 signed")],
-    "p = &s->first[i];": [(6, "index below 6 signed")],
+    "p = &s->first[i];": [(6, "index below 6 signed step")],
     "use(grid[1][4]);": [(5, "index below 4 signed")],
     "use(grid[2][3]); use(p[i]); use(one->tail[i]); use(open->tail[i]);": [],
 }
