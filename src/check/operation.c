@@ -68,8 +68,9 @@ static VisitId find_possible(Judge *judge, const Operation *operation)
 static bool is_doubtful(const Judge *judge, const Operation *operation, bool certain)
 {
     bool passes = first_visit(judge, ANSWER_NEVER, 0) || first_visit(judge, ANSWER_MAYBE, 0);
-    return passes && (operation->kind == CHECK_UNINITIALIZED ||
-                      (!certain && operation_is_blurred(judge, operation->site)));
+    if (operation->kind == CHECK_UNINITIALIZED)
+        return passes || judge->blurred.count;
+    return passes && !certain && operation_is_blurred(judge, operation->site);
 }
 
 /* In merged calls, a number of which nothing is known says more about the analysis than the code.

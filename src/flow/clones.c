@@ -18,7 +18,8 @@ typedef struct {
     Map names;   /* From a fresh clone to its new name. */
     IdVec found; /* The fresh clones that something points to. */
     bool keeps_symbols;
-    bool returns; /* `before` is a callee's input. */
+    bool returns;       /* `before` is a callee's input. */
+    bool may_be_unmade; /* What nothing points to may be from an allocation that failed. */
 } Sweep;
 
 /* The first of `count` variants that is not in use, or else the old one. */
@@ -147,7 +148,7 @@ static bool hides_pointers(const Flow *flow, IdSet forgotten)
     return false;
 }
 
-static void note_loss(Frame *frame, const State *state, AreaId clone)
+static void note_loss(Frame *frame, const Sweep *sweep, const State *state, AreaId clone)
 {
     Flow *flow = frame->flow;
     const Allocation *allocation = states_allocation(flow, state->memory, clone);
@@ -155,9 +156,10 @@ static void note_loss(Frame *frame, const State *state, AreaId clone)
         (area_is_symbol(flow, clone) && !handles_may_be(flow, allocation->extent, false, 64)))
         return;
     const Object *object = areas_object(flow, clone);
-    bool hidden = object->escaped || object->racy || hides_pointers(flow, state->forgotten);
+    bool vague = sweep->may_be_unmade || object->escaped || object->racy ||
+                 hides_pointers(flow, state->forgotten);
     losses_note(frame, state->trail, areas_name(flow, clone).site, clone,
-                allocation->flags | (hidden ? ALLOCATION_UNTRACED : 0));
+                allocation->flags | (vague ? ALLOCATION_UNTRACED : 0));
 }
 
 /* Drops the fresh clones that nothing points to. The program may still reach them by ways that are
@@ -185,7 +187,7 @@ static void collect(Frame *frame, Sweep *sweep, State *state, const ValueId *roo
         if (is_fresh(sweep, area.id) && !map_get(&sweep->names, area.id))
             vec_push(&lost, area.id);
     VEC_EACH(clone, &lost)
-        note_loss(frame, state, *clone);
+        note_loss(frame, sweep, state, *clone);
     drop(flow, state, &lost);
     vec_free(&lost);
     flow->steps += idset_size(flow->sets, state->written);
@@ -366,7 +368,8 @@ void clones_drop_unused(Frame *frame, IrBlockId next)
             vec_push(&roots, frame_value(frame, value));
     }
     flow->steps += plan->function->insts.count / VALUES_PER_STEP;
-    Sweep sweep = {flow, .before = frame->activation->input, .keeps_symbols = true};
+    Sweep sweep = {flow, .before = frame->activation->input, .keeps_symbols = true,
+                   .may_be_unmade = true};
     collect(frame, &sweep, &frame->state, roots.items, roots.count);
     release(&sweep);
     vec_free(&roots);

@@ -446,6 +446,8 @@ ValueId clones_return(Frame *frame, IrValue site, Memory input, Outcome outcome,
 
 /* losses.c */
 void losses_note(Frame *frame, Trail trail, IrValue site, AreaId clone, uint32_t flags);
+void losses_see_null(Frame *frame, ValueId pointer);
+void losses_see_merge(Flow *flow, State *state, const State *other);
 
 /* memory.c */
 enum {

@@ -9,6 +9,48 @@ void losses_note(Frame *frame, Trail trail, IrValue site, AreaId clone, uint32_t
         vec_push(&frame->activation->losses, (Dropped){site, clone, flags, trail});
 }
 
+static Allocation untraced(const Flow *flow, const State *state, AreaId clone)
+{
+    Allocation allocation = *states_allocation(flow, state->memory, clone);
+    allocation.flags |= ALLOCATION_UNTRACED;
+    return allocation;
+}
+
+static void doubt(Frame *frame, AreaId area)
+{
+    if (area_is_clone(frame->flow, area) && memory_is_single(frame, area) &&
+        (memory_allocation(frame, area)->flags & ALLOCATION_OWED))
+        memory_put_allocation(frame, area, untraced(frame->flow, &frame->state, area));
+}
+
+/* A test has shown that a pointer is null. If paths were merged before, its block may never have
+ * been made on this one, so that losing it says nothing. The pointer of a walk through a list has
+ * many blocks, or one that stands for many, and those are there all the same. */
+void losses_see_null(Frame *frame, ValueId pointer)
+{
+    const Value *value = flow_value(frame->flow, pointer);
+    if (!frame->flow->options.thorough || (value->count > 1 && budget_is_exact(frame->flow)))
+        return;
+    for (uint32_t i = 0; i < value->count; i++)
+        doubt(frame, (AreaId)value->pointees[i].block);
+}
+
+/* Before `state` is merged with `other`. A value that is a handle on only one of the paths will not
+ * tell that it is. */
+void losses_see_merge(Flow *flow, State *state, const State *other)
+{
+    if (!flow->options.thorough || !flow->acquisitions.count)
+        return;
+    IDSET_EACH(area, flow->sets, idset_minus(flow->sets, state->written, other->written)) {
+        if (!handles_protocol(flow, area.id) || !states_get(flow, state->memory, area.id) ||
+            states_get(flow, other->memory, area.id))
+            continue;
+        Allocation allocation = untraced(flow, state, area.id);
+        state->memory =
+            states_put(flow, state->memory, area.id, interner_add(&flow->allocations, &allocation));
+    }
+}
+
 static void add_loss(Flow *flow, ContextId context, Dropped dropped)
 {
     IdVec visits = {0};

@@ -200,8 +200,11 @@ static bool narrow(Frame *frame, IrValue value, ValueId known, unsigned steps)
     const IrInst *inst = ir_inst(frame->flow->program, value);
     if (!known || known == frame_value(frame, value))
         return known;
-    frame->saw_null |= flow_value(frame->flow, frame_value(frame, value))->count &&
-                       !flow_value(frame->flow, known)->count;
+    if (flow_value(frame->flow, frame_value(frame, value))->count &&
+        !flow_value(frame->flow, known)->count) {
+        frame->saw_null = true;
+        losses_see_null(frame, frame_value(frame, value));
+    }
     if (bitmap_has(&frame->flow->lasting, value))
         refine_set(frame, value, known);
     const IrInst *write =

@@ -148,6 +148,8 @@ State states_merge(Flow *flow, State a, State b, const Widening *widening)
 {
     if (!a.live || !b.live)
         return a.live ? a : b;
+    losses_see_merge(flow, &a, &b);
+    losses_see_merge(flow, &b, &a);
     Job job = {.flow = flow};
     return (State){
         .live = true,

@@ -150,3 +150,25 @@ class Verdicts(ProjectTest):
                 return puts(copy);
             }""", "out-of-bounds")
         self.assertEqual([f["line"] for f in found if f["verdict"] == "possible"], [5, 7])
+
+    def test_merged_paths_invent_no_leak_of_a_block(self):
+        names = "abcde"
+        made = "".join(f"char *{name} = getchar() ? malloc(1) : NULL;\n" for name in names)
+        found = self.findings("""
+            static void drop(char *block) { if (block) free(block); }
+            int main(void) {""" + made + """
+                if (a) free(a);
+                if (b) free(b);
+                drop(c);
+                drop(d);
+                if (!e) return 1;
+                free(e);
+            }""", "memory-leak", status=0)
+        self.assertEqual({f["verdict"] for f in found}, {"unproved"})
+
+    def test_merged_paths_invent_no_leak_of_a_stream(self):
+        names = "abcde"
+        made = "".join(f"FILE *{name} = getchar() ? tmpfile() : stdout;\n" for name in names)
+        closed = "".join(f"if ({name}) fclose({name});\n" for name in names)
+        found = self.findings("int main(void) {" + made + closed + "}", "resource-leak", status=0)
+        self.assertEqual({f["verdict"] for f in found}, {"unproved"})
