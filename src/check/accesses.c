@@ -63,14 +63,16 @@ static bool find_ending(Judge *judge, const Hazard *hazard, Point point)
                        phrase_object(&judge->phrases, hazard->object));
 }
 
-/* The load by which a pointer comes from an element of an array; zero if it does not. */
-static IrValue element_behind(const IrProgram *program, IrValue pointer)
+/* The load by which a pointer comes from memory; zero if it does not. */
+static IrValue load_behind(const IrProgram *program, IrValue pointer)
 {
     IrValue load = ir_strip(program, code_address(program, pointer).base);
-    return ir_inst(program, load)->op == IR_LOAD &&
-                   code_address(program, code_operand(program, load, 0)).step
-               ? load
-               : 0;
+    return ir_inst(program, load)->op == IR_LOAD ? load : 0;
+}
+
+static IrValue step_of(const IrProgram *program, IrValue load)
+{
+    return code_address(program, code_operand(program, load, 0)).step;
 }
 
 static bool may_share_element(Judge *judge, IrValue a, IrValue b)
@@ -81,19 +83,21 @@ static bool may_share_element(Judge *judge, IrValue a, IrValue b)
         return false;
     Target one = target_set_at(first, 0);
     Target other = target_set_at(second, 0);
-    return one.object == other.object && one.phase == other.phase && one.low <= other.high &&
-           other.low <= one.high;
+    uint64_t stride = MAX(MAX(one.stride, other.stride), 1);
+    return one.object == other.object && one.low <= other.high && other.low <= one.high &&
+           (uint64_t)(one.stride ? one.phase : one.low) % stride ==
+               (uint64_t)(other.stride ? other.phase : other.low) % stride;
 }
 
 /* Whether code after the `free` writes to memory, or code before the use tests for more than a
  * bound. Either may be how the program knows which elements are gone. */
-static bool may_keep_track(const IrProgram *program, IrValue release, IrValue use)
+static bool may_keep_track(const IrProgram *program, IrValue release, IrValue freed, IrValue use)
 {
     for (IrValue at = release; at < code_terminator(program, ir_inst(program, release)->block);
          at++)
         if (ir_inst(program, at)->op == IR_STORE || ir_inst(program, at)->op == IR_COPY)
             return true;
-    IrValue step = code_address(program, code_operand(program, use, 0)).step;
+    IrValue step = step_of(program, use) ? step_of(program, use) : step_of(program, freed);
     IrValue index = code_root(program, code_operand(program, step, 1));
     Guards guards = code_guards(program, ir_inst(program, use)->block, 0);
     for (const Guard *guard = guards.items; guard < guards.items + guards.count; guard++)
@@ -110,12 +114,13 @@ static bool find_stale_element(Judge *judge, const Hazard *hazard, Point point)
     if (hazard->protocol || release->op != IR_CALL || release->operands.count < 2 ||
         hazard->ended == point.inst || operation_is_blurred(judge, point.inst))
         return false;
-    IrValue freed = element_behind(program, ir_operand(program, release, 1));
-    IrValue used = element_behind(program, code_operand(program, point.inst, hazard->operand));
+    IrValue freed = load_behind(program, ir_operand(program, release, 1));
+    IrValue used = load_behind(program, code_operand(program, point.inst, hazard->operand));
     bool later = ir_function_of(program, hazard->ended) != ir_function_of(program, point.inst) ||
                  hazard->ended < point.inst;
-    return freed && used && later && may_share_element(judge, freed, used) &&
-           !may_keep_track(program, hazard->ended, used) &&
+    return freed && used && later && (step_of(program, freed) || step_of(program, used)) &&
+           may_share_element(judge, freed, used) &&
+           !may_keep_track(program, hazard->ended, freed, used) &&
            facts_value(judge->facts, point, hazard->operand).null == ANSWER_NEVER &&
            search_note(judge->search, hazard->ended, "%s releases %s, which stays in the array",
                        phrase_callee(&judge->phrases, hazard->ended),
@@ -244,6 +249,15 @@ static bool stops_at_class(const IrProgram *program, IrValue byte)
     return code_root(program, code_operand(program, value, 1)) == byte;
 }
 
+/* Tests tie the use to the varying size of its block, but too loosely by one element. */
+static bool find_off_by_one(Judge *judge, const Hazard *hazard, Point point)
+{
+    return hazard->by_one && !hazard->vague && !operation_is_blurred(judge, point.inst) &&
+           note_block(judge, hazard) &&
+           search_note(judge->search, point.inst,
+                       "the tests so far let this go one element too far");
+}
+
 /* If the use fits the largest block, it may fit each, by a relation that the analysis lost. */
 static bool find_outside(Judge *judge, const Hazard *hazard, Point point)
 {
@@ -258,7 +272,7 @@ static bool find_outside(Judge *judge, const Hazard *hazard, Point point)
                  (exact && !hazard->vague && hazard->size.high <= SPANS_FAR);
     bool found = find_excess(judge, &largest, point) ||
                  (plain && !operation_is_blurred(judge, point.inst)) ||
-                 find_loose_index(judge, hazard, point);
+                 find_loose_index(judge, hazard, point) || find_off_by_one(judge, hazard, point);
     return found && (search_has_steps(judge->search) || note_block(judge, hazard));
 }
 

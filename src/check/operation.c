@@ -22,6 +22,26 @@ static VisitId first_visit(const Judge *judge, Answer fails, ContextId context)
     return 0;
 }
 
+static bool is_lent(const Judge *judge, IrValue test, uint32_t side)
+{
+    const TargetSet *targets = facts_value(judge->facts, (Point){.inst = test}, side).targets;
+    for (uint32_t i = 0; targets && i < targets->count; i++)
+        if (facts_object(judge->facts, target_set_at(targets, i).object)->kind == OBJECT_LIBRARY)
+            return true;
+    return false;
+}
+
+/* The analysis cannot tell the library's objects apart, so both ways of a test such as
+ * `out != stdout` seem open, and what lies on the wrong one may be all that it sees there. */
+static bool is_behind_blind_test(const Judge *judge, IrValue site)
+{
+    Guards guards = code_guards(judge->program, ir_inst(judge->program, site)->block, 0);
+    VEC_EACH(guard, &guards)
+        if (is_lent(judge, guard->compare, 0) && is_lent(judge, guard->compare, 1))
+            return true;
+    return false;
+}
+
 /* A visit in a context that `calls` lead to, if under those calls every visit fails. */
 static VisitId find_certain(const Judge *judge, IdVec *calls)
 {
@@ -91,7 +111,9 @@ static VisitId decide(Judge *judge, const Operation *operation, Suspect *suspect
 {
     Finding *finding = &suspect->finding;
     VisitId sure = first_visit(judge, ANSWER_ALWAYS, 0);
-    VisitId certain = sure ? find_certain(judge, &finding->context) : 0;
+    VisitId certain = sure && !is_behind_blind_test(judge, operation->site)
+                          ? find_certain(judge, &finding->context)
+                          : 0;
     VisitId visit = certain                     ? certain
                     : sure                      ? sure
                     : is_lost(judge, operation) ? 0

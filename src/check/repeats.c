@@ -114,6 +114,15 @@ static int compare_nearness(const void *a, const void *b, void *data)
     return (ranks[0] > ranks[1]) - (ranks[0] < ranks[1]);
 }
 
+/* Whether a finding lies in a call that every run makes on its way to the other. */
+static bool is_called_before(const IrProgram *program, const Finding *finding, const Finding *other)
+{
+    VEC_EACH(call, &finding->context)
+        if (code_precedes(program, *call, other->site))
+            return true;
+    return false;
+}
+
 /* The finding that is nearest to the cause stays, since a run fails there first. */
 static void mark_same_causes(Judge *judge)
 {
@@ -132,9 +141,12 @@ static void mark_same_causes(Judge *judge)
         uint32_t other = earlier[id] = map_get(&latest, key);
         for (int i = 0; other && i < MOST_COMPARED && !finding->repeats;
              i++, other = earlier[other]) {
-            const Finding *first = &judge->suspects.items[other - 1].finding;
+            Finding *first = &judge->suspects.items[other - 1].finding;
+            if (has_one_cure(judge->program, suspect) && first->verdict == VERDICT_POSSIBLE &&
+                is_called_before(judge->program, finding, first))
+                first->repeats = true;
             finding->repeats =
-                first->verdict >= finding->verdict &&
+                !first->repeats && first->verdict >= finding->verdict &&
                 ((has_one_cure(judge->program, suspect) && first->verdict == VERDICT_POSSIBLE) ||
                  code_precedes(judge->program, first->site, finding->site));
         }

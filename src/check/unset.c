@@ -168,8 +168,7 @@ static void find_doubtful(Scan *scan)
             const IrInst *inst = ir_inst(program, value);
             if (!inst->detail || is_doubtful(scan, value))
                 continue;
-            bool doubtful = inst->op == IR_UNDEF &&
-                            !ir_is_aggregate(program, program->variables.items[inst->detail].type);
+            bool doubtful = inst->op == IR_UNDEF;
             for (uint32_t i = 0; inst->op == IR_PHI && i < inst->operands.count; i++)
                 doubtful |= is_doubtful(scan, ir_operand(program, inst, i));
             scan->doubtful[value - scan->insts.first] = doubtful;
@@ -178,13 +177,37 @@ static void find_doubtful(Scan *scan)
     }
 }
 
+static bool takes_struct(const IrProgram *program, const IrInst *call)
+{
+    IrSymbolId callee = ir_direct_callee(program, call);
+    IrFunctionId body = ir_symbol(program, callee)->function;
+    IR_EACH(id, ir_function(program, body)->variables)
+        if (program->variables.items[id].parameter &&
+            ir_is_aggregate(program, program->variables.items[id].type))
+            return true;
+    return !callee;
+}
+
+/* A struct of one scalar is promoted like that scalar, but may be passed and returned unset. */
+static bool moves_struct(const IrProgram *program, IrValue site, IrValue value)
+{
+    const IrInst *inst = ir_inst(program, site);
+    if (!ir_is_aggregate(program, program->variables.items[ir_inst(program, value)->detail].type))
+        return false;
+    const IrFunction *function = ir_function(program, ir_function_of(program, site));
+    IrTypeId result = ir_type(program, ir_symbol(program, function->symbol)->type)->base;
+    return inst->op == IR_RETURN ? ir_is_aggregate(program, result)
+                                 : inst->op == IR_CALL && takes_struct(program, inst);
+}
+
 static void try_operands(Scan *scan, IrValue site)
 {
     const IrProgram *program = scan->program;
     const IrInst *inst = ir_inst(program, site);
     for (uint32_t i = 0; i < inst->operands.count; i++) {
         IrValue value = ir_operand(program, inst, i);
-        if (!is_doubtful(scan, value) || (inst->op == IR_PHI && inst->detail))
+        if (!is_doubtful(scan, value) || (inst->op == IR_PHI && inst->detail) ||
+            moves_struct(program, site, value))
             continue;
         IrRange edges = ir_block(program, inst->block)->predecessors;
         if (inst->op == IR_PHI)

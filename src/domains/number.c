@@ -30,6 +30,15 @@ Relation relation_negated(Relation relation)
     return negated[relation];
 }
 
+Orders relation_orders(Relation relation)
+{
+    static const Orders unequal[] = {ORDER_LESS, ORDER_LESS | ORDER_EQUAL, ORDER_GREATER,
+                                     ORDER_GREATER | ORDER_EQUAL};
+    if (relation <= NUMBER_NE)
+        return relation == NUMBER_EQ ? ORDER_EQUAL : ORDER_LESS | ORDER_GREATER;
+    return unequal[(relation - NUMBER_SLT) % 4];
+}
+
 Relation relation_swapped(Relation relation)
 {
     static const Relation swapped[] = {NUMBER_EQ,  NUMBER_NE,  NUMBER_SGT, NUMBER_SGE, NUMBER_SLT,

@@ -46,6 +46,19 @@ typedef enum {
 Relation relation_negated(Relation relation);
 Relation relation_swapped(Relation relation);
 
+/* How one number may compare to another. */
+enum {
+    ORDER_LESS = 1 << 0,
+    ORDER_EQUAL = 1 << 1,
+    ORDER_GREATER = 1 << 2,
+    ORDER_ANY = ORDER_LESS | ORDER_EQUAL | ORDER_GREATER
+};
+
+typedef uint32_t Orders;
+
+/* Those in which the relation holds, with the numbers read as it reads them. */
+Orders relation_orders(Relation relation);
+
 Number number_empty(uint32_t bits);
 Number number_any(uint32_t bits);
 

@@ -5,6 +5,13 @@ enum {
     UNMAPPED_BYTES = 4096
 };
 
+static bool adds_address(const Frame *frame, const IrInst *index)
+{
+    ValueId added = frame_operand(frame, index, 1);
+    return ir_is_null(frame->flow->program, flow_operand(frame->flow, index, 0)) ||
+           (added && index->number == 1 && flow_value(frame->flow, added)->count);
+}
+
 /* The pointer that an address is a member or nearby element of. Indexing never leads from null to
  * memory, unless the base analysis found it to. */
 IrValue accesses_base(const Frame *frame, IrValue address)
@@ -15,8 +22,7 @@ IrValue accesses_base(const Frame *frame, IrValue address)
         bool member =
             inst->op == IR_OFFSET && inst->number >= 0 && inst->number < UNMAPPED_BYTES - distance;
         bool element = inst->op == IR_INDEX && flow->options.thorough &&
-                       !points_relocates(flow->points, address) &&
-                       !ir_is_null(flow->program, flow_operand(flow, inst, 0));
+                       !points_relocates(flow->points, address) && !adds_address(frame, inst);
         if (!(member || element) || !refine_sees_operands(frame, inst))
             return address;
         distance += member ? inst->number : 0;
@@ -72,6 +78,7 @@ static void judge(Frame *frame, IrValue value, Use use)
     use.sure = use.bytes.low;
     if (through_pointer) {
         hazards_of_null(frame, &use, address);
+        use.freed = refine_is_freed(frame, accesses_base(frame, address));
         if (bitmap_has(&flow->shown_live, value))
             hazards_add(frame, &use, (Hazard){.kind = HAZARD_DANGLING});
         else

@@ -14,6 +14,8 @@ typedef struct {
     ValueId *locals;  /* A number has 64 bits. */
     ValueId *lengths; /* By argument: its string's, when first asked. */
     Bitmap vague_lengths;
+    const ModelExpr *measured;             /* The last string whose length was asked for, */
+    Quantity length;                       /* and the answer. */
     bool wants_pointer, wants_destination; /* What the expression at hand is for. */
     bool vague;                            /* It rests on a string that is not tracked. */
 } Application;

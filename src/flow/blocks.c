@@ -3,6 +3,10 @@
 
 #include <string.h>
 
+enum {
+    MOST_CASE_PASSES = 16
+};
+
 static void run_block(Frame *frame, IrBlockId id, const ValueId *phis, bool repeats);
 
 static IrValue first_inst(const Frame *frame, IrBlockId block)
@@ -88,10 +92,8 @@ static void branch(Frame *frame, const IrInst *inst, ValueId condition)
 {
     State state = frame->state;
     const IrInst *test = ir_inst(frame->flow->program, flow_operand(frame->flow, inst, 0));
-    if (frame->flow->options.thorough && test->op == IR_COMPARE && test->detail <= IR_NE &&
-        test->block == inst->block &&
-        ir_inst(frame->flow->program, flow_operand(frame->flow, test, 1))->op != IR_CONST)
-        loops_note_limit(frame, frame_operand(frame, test, 1));
+    if (frame->flow->options.thorough && test->op == IR_COMPARE && test->block == inst->block)
+        loops_note_limits(frame, test);
     int64_t constant;
     if (value_constant(frame->flow->values, condition, &constant)) {
         if (plan_block(frame->plan, inst->block)->tests_exit)
@@ -100,6 +102,11 @@ static void branch(Frame *frame, const IrInst *inst, ValueId condition)
             follow(frame, inst, frame->state, !constant, NULL);
         return;
     }
+    if (frame->loop && plan_block(frame->plan, inst->block)->tests_exit &&
+        budget_spare(frame->flow))
+        loops_note_gap(
+            frame, flow_operand(frame->flow, inst, 0),
+            plan_contains(frame->plan, frame->loop->loop, successor(frame, inst->block, 0)));
     for (uint32_t index = 0; index < 2; index++) {
         Number truth = number_of(1, !index);
         follow(frame, inst, state, index, &truth);
@@ -113,25 +120,37 @@ static void jump_to_all(Frame *frame, const IrInst *inst)
         follow(frame, inst, state, i, NULL);
 }
 
+/* A set loses members only at its ends, so cases that are out of order take several passes. */
+static Number without_cases(Number rest, const IrCase *cases, int64_t count)
+{
+    Number before = number_empty(rest.bits);
+    for (unsigned pass = 0; pass < MOST_CASE_PASSES && !number_equal(&before, &rest); pass++) {
+        before = rest;
+        for (int64_t i = 0; i < count; i++) {
+            int64_t value = cases[pass % 2 ? count - 1 - i : i].value;
+            Number match = number_of(rest.bits, value);
+            rest = number_has(&rest, value) ? number_assume(&rest, NUMBER_NE, &match) : rest;
+        }
+    }
+    return rest;
+}
+
 static void choose_case(Frame *frame, const IrInst *inst, ValueId value)
 {
     const IrProgram *program = frame->flow->program;
     uint32_t bits = ir_inst(program, flow_operand(frame->flow, inst, 0))->bits;
     uint32_t count = ir_block(program, inst->block)->successors.count;
     Number all = value_number(frame->flow->values, value, bits);
-    Number rest = all;
     g_autofree Number *taken = g_new(Number, count);
     for (uint32_t i = 0; i < count; i++)
         taken[i] = number_empty(bits);
     const IrCase *cases = program->cases.items + inst->detail;
     for (int64_t i = 0; i < inst->number; i++) {
         Number match = number_of(bits, cases[i].value);
-        Number mirrored = number_of(bits, cases[inst->number - 1 - i].value);
         if (number_has(&all, cases[i].value))
             taken[cases[i].successor] = number_join(&taken[cases[i].successor], &match);
-        rest = number_assume(&rest, NUMBER_NE, &match);
-        rest = number_assume(&rest, NUMBER_NE, &mirrored);
     }
+    Number rest = without_cases(all, cases, inst->number);
     taken[0] = number_join(&taken[0], &rest);
     frame->flow->steps += (uint64_t)inst->number;
     State state = frame->state;
@@ -248,6 +267,8 @@ static ValueId run_instruction(Frame *frame, IrValue value, uint32_t at)
     *entry = inst->op == IR_PHI    ? frame->phis[value - first_inst(frame, inst->block)]
              : inst->op >= IR_JUMP ? VALUE_ANY
                                    : evaluate_instruction(frame, value, operands);
+    if (flow->alike.count && *entry && inst->op >= IR_ADD && inst->op <= IR_COMPARE)
+        *entry = alike_narrow(frame, value, operands, *entry);
     if (flow->options.thorough && inst->op >= IR_LOAD && inst->op <= IR_CALL)
         return log_hazards(frame, value, entry, &operands[inst->operands.count]);
     return *entry;
@@ -319,8 +340,10 @@ static void run_split(Frame *frame, IrValue call, const Outcomes *outcomes, uint
     for (uint32_t i = 0; i < groups.count; i++) {
         Outcome outcome = groups.items[i];
         frame->state = outcome.state;
-        if (i)
+        if (i) {
             copy_visit(frame, original, call, calls);
+            frame->state.strand = ++frame->flow->strands;
+        }
         vec_last(&activation->calls).origins = outcome.origins;
         activation->log.items[frame->visit + log_offset(frame, call)] = outcome.result;
         frame->block = ir_inst(frame->flow->program, call)->block;

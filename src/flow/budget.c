@@ -17,6 +17,7 @@ enum {
     COSTLY_SHARE = 25, /* Of the free work. */
     LEAST_SIZE = 100,
     SMALL_PROGRAM = 8000, /* Instructions. */
+    TINY_PROGRAM = 3000,
     FEW_LANES = 3,
     /* How many times its own size a function may have cost. */
     LAST_ALLOWANCE = 3,
@@ -34,7 +35,10 @@ static uint64_t factor(const Flow *flow)
 
 void budget_start(Flow *flow)
 {
-    flow->free_work = FREE_WORK * factor(flow) * (flow->options.thorough ? THOROUGH_FACTOR : 1);
+    if (flow->options.thorough && flow->program->insts.count <= TINY_PROGRAM)
+        flow->spare_work = FREE_WORK;
+    flow->free_work = flow->spare_work +
+                      FREE_WORK * factor(flow) * (flow->options.thorough ? THOROUGH_FACTOR : 1);
     flow->most_work = flow->free_work + (FREE_WORK * 7 + (uint64_t)WORK_PER_INSTRUCTION *
                                                              flow->program->insts.count) *
                                             factor(flow);
@@ -108,6 +112,13 @@ bool budget_is_small(const Flow *flow)
 bool budget_is_exact(const Flow *flow)
 {
     return flow_work(flow) < flow->free_work && budget_is_small(flow);
+}
+
+/* What is left of the work that a tiny program may spend on precision which seldom pays: paths kept
+ * apart with no test in view, and long or open loops unrolled. It comes on top of the free work. */
+uint64_t budget_spare(const Flow *flow)
+{
+    return flow->spare_work - MIN(flow_work(flow), flow->spare_work);
 }
 
 bool budget_allows_symbols(const Frame *frame)

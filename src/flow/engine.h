@@ -64,6 +64,11 @@ typedef struct {
     IdMap clones;  /* To the ID of an Allocation. */
 } Memory;
 
+static inline bool memory_equal(Memory a, Memory b)
+{
+    return a.globals == b.globals && a.clones == b.clones;
+}
+
 /* The visits that a state comes from: none, a visit's start in the log, or a Fork of two trails. */
 typedef uint32_t Trail;
 
@@ -79,6 +84,7 @@ typedef struct {
     IdSet forgotten; /* Objects, likewise; see also areas_as_freed. */
     IdSet disturbed; /* Those written that may have been freed, or given bytes that are unset. */
     Trail trail;
+    uint32_t strand; /* Tells apart states that were split with no test in view. Any is sound. */
 } State;
 
 /* States with different keys are kept apart while there is room. Any choice of keys is sound. */
@@ -198,6 +204,21 @@ typedef struct {
     State state;
 } LoopExit;
 
+/* How far apart the sides of an exit test may be, where it is not decided. */
+typedef struct {
+    IrValue test;
+    Wide width;
+} Gap;
+
+enum {
+    MOST_GAPS = 4
+};
+
+typedef struct {
+    Gap items[MOST_GAPS];
+    uint32_t count;
+} Gaps;
+
 typedef struct LoopRun {
     LoopId loop;
     struct LoopRun *parent;
@@ -205,6 +226,8 @@ typedef struct LoopRun {
     /* Of the exit tests that this trip has decided: a hash of their operands, and how far apart
      * those are. */
     uint64_t tests, distance;
+    Gaps gaps;
+    bool settling;         /* Unrolling is over. */
     Thresholds thresholds; /* The plan's, and the constants that values have been compared with. */
 } LoopRun;
 
@@ -270,7 +293,8 @@ struct Flow {
     Values *values;
     IdSets *sets;
     IdMaps maps;
-    uint64_t steps, charged, free_work, most_work;
+    uint64_t steps, charged, spare_work, free_work, most_work;
+    uint32_t strands;
 
     IrValue *operands; /* As the program's, but behind assignments. */
     ValueId *fixed;    /* By instruction: a leaf's value, or the base facts for a pointer. */
@@ -281,7 +305,9 @@ struct Flow {
     Map counter_steps;         /* By phi. */
     Map addends;               /* From a phi that sums to what is added to it. */
     Bitmap passes_counter;     /* Phis within loops that a counter goes through. */
-    Map earlier; /* From a load, or (operand, call) for a string's length, to an equal value. */
+    Map earlier;     /* From a load, or (operand, call) for a string's length, to an equal value. */
+    Map alike;       /* From a computation to the last one of its kind on the same operands. */
+    Bitmap reversed; /* Of those in `alike`, the ones that take the operands the other way round. */
     Bitmap shown_inside, shown_live, shown_set; /* Accesses that an earlier one vouches for. */
     Bitmap
         packs_struct; /* Loads that may only move a struct, and so are no fault if it is unset. */
@@ -500,6 +526,9 @@ void handles_forget(Frame *frame);
 /* available.c */
 void available_find(Flow *flow, Plan *plan);
 
+/* alike.c */
+ValueId alike_narrow(Frame *frame, IrValue value, const ValueId *operands, ValueId result);
+
 /* hazards.c */
 bool hazards_name_cause(const Flow *flow, uint32_t word, HazardKind kind);
 uint32_t hazards_take(Frame *frame);
@@ -531,6 +560,8 @@ ValueId accesses_run(Frame *frame, IrValue value, const ValueId *operands);
 void refine_set(Frame *frame, IrValue value, ValueId known);
 bool refine_sees_operands(const Frame *frame, const IrInst *inst);
 void refine_flag(Frame *frame, IrValue pointer, uint32_t flag);
+void refine_freed(Frame *frame, IrValue pointer);
+bool refine_is_freed(const Frame *frame, IrValue pointer);
 bool refine_argument(Frame *frame, IrValue value, ValueId known);
 void refine_steps(Frame *frame);
 bool refine_decided(Frame *frame, IrValue condition, bool holds);
@@ -546,7 +577,9 @@ void lanes_take(Frame *frame, IrBlockId block, Arrivals *to);
 void lanes_put(Frame *frame, IrBlockId block, const Arrivals *from);
 void lanes_clear(Arrivals *arrivals);
 LaneKey lanes_key(Frame *frame, IrBlockId from, IrBlockId to);
+void lanes_rekey(const Flow *flow, Arrival *arrival);
 uint32_t lanes_choose(const LaneKey *keys, uint32_t count, LaneKey key, uint32_t room);
+bool lanes_find_twins(const LaneKey *keys, uint32_t count, LaneKey key, uint32_t twins[2]);
 
 /* outcomes.c */
 LaneKey outcomes_key(const Flow *flow, ValueId result);
@@ -571,7 +604,9 @@ void blocks_deliver(Frame *frame, IrBlockId from, IrBlockId to);
 
 /* loops.c */
 void loops_run(Frame *frame, LoopId id);
-void loops_note_limit(Frame *frame, ValueId limit);
+void loops_note_limits(Frame *frame, const IrInst *test);
+void loops_note_threshold(Frame *frame, int64_t constant);
+void loops_note_gap(Frame *frame, IrValue condition, bool goes_on);
 void loops_note_test(Frame *frame, IrValue condition);
 
 /* budget.c */
@@ -581,6 +616,7 @@ uint32_t budget_depth(const Flow *flow, IrFunctionId function);
 bool budget_is_tight(const Frame *frame);
 bool budget_is_small(const Flow *flow);
 bool budget_is_exact(const Flow *flow);
+uint64_t budget_spare(const Flow *flow);
 bool budget_allows_symbols(const Frame *frame);
 uint32_t budget_lanes(const Frame *frame);
 bool budget_is_costly(const Flow *flow, uint64_t work);

@@ -116,6 +116,11 @@ static bool may_be_distance(const Number *index, int64_t scale)
 static ValueId index_by(Flow *flow, IrValue value, const IrInst *inst, const ValueId *operands)
 {
     const IrInst *index = operand_inst(flow, inst, 1);
+    /* Null plus an address is that address. */
+    if (inst->number == 1 && flow_value(flow, operands[1])->count &&
+        !flow_value(flow, operands[0])->count &&
+        value_pointer_flags(flow->values, operands[0]) == VALUE_NULL)
+        return operands[1];
     if (!is_number(index) ||
         (inst->number == 1 && ir_is_null(flow->program, flow_operand(flow, inst, 0))))
         return pointers_narrow(flow, value, VALUE_ANY);

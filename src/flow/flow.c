@@ -232,7 +232,7 @@ void flow_free(Flow *flow)
     Map *maps[] = {&flow->split_objects, &flow->merger_ids,  &flow->chain_objects,
                    &flow->object_sets,   &flow->forgettings, &flow->changed_after,
                    &flow->counter_steps, &flow->addends,     &flow->earlier,
-                   &flow->set_traits};
+                   &flow->set_traits,    &flow->alike};
     for (size_t i = 0; i < G_N_ELEMENTS(maps); i++)
         map_free(maps[i]);
     Interner *interners[] = {&flow->maps, &flow->clone_names, &flow->chains, &flow->allocations,
@@ -264,6 +264,7 @@ void flow_free(Flow *flow)
                       flow->shown_inside.items,
                       flow->shown_live.items,
                       flow->packs_struct.items,
+                      flow->reversed.items,
                       flow->shown_set.items};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_free(arrays[i]);

@@ -33,6 +33,7 @@ typedef struct {
     /* If it is about a handle and not about memory: a state that forbids the call. */
     const ModelProtocol *protocol;
     uint32_t state;
+    bool by_one; /* It is known to end at most its own length beyond a block of varying size. */
 } Hazard;
 
 typedef VEC(Hazard) Hazards;

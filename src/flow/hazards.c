@@ -18,7 +18,8 @@ typedef struct {
 enum {
     PACKED_WRITE = 1 << 0,
     PACKED_VAGUE = 1 << 1,
-    PACKED_ALWAYS = 1 << 2
+    PACKED_ALWAYS = 1 << 2,
+    PACKED_BY_ONE = 1 << 3
 };
 
 static Range as_range(const Quantity *quantity)
@@ -65,7 +66,8 @@ uint32_t hazards_take(Frame *frame)
     VEC(Packed) list = {0};
     VEC_EACH(hazard, &frame->hazards) {
         uint32_t flags = (hazard->write ? PACKED_WRITE : 0) | (hazard->vague ? PACKED_VAGUE : 0) |
-                         (hazard->fails == ANSWER_ALWAYS ? PACKED_ALWAYS : 0);
+                         (hazard->fails == ANSWER_ALWAYS ? PACKED_ALWAYS : 0) |
+                         (hazard->by_one ? PACKED_BY_ONE : 0);
         vec_push(&list, (Packed){hazard->kind, hazard->operand, hazard->amount, flags,
                                  hazard->object, hazard->ended, hazard->offsets, hazard->bytes,
                                  hazard->size, hazard->protocol, hazard->state});
@@ -105,7 +107,8 @@ void flow_hazards(const Flow *flow, Point point, Hazards *hazards)
             vec_push(hazards, (Hazard){one.kind, one.operand, one.amount, one.flags & PACKED_WRITE,
                                        one.flags & PACKED_ALWAYS ? ANSWER_ALWAYS : ANSWER_MAYBE,
                                        one.flags & PACKED_VAGUE, one.object, one.offsets, one.bytes,
-                                       one.size, one.ended, one.protocol, (uint32_t)one.state});
+                                       one.size, one.ended, one.protocol, (uint32_t)one.state,
+                                       one.flags & PACKED_BY_ONE});
             word &= ~(1U << one.kind);
         }
         for (HazardKind kind = 0; kind < HAZARD_KIND_COUNT; kind++)
@@ -143,8 +146,11 @@ static void judge_each(Frame *frame, const Use *use, HazardKind kind, Judge *jud
     }
     if (worst.fails == ANSWER_ALWAYS && sometimes_safe)
         worst.fails = ANSWER_MAYBE;
-    if ((flags & VALUE_FREED) && worst.fails && (kind == HAZARD_DANGLING || kind == HAZARD_RELEASE))
-        worst.vague = false;
+    if (worst.fails && (kind == HAZARD_DANGLING || kind == HAZARD_RELEASE)) {
+        worst.vague &= !(flags & VALUE_FREED);
+        if (use->freed && pointer->count && !(flags & (VALUE_ANY_POINTER | VALUE_UNSET)))
+            worst.fails = ANSWER_ALWAYS;
+    }
     if (judged)
         hazards_add(frame, use, worst);
 }
@@ -205,6 +211,8 @@ static bool judge_bounds(Frame *frame, const Use *use, Pointee at, Hazard *hazar
     if (member && end.low > at.ceiling && start.high <= at.ceiling &&
         (use->text || start.low == at.ceiling))
         hazard->fails = ANSWER_ALWAYS;
+    hazard->by_one = start.low >= 0 && within_member && size.low < size.high &&
+                     excess.high <= use->bytes.low && excess.high < end.high - size.low;
     hazard->vague = use->vague || (start.low < -POINTEE_FAR / 2 && start.high > POINTEE_FAR / 2) ||
                     (!clone && object->kind != OBJECT_GLOBAL) ||
                     (size.low < size.high && !quantity_exact(&size) && !member);

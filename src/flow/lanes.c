@@ -1,5 +1,6 @@
 /* Keeps states apart where they wait at a block: those in which a later test comes out differently,
- * and those in which different heap blocks are live. */
+ * and those in which different heap blocks are live. While there is work to spare, lanes that these
+ * leave free go to any states that differ. */
 #include "flow/engine.h"
 
 #include <string.h>
@@ -9,6 +10,10 @@ enum {
     HEAP_SHIFT = 16,
     HEAP_BITS = 12,
     QUESTION_SHIFT = HEAP_SHIFT + HEAP_BITS
+};
+
+enum {
+    SPARE_LANES_IN_TRIP = 4
 };
 
 G_STATIC_ASSERT(QUESTION_SHIFT + 2 * MOST_QUESTIONS <= 64);
@@ -80,17 +85,24 @@ static LaneKey answer(Frame *frame, const Question *question, IrBlockId from, Ir
     return number_is_empty(&holds) ? 1 : number_is_empty(&fails) ? 2 : 0;
 }
 
-static LaneKey heap_key(const Frame *frame)
+/* A block that one call makes in several sizes keeps its tie to the numbers beside it only if the
+ * sizes stay apart. */
+static uint64_t size_key(const Flow *flow, AreaId clone, const Allocation *allocation)
 {
-    const Flow *flow = frame->flow;
+    bool fixed =
+        range_is_constant(allocation->size) && areas_name(flow, clone).variant != VARIANT_OLD;
+    return fixed && budget_is_exact(flow) ? (uint64_t)allocation->size.low << 32 : 0;
+}
+
+static LaneKey heap_key(const Flow *flow, const State *state)
+{
     uint64_t hash = 0;
-    IDSET_EACH(area, flow->sets, frame->state.written) {
-        const Allocation *allocation = area_is_clone(flow, area.id)
-                                           ? states_allocation(flow, frame->state.memory, area.id)
-                                           : NULL;
+    IDSET_EACH(area, flow->sets, state->written) {
+        const Allocation *allocation =
+            area_is_clone(flow, area.id) ? states_allocation(flow, state->memory, area.id) : NULL;
         if (allocation && (allocation->flags & ALLOCATION_OWED) &&
             !(allocation->flags & ALLOCATION_MANY))
-            hash = hash_mix(hash_mix(hash, area.id),
+            hash = hash_mix(hash_mix(hash, area.id | size_key(flow, area.id, allocation)),
                             (allocation->flags & ALLOCATION_MAY_BE_FREED) |
                                 allocation->flags >> ALLOCATION_STATE_SHIFT << 2);
     }
@@ -103,11 +115,18 @@ LaneKey lanes_key(Frame *frame, IrBlockId from, IrBlockId to)
     if (budget_lanes(frame) == 1)
         return 0;
     const BlockPlan *block = plan_block(frame->plan, to ? to : from);
-    LaneKey key = heap_key(frame);
+    LaneKey key = heap_key(frame->flow, &frame->state);
     for (uint32_t i = 0; i < block->questions.count; i++)
         key |= answer(frame, &block->questions.items[i], from, to) << (QUESTION_SHIFT + 2 * i);
     frame->flow->steps += block->questions.count / VALUES_PER_STEP;
     return key;
+}
+
+/* After an arrival's blocks have been renamed. */
+void lanes_rekey(const Flow *flow, Arrival *arrival)
+{
+    LaneKey heap = (((LaneKey)1 << HEAP_BITS) - 1) << HEAP_SHIFT;
+    arrival->key = (arrival->key & ~heap) | heap_key(flow, &arrival->state);
 }
 
 /* The index of the same key; or `count` for a new one, if there is room; or that of the nearest. */
@@ -118,6 +137,93 @@ uint32_t lanes_choose(const LaneKey *keys, uint32_t count, LaneKey key, uint32_t
         if (__builtin_popcountll(keys[i] ^ key) < __builtin_popcountll(keys[nearest] ^ key))
             nearest = i;
     return count && (keys[nearest] == key || count >= room) ? nearest : count;
+}
+
+/* Whether a key is new, while two others are equal and so can make room for it. */
+bool lanes_find_twins(const LaneKey *keys, uint32_t count, LaneKey key, uint32_t twins[2])
+{
+    bool found = false;
+    for (uint32_t i = 0; i < count; i++) {
+        if (keys[i] == key)
+            return false;
+        for (uint32_t j = 0; j < i; j++) {
+            if (keys[j] == keys[i]) {
+                twins[0] = j;
+                twins[1] = i;
+                found = true;
+            }
+        }
+    }
+    return found;
+}
+
+/* ---- Spare lanes ---- */
+
+static ValueId *phis_in(const Frame *frame, const Lane *lane, IrBlockId block)
+{
+    return frame_slot(frame, lane->phis, ir_block(frame->flow->program, block)->insts.first);
+}
+
+static State *state_in(const Frame *frame, uint32_t lane, IrBlockId block)
+{
+    return &frame->lanes[lane].states[block - frame->plan->function->blocks.first];
+}
+
+static void merge_twins(Frame *frame, IrBlockId block, const uint32_t twins[2])
+{
+    State *kept = state_in(frame, twins[0], block);
+    State *freed = state_in(frame, twins[1], block);
+    *kept = states_merge(frame->flow, *kept, *freed, NULL);
+    freed->live = false;
+    ValueId *phis = phis_in(frame, &frame->lanes[twins[0]], block);
+    for (uint32_t i = 0; i < plan_block(frame->plan, block)->phi_count; i++)
+        phis[i] = value_join(frame->flow->values, phis[i],
+                             phis_in(frame, &frame->lanes[twins[1]], block)[i]);
+}
+
+/* Whether the frame's state brings the same memory and phis as the one that waits in a lane. */
+static bool brings_same(Frame *frame, uint32_t lane, IrBlockId from, IrBlockId to)
+{
+    Flow *flow = frame->flow;
+    const IrBlock *block = ir_block(flow->program, to);
+    bool same = memory_equal(state_in(frame, lane, to)->memory, frame->state.memory);
+    for (uint32_t i = 0; same && i < plan_block(frame->plan, to)->phi_count; i++)
+        same = phis_in(frame, &frame->lanes[lane], to)[i] ==
+               frame_operand(frame, ir_inst(flow->program, block->insts.first + i),
+                             ir_predecessor_index(flow->program, block, from));
+    return same;
+}
+
+/* Unrolled trips are many, so they get fewer lanes and hand none on to the next. A fixpoint merges
+ * what comes round by its keys. */
+static uint32_t spare_room(const Frame *frame, IrBlockId from, IrBlockId to)
+{
+    const BlockPlan *block = plan_block(frame->plan, to);
+    if (!budget_spare(frame->flow) || frame->plan->loops.items[block->loop].side_entry)
+        return 0;
+    if (!frame->loop || frame->loop->settling)
+        return MOST_LANES;
+    return block->position > plan_block(frame->plan, from)->position ? SPARE_LANES_IN_TRIP : 0;
+}
+
+/* Of the ways in which a state was split, the latest is given up first. */
+static uint32_t choose_freely(Frame *frame, IrBlockId from, IrBlockId to, const LaneKey *keys,
+                              LaneKey key)
+{
+    uint32_t count = lanes_waiting(frame, to);
+    uint32_t sibling = count;
+    for (uint32_t i = 0; i < count; i++) {
+        if (keys[i] != key || state_in(frame, i, to)->strand != frame->state.strand)
+            continue;
+        if (brings_same(frame, i, from, to))
+            return i;
+        sibling = i;
+    }
+    if (count >= spare_room(frame, from, to))
+        return sibling < count ? sibling : lanes_choose(keys, count, key, budget_lanes(frame));
+    if (sibling < count)
+        frame->state.strand = ++frame->flow->strands;
+    return count;
 }
 
 /* Where the frame's state is to wait. */
@@ -132,7 +238,15 @@ Lane *lanes_for(Frame *frame, IrBlockId from, IrBlockId to)
     for (uint32_t i = 0; i < count; i++)
         keys[i] = frame->lanes[i].keys[index];
     LaneKey key = lanes_key(frame, from, to);
-    Lane *lane = lanes_get(frame, lanes_choose(keys, count, key, budget_lanes(frame)));
+    uint32_t twins[2];
+    bool crowded = count == MOST_LANES && lanes_find_twins(keys, count, key, twins);
+    if (crowded)
+        merge_twins(frame, to, twins);
+    uint32_t chosen = crowded ? twins[1]
+                      : spare_room(frame, from, to)
+                          ? choose_freely(frame, from, to, keys, key)
+                          : lanes_choose(keys, count, key, budget_lanes(frame));
+    Lane *lane = lanes_get(frame, chosen);
     if (!lane->states[index].live)
         lane->keys[index] = key;
     return lane;
@@ -147,11 +261,6 @@ void lanes_copy(Arrival *to, Arrival from, uint32_t phi_count)
     to->state = from.state;
     to->key = from.key;
     memcpy(to->phis, from.phis, phi_count * sizeof(ValueId));
-}
-
-static ValueId *phis_in(const Frame *frame, const Lane *lane, IrBlockId block)
-{
-    return frame_slot(frame, lane->phis, ir_block(frame->flow->program, block)->insts.first);
 }
 
 /* Moves what waits at a block to `to`. */

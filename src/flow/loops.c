@@ -12,7 +12,11 @@ enum {
     MOST_TRIPS = 300,
     MOST_BLIND_TRIPS = 40, /* Where the test does not tell how many remain. */
     MOST_UNROLL_WORK = 60000,
-    MOST_FOUND_THRESHOLDS = 9,
+    /* These three apply while there is work to spare. */
+    MOST_SPARE_TRIPS = 20000,
+    MOST_OPEN_TRIPS = 66,
+    SPARE_WIDENINGS = 9,
+    MOST_FOUND_THRESHOLDS = 15,
     WIDENINGS_TO_THRESHOLDS = 3
 };
 
@@ -27,7 +31,8 @@ typedef struct {
     Memory before; /* At the entry. A clone that it lacks is the loop's. */
     IdVec symbols; /* By phi: those of the counters. */
     LoopRun run;
-    bool costly; /* Some trip was, with its calls. */
+    bool costly;  /* Some trip was, with its calls. */
+    bool relates; /* Its numbers are held against the sizes of blocks. */
 } Looper;
 
 typedef struct {
@@ -61,7 +66,7 @@ static void take_arrivals(const Looper *looper, Arrivals *to)
 static void make_trip(Looper *looper, const Arrivals *from, Arrivals *back)
 {
     lanes_put(looper->frame, looper->head, from);
-    looper->run.tests = looper->run.distance = 0;
+    looper->run.tests = looper->run.distance = looper->run.gaps.count = 0;
     Flow *flow = looper->frame->flow;
     uint64_t start = flow_work(flow);
     blocks_run_range(looper->frame, looper->id);
@@ -74,8 +79,7 @@ static void make_trip(Looper *looper, const Arrivals *from, Arrivals *back)
 
 static bool are_alike(const Looper *looper, const Arrival *a, const Arrival *b)
 {
-    return memcmp(&a->state.memory, &b->state.memory, sizeof(Memory)) == 0 &&
-           a->state.known == b->state.known &&
+    return memory_equal(a->state.memory, b->state.memory) && a->state.known == b->state.known &&
            memcmp(a->phis, b->phis, looper->phi_count * sizeof(ValueId)) == 0;
 }
 
@@ -85,7 +89,7 @@ static bool absorb_one(const Looper *looper, Arrival *into, const Arrival *from,
     Flow *flow = looper->frame->flow;
     State before = into->state;
     into->state = states_merge(flow, into->state, from->state, widening);
-    bool grew = memcmp(&before.memory, &into->state.memory, sizeof(Memory)) != 0;
+    bool grew = !memory_equal(before.memory, into->state.memory);
     if (into->state.known != before.known) {
         grew = true;
         /* Joins alone need not end. */
@@ -126,8 +130,17 @@ static bool absorb(const Looper *looper, Arrivals *into, const Arrivals *from,
 
 static void age(const Looper *looper, Arrivals *arrivals, Memory before)
 {
-    VEC_EACH(arrival, arrivals)
+    VEC_EACH(arrival, arrivals) {
         clones_age(looper->frame, before, arrival, looper->phi_count);
+        if (looper->relates)
+            lanes_rekey(looper->frame->flow, arrival);
+    }
+    if (!looper->relates)
+        return;
+    Arrivals merged = {0};
+    absorb(looper, &merged, arrivals, NULL);
+    lanes_clear(arrivals);
+    *arrivals = merged;
 }
 
 /* A clone that exists here is not the loop's. */
@@ -154,6 +167,8 @@ static void lead_to(const Looper *looper, const Arrivals *arrivals, Trail fork)
 
 static Widening widening_for(const Looper *looper, uint32_t count)
 {
+    if (budget_spare(looper->frame->flow))
+        count -= MIN(count, SPARE_WIDENINGS);
     Widening widening = budget_widening(count, looper->costly);
     const Thresholds *thresholds =
         looper->run.thresholds.count ? &looper->run.thresholds : &looper->loop->thresholds;
@@ -164,17 +179,35 @@ static Widening widening_for(const Looper *looper, uint32_t count)
     return widening;
 }
 
-/* Something was tested for equality with this value, which the code does not spell out. */
-void loops_note_limit(Frame *frame, ValueId limit)
+static void add_threshold(const Frame *frame, LoopRun *run, int64_t constant)
 {
+    const Thresholds *planned = &frame->plan->loops.items[run->loop].thresholds;
+    for (uint32_t i = run->thresholds.count; i < planned->count; i++)
+        vec_push(&run->thresholds, planned->items[i]);
+    plan_add_thresholds(&run->thresholds, constant, planned->count + MOST_FOUND_THRESHOLDS);
+}
+
+/* A variable may stop at this number. With work to spare, the loops further out hear of it too. */
+void loops_note_threshold(Frame *frame, int64_t constant)
+{
+    bool spare = budget_spare(frame->flow);
+    for (const Frame *at = frame; at; at = spare ? at->caller : NULL)
+        for (LoopRun *run = at->loop; run; run = spare ? run->parent : NULL)
+            add_threshold(at, run, constant);
+}
+
+/* A test may be against a constant that the code does not spell out. */
+void loops_note_limits(Frame *frame, const IrInst *test)
+{
+    Flow *flow = frame->flow;
+    bool spare = budget_spare(flow);
     int64_t constant;
-    if (!frame->loop || symbols_in(frame->flow, limit) ||
-        !value_constant(frame->flow->values, limit, &constant))
+    if (ir_inst(flow->program, flow_operand(flow, test, 1))->op == IR_CONST ||
+        (!spare && (!frame->loop || test->detail > IR_NE)))
         return;
-    const Thresholds *planned = &frame->plan->loops.items[frame->loop->loop].thresholds;
-    for (uint32_t i = frame->loop->thresholds.count; i < planned->count; i++)
-        vec_push(&frame->loop->thresholds, planned->items[i]);
-    plan_add_thresholds(&frame->loop->thresholds, constant, planned->count + MOST_FOUND_THRESHOLDS);
+    ValueId limit = frame_operand(frame, test, 1);
+    if (!symbols_in(flow, limit) && value_constant(flow->values, limit, &constant))
+        loops_note_threshold(frame, constant);
 }
 
 /* ---- Unrolling ---- */
@@ -204,17 +237,69 @@ void loops_note_test(Frame *frame, IrValue condition)
         frame->loop->distance = (uint64_t)MAX(a, b) - (uint64_t)MIN(a, b);
 }
 
+/* An exit test of the innermost loop was not decided. `goes_on` is its result for another trip. */
+void loops_note_gap(Frame *frame, IrValue condition, bool goes_on)
+{
+    Flow *flow = frame->flow;
+    const IrInst *test = ir_inst(flow->program, condition);
+    const IrInst *side =
+        ir_inst(flow->program, test->op == IR_COMPARE ? flow_operand(flow, test, 0) : 0);
+    if (side->class != IR_INT || side->bits > 64 || side->op == IR_CALL ||
+        test->block != frame->block)
+        return;
+    Relation relation = goes_on ? (Relation)test->detail : relation_negated((Relation)test->detail);
+    Quantity left =
+        quantity_of(flow, frame_operand(frame, test, 0), side->bits, relation < NUMBER_ULT);
+    Quantity right =
+        quantity_of(flow, frame_operand(frame, test, 1), side->bits, relation < NUMBER_ULT);
+    Orders orders = relation_orders(relation);
+    Wide width = MAX(orders & ORDER_LESS ? right.high - left.low : 0,
+                     orders & ORDER_GREATER ? left.high - right.low : 0);
+    Gaps *gaps = &frame->loop->gaps;
+    VEC_EACH(gap, gaps) {
+        if (gap->test == condition) {
+            gap->width = MAX(gap->width, width);
+            return;
+        }
+    }
+    if (gaps->count < MOST_GAPS)
+        gaps->items[gaps->count++] = (Gap){condition, width};
+}
+
+/* Whether an open exit test will soon be decided, as when a number loses a digit on each trip. */
+static bool closes_soon(const Gaps *now, const Gaps *before, uint32_t trips)
+{
+    VEC_EACH(gap, now)
+        VEC_EACH(old, before)
+            if (gap->test == old->test && gap->width < old->width &&
+                trips + gap->width / (old->width - gap->width) <= MOST_OPEN_TRIPS)
+                return true;
+    return false;
+}
+
 static bool is_worth_another(const Looper *looper, LoopRun before, uint32_t trips, uint64_t work)
 {
     const LoopRun *run = &looper->run;
+    uint64_t spare = budget_spare(looper->frame->flow) / 2;
+    if (work < spare / 2 && closes_soon(&run->gaps, &before.gaps, trips))
+        return true;
     if (!run->tests || run->tests == before.tests || budget_is_tight(looper->frame))
         return false;
     bool approaches = run->distance < before.distance;
     uint64_t remaining = approaches ? run->distance / (before.distance - run->distance) : 1;
+    if (approaches && remaining < MOST_SPARE_TRIPS && trips + remaining <= MOST_SPARE_TRIPS &&
+        work / trips * remaining < spare)
+        return true;
     /* The first trips of a long loop show nothing that the rest will not blur. */
     return remaining < (approaches ? MOST_TRIPS : MOST_BLIND_TRIPS) &&
            trips + remaining <= (approaches ? MOST_TRIPS : MOST_BLIND_TRIPS) &&
            work + work / trips * remaining <= MOST_UNROLL_WORK;
+}
+
+/* Only a second trip shows whether a gap closes, and only a loop's own variables can close it. */
+static bool may_close_gap(const Looper *looper)
+{
+    return looper->run.gaps.count && looper->phi_count;
 }
 
 /* Makes at least one trip. `entry` becomes the states for those that remain. */
@@ -231,8 +316,10 @@ static void unroll(Looper *looper, Arrivals *entry)
         bool was_last = trips == CLONE_VARIANTS && looper->run.distance == 1;
         if (trips % CLONE_VARIANTS == 0 && !was_last)
             age(looper, entry, memory);
+        bool may_close = trips == 1 && may_close_gap(looper);
         if (!entry->count ||
-            !is_worth_another(looper, before, trips, flow_work(looper->frame->flow) - start))
+            !(may_close ||
+              is_worth_another(looper, before, trips, flow_work(looper->frame->flow) - start)))
             return;
     }
 }
@@ -290,18 +377,28 @@ static bool is_narrower(const Looper *looper, const Arrivals *next, const Arriva
     return alike < head->count;
 }
 
-static void settle(Looper *looper, const Arrivals *entry)
+static void relate_to_capacities(const Looper *looper, Arrivals *arrivals, Memory before)
+{
+    for (uint32_t i = 0; looper->relates && i < arrivals->count; i++)
+        capacities_relate(looper->frame, looper->head, &arrivals->items[i], looper->before, before);
+}
+
+static void settle(Looper *looper, Arrivals *entry)
 {
     Frame *frame = looper->frame;
+    Memory before = memory_of(looper, entry);
+    looper->relates = budget_allows_symbols(frame) && budget_is_exact(frame->flow);
+    looper->run.settling = true;
+    relate_to_capacities(looper, entry, before);
     Head *head = resume(looper, looper->id);
     Widening widening = widening_for(looper, head->widenings);
     head->widenings += absorb(looper, &head->arrivals, entry, &widening) && budget_is_tight(frame);
-    Memory before = memory_of(looper, entry);
     Mark start = mark(looper);
     Arrivals next = {0};
     for (;; head->widenings++) {
         lead_from(&head->arrivals, head->trail);
         make_trip(looper, &head->arrivals, &next);
+        relate_to_capacities(looper, &next, before);
         age(looper, &next, before);
         widening = widening_for(looper, head->widenings);
         if (!absorb(looper, &head->arrivals, &next, &widening))
@@ -320,6 +417,7 @@ static void settle(Looper *looper, const Arrivals *entry)
     lead_to(looper, &next, head->trail);
     share_effects(looper, start.exits, &head->arrivals);
     lanes_clear(&next);
+    looper->run.settling = looper->relates = false;
 }
 
 /* Adds to what a head has had. Returns whether that grew. */
@@ -425,6 +523,47 @@ static void note_entry(Looper *looper)
     }
 }
 
+static void run_entries(Looper *looper)
+{
+    Frame *frame = looper->frame;
+    Arrivals entry = {0};
+    if (!looper->loop->flat)
+        take_arrivals(looper, &entry);
+    if (looper->loop->flat) {
+        iterate_flat(looper);
+    } else if (looper->loop->side_entry) {
+        accumulate(looper, &entry);
+    } else {
+        if (budget_allows_symbols(frame))
+            counters_enter(frame, looper->head, &entry, looper->before, &looper->symbols);
+        if (!budget_is_tight(frame))
+            unroll(looper, &entry);
+        if (entry.count)
+            settle(looper, &entry);
+    }
+    lanes_clear(&entry);
+}
+
+/* Each state that waits gets the loop to itself, so that they are still apart after it. */
+static void run_each_entry(Looper *looper)
+{
+    Arrivals all = {0};
+    IdVec symbols = {0};
+    lanes_take(looper->frame, looper->head, &all);
+    VEC_EACH(arrival, &all) {
+        lanes_put(looper->frame, looper->head, &(Arrivals){{*arrival}, 1});
+        looper->known = looper->symbols.count = 0;
+        note_entry(looper);
+        run_entries(looper);
+        VEC_EACH(symbol, &looper->symbols)
+            vec_push(&symbols, *symbol);
+    }
+    ids_sort_unique(&symbols);
+    vec_free(&looper->symbols);
+    looper->symbols = symbols;
+    lanes_clear(&all);
+}
+
 void loops_run(Frame *frame, LoopId id)
 {
     const Loop *loop = &frame->plan->loops.items[id];
@@ -434,26 +573,14 @@ void loops_run(Frame *frame, LoopId id)
     note_entry(&looper);
     if (!looper.entries)
         return;
-    Arrivals entry = {0};
-    if (!loop->flat)
-        take_arrivals(&looper, &entry);
     frame->loop = &looper.run;
-    if (loop->flat) {
-        iterate_flat(&looper);
-    } else if (loop->side_entry) {
-        accumulate(&looper, &entry);
-    } else {
-        if (budget_allows_symbols(frame))
-            counters_enter(frame, looper.head, &entry, looper.before, &looper.symbols);
-        if (!budget_is_tight(frame))
-            unroll(&looper, &entry);
-        if (entry.count)
-            settle(&looper, &entry);
-    }
+    if (looper.entries > 1 && !looper.run.parent && budget_spare(frame->flow))
+        run_each_entry(&looper);
+    else
+        run_entries(&looper);
     frame->loop = looper.run.parent;
     deliver_exits(&looper);
     vec_free(&looper.run.exits);
     vec_free(&looper.run.thresholds);
     vec_free(&looper.symbols);
-    lanes_clear(&entry);
 }

@@ -162,7 +162,9 @@ Quantity model_amount(Application *a, const ModelExpr *expr)
     case MODEL_PRODUCT:
         return fitted(product(a, expr));
     case MODEL_LENGTH:
-        return length_of(a, expr->left);
+        a->length = length_of(a, expr->left);
+        a->measured = expr->left;
+        return a->length;
     case MODEL_PRINTED:
         return model_printed(a, expr);
     case MODEL_NUMBER:

@@ -47,6 +47,25 @@ static ValueId as_word(Application *a, const ModelExpr *expr, uint32_t bits)
     return flagged(a, value_pointer_flags(a->flow->values, number) & ~VALUE_ELSEWHERE, bits);
 }
 
+static bool is_measured(const Application *a, const ModelExpr *text)
+{
+    return a->measured && a->measured->kind == text->kind && a->measured->number == text->number &&
+           (text->kind == MODEL_ARGUMENT || text->kind == MODEL_LOCAL);
+}
+
+/* A step of at most a string's length stays in the string, wherever in it the step began. */
+static ValueId stepped(Application *a, const ModelExpr *from, ValueId pointer,
+                       const Quantity *amount)
+{
+    Progression bytes = {amount->low, amount->high, amount->low < amount->high};
+    ValueId result =
+        symbols_move(a->frame, pointer, amount, 1, pointers_move(a->flow, pointer, bytes, false));
+    if (!result || !is_measured(a, from) || !quantity_below(a->frame, amount, 0, &a->length))
+        return result;
+    return strings_keep_within(a->frame, pointer, result,
+                               quantity_below(a->frame, amount, 1, &a->length));
+}
+
 /* What is found inside an array is never null, unless the array was. */
 static ValueId moved(Application *a, const ModelExpr *expr)
 {
@@ -57,10 +76,7 @@ static ValueId moved(Application *a, const ModelExpr *expr)
     ValueId inside = value_with_flags(flow->values, pointer, flags & VALUE_ELSEWHERE);
     Number any = number_any(64);
     if (inside && expr->kind == MODEL_SUM)
-        inside = symbols_move(
-            a->frame, inside, &amount, 1,
-            pointers_move(flow, inside,
-                          (Progression){amount.low, amount.high, amount.low < amount.high}, false));
+        inside = stepped(a, expr->left, inside, &amount);
     else if (inside)
         inside = pointers_index(flow, inside, &any,
                                 amount.low == amount.high ? (int64_t)amount.low : 1, false);

@@ -27,6 +27,8 @@ static Use use_of(Application *a, const ModelStatement *statement, const ModelEx
                .sure = !statement->alternative && (statement->sure || statement->text)};
     use.pointer = write ? model_destination(a, address) : model_pointer(a, address);
     use.vague = a->vague;
+    use.freed = judges(a) && use.operand && address->kind == MODEL_ARGUMENT &&
+                refine_is_freed(a->frame, application_argument(a, use.operand - 1));
     return use;
 }
 
@@ -90,7 +92,7 @@ static void copy_bytes(Application *a, const ModelStatement *statement)
 {
     Use to = use_of(a, statement, statement->address, true);
     Use from = to;
-    from.write = false;
+    from.write = from.freed = false;
     from.operand = model_operand(a, statement->value);
     from.pointer = model_pointer(a, statement->value);
     if (statement->size) {
@@ -125,7 +127,7 @@ static void release(Application *a, const ModelStatement *statement)
                 points_call_effects(a->flow->points, a->site, CALL_EFFECTS_MODELS),
                 statement->sure && judges(a) ? a->site : 0);
     if (judges(a) && statement->sure && statement->address->kind == MODEL_ARGUMENT && use.operand)
-        refine_flag(a->frame, application_argument(a, use.operand - 1), VALUE_FREED);
+        refine_freed(a->frame, application_argument(a, use.operand - 1));
 }
 
 static void bind(Application *a, const ModelStatement *statement)
@@ -285,6 +287,7 @@ static void add_cases(Application *a, Outcomes *all, ValueId common)
          alternative++) {
         ValueId result = common;
         a->frame->state = before;
+        a->measured = NULL;
         memcpy(a->lengths, lengths, a->argument_count * sizeof(ValueId));
         if (!alternative || run_part(a, alternative, &result))
             add_outcome(a, all, alternative, result);

@@ -290,6 +290,22 @@ static ValueId implied_end(Flow *flow, const Note *note, const Side *side)
     return empty.bounds.count ? quantity_value(flow, &empty, 64) : 0;
 }
 
+/* Two strings that end at different places have no zero in common, so only a note can keep it. */
+static void note_unlike_ends(Flow *flow, Notes *both, ContentId merged, const Side sides[2])
+{
+    Note note = {.size = 1};
+    Side all = {merged, .size = MIN(sides[0].size, sides[1].size)};
+    if (find_note(both, &note) || find_note(both, &(Note){0}) ||
+        flow_value(flow, content_get(flow->values, merged)->pieces[0].value)->bits > 8 ||
+        implied_end(flow, &note, &all))
+        return;
+    ValueId first = implied_end(flow, &note, &sides[0]);
+    ValueId second = first ? implied_end(flow, &note, &sides[1]) : 0;
+    note.end = value_join(flow->values, first, second);
+    if (second)
+        keep_note(both, note);
+}
+
 /* `merged` has the pieces of both sides; the result has what their notes agree on too. */
 ContentId notes_merge(Flow *flow, ContentId merged, const Side sides[2], const Widening *widening)
 {
@@ -308,6 +324,8 @@ ContentId notes_merge(Flow *flow, ContentId merged, const Side sides[2], const W
                                         merged_cells(flow, note, twin, side, widening)});
         }
     }
+    if (flow->spare_work && !widening)
+        note_unlike_ends(flow, &both, merged, sides);
     return notes_attach(flow, merged, &both);
 }
 

@@ -25,9 +25,38 @@ Outcome outcomes_merge(Flow *flow, Outcome a, Outcome b, const Widening *widenin
                      a.key};
 }
 
+/* While there is work to spare, an outcome that differs at all stays apart, until a new key needs
+ * its place. False if it has to be placed by its key. */
+static bool add_freely(Flow *flow, Outcomes *outcomes, Outcome outcome, uint32_t room)
+{
+    LaneKey keys[MOST_OUTCOMES];
+    for (uint32_t i = 0; i < outcomes->count; i++) {
+        Outcome *old = &outcomes->items[i];
+        keys[i] = old->key;
+        if (old->key == outcome.key && old->result == outcome.result &&
+            memory_equal(old->state.memory, outcome.state.memory)) {
+            *old = outcomes_merge(flow, *old, outcome, NULL);
+            return true;
+        }
+    }
+    uint32_t twins[2];
+    if (outcomes->count < room && budget_spare(flow)) {
+        outcomes->items[outcomes->count++] = outcome;
+        return true;
+    }
+    if (outcomes->count < room || !lanes_find_twins(keys, outcomes->count, outcome.key, twins))
+        return false;
+    outcomes->items[twins[0]] =
+        outcomes_merge(flow, outcomes->items[twins[0]], outcomes->items[twins[1]], NULL);
+    outcomes->items[twins[1]] = outcome;
+    return true;
+}
+
 /* Past `room`, which is at most MOST_LANES, only a new kind of result stays apart. */
 void outcomes_add(Flow *flow, Outcomes *outcomes, Outcome outcome, uint32_t room)
 {
+    if (flow->spare_work && add_freely(flow, outcomes, outcome, room))
+        return;
     LaneKey keys[MOST_OUTCOMES];
     uint32_t indices[MOST_OUTCOMES];
     uint32_t count = 0;

@@ -247,6 +247,26 @@ void refine_flag(Frame *frame, IrValue pointer, uint32_t flag)
         refine_set(frame, map_get(&flow->earlier, pointer), known);
 }
 
+/* Beyond the values, `known` has a key for each that says that it was freed. A merge keeps only
+ * the keys of both states, and a loop's next trip none of its own values', so this is a proof. */
+static uint32_t freed_key(const Flow *flow, IrValue pointer)
+{
+    IrValue earlier = map_get(&flow->earlier, pointer);
+    return flow->program->insts.count + (earlier ? earlier : pointer);
+}
+
+void refine_freed(Frame *frame, IrValue pointer)
+{
+    refine_flag(frame, pointer, VALUE_FREED);
+    frame->state.known = idmap_put(&frame->flow->maps, frame->state.known,
+                                   freed_key(frame->flow, pointer), VALUE_ANY);
+}
+
+bool refine_is_freed(const Frame *frame, IrValue pointer)
+{
+    return idmap_get(&frame->flow->maps, frame->state.known, freed_key(frame->flow, pointer));
+}
+
 /* A callee has found that it was given one of these values. False if it cannot have been. */
 bool refine_argument(Frame *frame, IrValue value, ValueId known)
 {

@@ -57,7 +57,8 @@ static ContentId merge_contents(const Job *job, ContentId a, int64_t a_size, Con
 {
     Values *values = job->flow->values;
     ContentId merged = content_merge(values, a, b, job->widening);
-    if (a == b || !(content_get(values, a)->notes | content_get(values, b)->notes))
+    bool noted = content_get(values, a)->notes | content_get(values, b)->notes;
+    if (a == b || !(noted || (job->flow->spare_work && merged != a && merged != b)))
         return merged;
     Side sides[] = {{a, job->memories[0], a_size}, {b, job->memories[1], b_size}};
     return notes_merge(job->flow, merged, sides, job->widening);
@@ -131,7 +132,7 @@ Memory states_merge_areas(Flow *flow, Memory old, Memory next, IdSet areas,
 /* Whether `wide` equals, or else covers, `narrow` in the given areas. */
 bool states_agree(Flow *flow, Memory wide, Memory narrow, IdSet areas, bool exactly)
 {
-    if (wide.globals == narrow.globals && wide.clones == narrow.clones)
+    if (memory_equal(wide, narrow))
         return true;
     IDSET_EACH(area, flow->sets, areas) {
         uint32_t a = states_get(flow, wide, area.id);
@@ -159,6 +160,7 @@ State states_merge(Flow *flow, State a, State b, const Widening *widening)
         .forgotten = idset_union(flow->sets, a.forgotten, b.forgotten),
         .disturbed = idset_union(flow->sets, a.disturbed, b.disturbed),
         .trail = a.trail == b.trail ? a.trail : graph_fork(flow, a.trail, b.trail),
+        .strand = a.strand,
     };
 }
 

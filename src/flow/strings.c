@@ -145,6 +145,30 @@ ValueId strings_name_length(Frame *frame, IrValue site, uint32_t index, ValueId 
     return named;
 }
 
+/* Without the offsets of a zero that the bytes themselves show, where none lies beyond it. */
+static ValueId before_zeros(Frame *frame, ValueId pointer, uint32_t flags)
+{
+    Flow *flow = frame->flow;
+    const Value *address = flow_value(flow, pointer);
+    Pointee kept[MOST_POINTEES];
+    for (uint32_t i = 0; i < address->count; i++) {
+        Pointee at = kept[i] = address->pointees[i];
+        ContentId content = memory_content(frame, (AreaId)at.block, flags);
+        int64_t size = MIN(memory_size(frame, (AreaId)at.block).low, CONTENT_END / 2);
+        if (!content || at.offsets.low < 0 || at.offsets.high >= size)
+            continue;
+        TextScan scan =
+            content_scan(flow->values, content, range_of(at.offsets.high), (uint32_t)size);
+        if (!scan.surely_ends)
+            continue;
+        loops_note_threshold(frame, scan.ends.high);
+        kept[i].offsets = range_without(at.offsets, scan.ends.high);
+    }
+    return value_with_bounds(flow->values,
+                             value_of_pointer(flow->values, address->flags, kept, address->count),
+                             address->bits, value_bounds(flow->values, pointer));
+}
+
 /* The address of a load, knowing the byte that it gave: one that is not zero is not yet the end. */
 ValueId strings_learn(Frame *frame, IrValue load, ValueId byte)
 {
@@ -154,6 +178,12 @@ ValueId strings_learn(Frame *frame, IrValue load, ValueId byte)
     const Value *address = flow_value(flow, pointer);
     Number number = value_number(flow->values, byte, 8);
     bool zero = number_has(&number, 0);
+    if (!zero && address->count && budget_is_exact(flow)) {
+        pointer = before_zeros(frame, pointer, inst->flags);
+        if (!pointer)
+            return 0;
+        address = flow_value(flow, pointer);
+    }
     if (address->count != 1 || (zero && byte != VALUE_ZERO_BYTE))
         return pointer;
     Pointee at = address->pointees[0];
@@ -173,6 +203,27 @@ ValueId strings_learn(Frame *frame, IrValue load, ValueId byte)
             bounds_add(&start.bounds, bound);
     quantity_limit(&start, &end);
     return quantity_onto(flow, &start, pointer, address->bits);
+}
+
+/* `moved` is at least `margin` bytes before the end of the string that `pointer` is in. */
+ValueId strings_keep_within(Frame *frame, ValueId pointer, ValueId moved, int64_t margin)
+{
+    Flow *flow = frame->flow;
+    const Value *address = flow_value(flow, pointer);
+    if (address->count != 1 || flow_value(flow, moved)->count != 1)
+        return moved;
+    Pointee at = address->pointees[0];
+    ContentId content = memory_content(frame, (AreaId)at.block, 0);
+    Quantity start = memory_offsets(flow, pointer, at);
+    const Note *note = content ? note_around(frame, content, &start, false) : NULL;
+    if (!note)
+        return moved;
+    Quantity end = quantity_of(flow, note->end, 64, true);
+    end = quantity_plus(frame, &end, -margin);
+    Quantity own = memory_offsets(flow, moved, flow_value(flow, moved)->pointees[0]);
+    quantity_limit(&own, &end);
+    ValueId kept = quantity_onto(flow, &own, moved, address->bits);
+    return kept ? kept : moved;
 }
 
 /* The length of a pointer operand's string, if an earlier call has measured it; otherwise zero. */

@@ -82,12 +82,47 @@ ValueId symbols_name(Frame *frame, IrValue site, uint32_t index, ValueId id, uin
     return symbol ? symbols_bind(frame, symbol, id, bits) : id;
 }
 
+/* Notes that a sum of symbols is at most zero, as a bound on each that it has just once. */
+static void learn_sum(Frame *frame, const Bound *sum)
+{
+    Flow *flow = frame->flow;
+    for (const Term *term = sum->terms; term < sum->terms + MOST_TERMS && term->symbol; term++) {
+        Bound limit = bound_of_symbol(term->symbol);
+        if (term->scale != 1 || !memory_may_annotate(frame, term->symbol) ||
+            !memory_allocation(frame, term->symbol) || !bound_add(&limit, sum, -1))
+            continue;
+        Quantity own = quantity_between(0, quantity_most(flow, frame, frame->state.memory, &limit));
+        bounds_add(&own.bounds, &limit);
+        Allocation allocation = *memory_allocation(frame, term->symbol);
+        allocation.extent = as_extent(flow, &own, term->symbol, allocation.extent);
+        if (allocation.extent)
+            memory_put_allocation(frame, term->symbol, allocation);
+    }
+}
+
+/* A quotient times its constant divisor is at most the dividend. */
+static void learn_quotient(Frame *frame, const IrInst *inst, ValueId named)
+{
+    Flow *flow = frame->flow;
+    bool is_signed = inst->op == IR_SDIV;
+    Quantity dividend = quantity_of(flow, frame_operand(frame, inst, 0), inst->bits, is_signed);
+    Quantity divisor = quantity_of(flow, frame_operand(frame, inst, 1), inst->bits, is_signed);
+    Bound sum = {0};
+    if (quantity_exact(&dividend) && divisor.low == divisor.high && divisor.low > 0 &&
+        divisor.low <= INT32_MAX &&
+        bound_add(&sum, value_bounds(flow->values, named)->items, (int64_t)divisor.low) &&
+        bound_add(&sum, quantity_exact(&dividend), -1))
+        learn_sum(frame, &sum);
+}
+
 /* An instruction's result, with a symbol if it is wanted. Its source in memory gets that too. */
 ValueId symbols_define(Frame *frame, IrValue value, ValueId result)
 {
     Flow *flow = frame->flow;
     const IrInst *inst = ir_inst(flow->program, value);
     ValueId named = symbols_name(frame, value, 0, result, inst->bits);
+    if (named != result && (inst->op == IR_SDIV || inst->op == IR_UDIV))
+        learn_quotient(frame, inst, named);
     if (named == result || inst->op != IR_LOAD)
         return named;
     if (map_get(&flow->earlier, value))
@@ -115,6 +150,39 @@ ValueId symbols_refresh(Frame *frame, ValueId id)
     return id;
 }
 
+/* What limits a value that is exactly a sum of symbols ties those together. */
+static void learn_limits(Frame *frame, const Quantity *quantity, const Bound *exact)
+{
+    Bound sum = *exact;
+    if (quantity->high < quantity_most(frame->flow, frame, frame->state.memory, exact) &&
+        quantity->high <= INT32_MAX &&
+        bound_add(&sum, &(Bound){.offset = (int64_t)quantity->high}, -1))
+        learn_sum(frame, &sum);
+    VEC_EACH(limit, &quantity->bounds) {
+        sum = *exact;
+        if (limit->kind != BOUND_EXACT && bound_add(&sum, limit, -1) &&
+            quantity_most(frame->flow, frame, frame->state.memory, &sum) > 0)
+            learn_sum(frame, &sum);
+    }
+}
+
+/* A symbol that bounds a number is at least as large as that needs. */
+static void learn_floor(Frame *frame, const Bound *limit, Wide low)
+{
+    Term term = limit->terms[0];
+    const Allocation *old = limit->terms[1].symbol || term.scale < 0 || low <= limit->offset
+                                ? NULL
+                                : memory_allocation(frame, term.symbol);
+    if (!old)
+        return;
+    Allocation allocation = *old;
+    Quantity own =
+        quantity_between((low - limit->offset + term.scale - 1) / term.scale, UINT64_MAX);
+    allocation.extent = quantity_onto(frame->flow, &own, allocation.extent, 64);
+    if (allocation.extent && allocation.extent != old->extent)
+        memory_put_allocation(frame, term.symbol, allocation);
+}
+
 /* What a branch has shown of a value that is exactly a symbol holds for all its copies. */
 void symbols_learn(Frame *frame, ValueId id)
 {
@@ -123,6 +191,11 @@ void symbols_learn(Frame *frame, ValueId id)
     Quantity quantity = quantity_in_full(flow, id, value->bits, false);
     VEC_EACH(bound, &quantity.bounds) {
         Term term = bound->terms[0];
+        if (bound->kind == BOUND_EXACT && bound->terms[1].symbol && !value->flags &&
+            budget_is_exact(flow))
+            learn_limits(frame, &quantity, bound);
+        if (bound->kind != BOUND_EXACT && !value->flags && budget_is_exact(flow))
+            learn_floor(frame, bound, quantity.low);
         if (bound->kind != BOUND_EXACT || bound->terms[1].symbol || term.scale < 0 || value->flags)
             continue;
         memory_touch(frame, term.symbol);

@@ -98,6 +98,10 @@ void counters_go_round(Frame *frame, IrBlockId head, Arrival *arrival, Memory be
 void counters_bound_sums(Frame *frame, IrBlockId head, Arrival *arrival, const IdVec *symbols);
 ValueId counters_pass(Frame *frame, IrValue phi, IrValue operand);
 
+/* capacities.c */
+void capacities_relate(Frame *frame, IrBlockId head, Arrival *arrival, Memory entered,
+                       Memory before);
+
 /* notes.c */
 typedef struct {
     ValueId pointer;
@@ -136,6 +140,7 @@ Text strings_measure(Frame *frame, ValueId pointer, const Quantity *most);
 ValueId strings_name_length(Frame *frame, IrValue site, uint32_t index, ValueId pointer,
                             ValueId length);
 ValueId strings_earlier_length(Frame *frame, IrValue site, uint32_t operand);
+ValueId strings_keep_within(Frame *frame, ValueId pointer, ValueId moved, int64_t margin);
 ValueId strings_learn(Frame *frame, IrValue load, ValueId byte);
 
 #endif

@@ -109,6 +109,22 @@ static void note_index(Search *search, const IrInst *index, unsigned depth)
     }
 }
 
+/* As in `at + length <= size`, or `total <= (INT_MAX - digit) / 10`. */
+static void note_comparison(Search *search, const IrInst *test)
+{
+    Flow *flow = search->flow;
+    for (uint32_t side = 0; test->detail > IR_NE && side < 2; side++) {
+        const IrInst *inst = operand_of(flow, test, side);
+        while ((inst->op == IR_ADD && operand_of(flow, inst, 1)->op == IR_CONST) ||
+               inst->op == IR_ZEXT || inst->op == IR_SEXT)
+            inst = operand_of(flow, inst, 0);
+        if (inst->op == IR_ADD || inst->op == IR_SDIV || inst->op == IR_UDIV) {
+            want(search, flow_operand(flow, test, side));
+            want(search, flow_operand(flow, test, !side));
+        }
+    }
+}
+
 static void note(Search *search, IrValue value)
 {
     Flow *flow = search->flow;
@@ -125,6 +141,8 @@ static void note(Search *search, IrValue value)
         operand_of(flow, inst, 0)->op != IR_TO_INT)
         IR_EACH(at, inst->operands)
             want(search, flow->operands[at]);
+    if (inst->op == IR_COMPARE && budget_is_small(flow))
+        note_comparison(search, inst);
     if (inst->op == IR_SLOT && inst->operands.count)
         want(search, flow_operand(flow, inst, 0));
     if ((inst->op == IR_COPY || inst->op == IR_FILL) && operand_of(flow, inst, 2)->op != IR_CONST) {
