@@ -119,6 +119,8 @@ LoopCounters counters_find(const Rounds *rounds)
     IdVec sources = {0};
     VEC_EACH(test, &rounds->tests)
         vec_push(&sources, test->stays.compare);
+    VEC_EACH(test, &rounds->flags)
+        vec_push(&sources, test->stays.truth);
     VEC_EACH(block, &rounds->blocks)
         if (nest_is_left_from(rounds->nest, rounds->head, *block))
             vec_push(&sources, code_terminator(program, *block));
@@ -133,6 +135,9 @@ LoopCounters counters_find(const Rounds *rounds)
         IR_EACH(at, ir_inst(program, value)->operands)
             vec_push(&sources, program->operands.items[at]);
     }
+    IR_EACH(value, ir_block(program, rounds->head)->insts)
+        if (ir_inst(program, value)->op == IR_PHI && found.count < MOST_COUNTERS)
+            try_counter(rounds, value, &found);
     map_free(&seen);
     vec_free(&sources);
     return found;

@@ -14,7 +14,7 @@ typedef struct {
 
 typedef VEC(LoopCounter) LoopCounters;
 
-/* Those that the branches which leave the loop are computed from. */
+/* Those that the branches which leave the loop are computed from, then other variables. */
 LoopCounters counters_find(const Rounds *rounds);
 void counters_clear(LoopCounters *counters);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(LoopCounters, counters_clear)

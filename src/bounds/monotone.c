@@ -298,6 +298,52 @@ static bool add_moves(const Mover *mover, Bitmap *visits, Amount *rounds)
     return known;
 }
 
+/* ---- Flags ---- */
+
+static IrValue behind_extension(const IrProgram *program, IrValue value)
+{
+    IrOp op = ir_inst(program, value)->op;
+    return op == IR_ZEXT || op == IR_SEXT ? code_operand(program, value, 0) : value;
+}
+
+/* Whether the test fails in the round after one that leaves the counter at a constant. */
+static bool is_stopped_by(const Rounds *rounds, const LoopCounter *counter, Condition stays,
+                          int64_t constant)
+{
+    const IrProgram *program = rounds->program;
+    IrValue test = stays.compare ? stays.compare : stays.truth;
+    Shifted tested = counter_shift_from_head(rounds, counter, test, 0);
+    if (!counter_is_itself(&tested) ||
+        !counter_is_read_by(rounds, counter,
+                            behind_extension(program, code_operand(program, test, 0))))
+        return false;
+    /* Any extension keeps these two as they are. */
+    Number value = number_of(ir_inst(program, code_operand(program, test, 0))->bits, constant);
+    Number other = stays.compare ? rounds_number(rounds, test, 1) : number_of(value.bits, 0);
+    Number kept = number_assume(&value, stays.relation, &other);
+    return (constant == 0 || constant == 1) && number_is_empty(&kept);
+}
+
+/* If all that the loop writes to a counter makes a test fail, it does so in one round at most. */
+static bool add_stops(const Rounds *rounds, const LoopCounter *counter, Bitmap *visits)
+{
+    VEC_EACH(write, &counter->writes) {
+        int64_t constant;
+        if (!ir_constant(rounds->program, counter_written(rounds->program, *write), &constant))
+            return false;
+        bool stops = false;
+        VEC_EACH(test, &rounds->tests)
+            stops |= is_stopped_by(rounds, counter, test->stays, constant);
+        VEC_EACH(test, &rounds->flags)
+            stops |= is_stopped_by(rounds, counter, test->stays, constant);
+        if (!stops)
+            return false;
+    }
+    VEC_EACH(write, &counter->writes)
+        rounds_add_visits(rounds, *write, visits);
+    return true;
+}
+
 Trips monotone_trips(const Rounds *rounds, const LoopCounters *counters)
 {
     Trips trips = TRIPS_UNKNOWN;
@@ -310,6 +356,10 @@ Trips monotone_trips(const Rounds *rounds, const LoopCounters *counters)
         for (int way = 0; way < (counter->pointer ? 2 : 4) && !moves; way++)
             moves = add_moves(&(Mover){rounds, rounds->program, counter, way < 2, way & 1}, &own,
                               &most);
+        if (!moves && add_stops(rounds, counter, &own)) {
+            moves = true;
+            most = 1;
+        }
         if (moves && rounds_all_pass(rounds, &own))
             trips = trips_least(trips, trips_after(most, NULL));
         for (uint32_t index = 0; moves && index < rounds->visits.count; index++)

@@ -101,10 +101,11 @@ Condition rounds_condition(const IrProgram *program, IrValue value, bool holds)
             continue;
         }
         if (inst->op != IR_COMPARE)
-            return (Condition){0};
+            return (Condition){0, holds ? NUMBER_NE : NUMBER_EQ, inst->op == IR_TRUNC ? value : 0};
         if (!fixed || constant || inst->detail > IR_NE ||
             ir_inst(program, truth_behind(program, code_operand(program, value, 0)))->bits != 1)
-            return (Condition){value, holds ? inst->detail : relation_negated(inst->detail)};
+            return (Condition){value,
+                               .relation = holds ? inst->detail : relation_negated(inst->detail)};
         holds ^= inst->detail == IR_EQ;
     }
 }
@@ -147,17 +148,19 @@ static Condition staying(const Rounds *rounds, const RoundVisit *at)
 static void note_test(Rounds *rounds, uint32_t index)
 {
     Condition stays = staying(rounds, visit_at(rounds, index));
-    if (!stays.compare ||
-        ir_inst(rounds->program, code_operand(rounds->program, stays.compare, 0))->bits > 64)
+    IrValue tested = stays.compare ? stays.compare : stays.truth;
+    ExitTests *tests = stays.compare ? &rounds->tests : &rounds->flags;
+    if (!tested || ir_inst(rounds->program, code_operand(rounds->program, tested, 0))->bits > 64)
         return;
-    VEC_EACH(test, &rounds->tests)
-        if (test->stays.compare == stays.compare && test->stays.relation == stays.relation) {
+    VEC_EACH(test, tests)
+        if (test->stays.compare == stays.compare && test->stays.truth == stays.truth &&
+            test->stays.relation == stays.relation) {
             bitmap_add(&test->visits, index);
             return;
         }
-    if (rounds->tests.count < MOST_TESTS) {
-        vec_push(&rounds->tests, (ExitTest){.stays = stays});
-        bitmap_add(&vec_last(&rounds->tests).visits, index);
+    if (tests->count < MOST_TESTS) {
+        vec_push(tests, (ExitTest){.stays = stays});
+        bitmap_add(&vec_last(tests).visits, index);
     }
 }
 
@@ -205,20 +208,33 @@ bool rounds_only_tests_leave(const Rounds *rounds)
     return true;
 }
 
+static void keep_unavoidable(const Rounds *rounds, ExitTests *tests)
+{
+    IrBlockId body = nest_body(rounds->nest, rounds->head);
+    uint32_t kept = 0;
+    VEC_EACH(test, tests) {
+        test->on_top = body != rounds->head && separates(rounds, &test->visits, body);
+        if (rounds_all_pass(rounds, &test->visits))
+            tests->items[kept++] = *test;
+        else
+            vec_free(&test->visits);
+    }
+    tests->count = kept;
+}
+
 static void collect_tests(Rounds *rounds)
 {
     for (uint32_t index = 0; index < rounds->visits.count; index++)
         note_test(rounds, index);
-    IrBlockId body = nest_body(rounds->nest, rounds->head);
-    uint32_t kept = 0;
-    VEC_EACH(test, &rounds->tests) {
-        test->on_top = body != rounds->head && separates(rounds, &test->visits, body);
-        if (rounds_all_pass(rounds, &test->visits))
-            rounds->tests.items[kept++] = *test;
-        else
-            vec_free(&test->visits);
-    }
-    rounds->tests.count = kept;
+    keep_unavoidable(rounds, &rounds->tests);
+    keep_unavoidable(rounds, &rounds->flags);
+}
+
+static void free_tests(ExitTests *tests)
+{
+    VEC_EACH(test, tests)
+        vec_free(&test->visits);
+    vec_free(tests);
 }
 
 Rounds rounds_find(Facts *facts, Memssa *memssa, const Nest *nest, IrBlockId head,
@@ -241,14 +257,13 @@ void rounds_clear(Rounds *rounds)
 {
     VEC_EACH(visit, &rounds->visits)
         vec_free(&visit->next);
-    VEC_EACH(test, &rounds->tests)
-        vec_free(&test->visits);
+    free_tests(&rounds->tests);
+    free_tests(&rounds->flags);
     components_free(&rounds->order);
     vec_free(&rounds->visits);
     vec_free(&rounds->blocks);
     vec_free(&rounds->live_blocks);
     vec_free(&rounds->writers);
-    vec_free(&rounds->tests);
 }
 
 /* ---- Values ---- */

@@ -13,7 +13,8 @@
 
 typedef struct {
     IrValue compare;   /* An IR_COMPARE; zero for none. */
-    Relation relation; /* Of its first operand to its second. */
+    Relation relation; /* Of its first operand to its second, or of `truth` to zero. */
+    IrValue truth;     /* Without a comparison: the IR_TRUNC by which a `bool` is tested. */
 } Condition;
 
 /* A condition without which the loop is left. */
@@ -22,6 +23,8 @@ typedef struct {
     Bitmap visits; /* Those that branch on it. */
     bool on_top;   /* No iteration begins unless it holds. */
 } ExitTest;
+
+typedef VEC(ExitTest) ExitTests;
 
 typedef struct {
     VisitId id;
@@ -44,7 +47,8 @@ typedef struct {
     IdVec blocks;           /* Those with a visit, ascending. */
     Bitmap live_blocks;     /* Counted from the head. */
     IdVec writers;          /* The instructions that may write memory. */
-    VEC(ExitTest) tests;    /* Those that every round passes. */
+    ExitTests tests;        /* The comparisons that every round passes, */
+    ExitTests flags;        /* and the tests of a `bool`. */
 } Rounds;
 
 Rounds rounds_find(Facts *facts, Memssa *memssa, const Nest *nest, IrBlockId head,

@@ -513,7 +513,8 @@ static void add_rule(Call *call, const TaintRule *rule)
 static void add_rules(Call *call)
 {
     for (const TaintRule *rule = call->rules; rule; rule = rule->next)
-        if (rule->action != TAINT_SINK && rule->operand != TAINT_CONVERSIONS &&
+        if ((rule->action == TAINT_SOURCE || rule->action == TAINT_CLEAN) &&
+            rule->operand != TAINT_CONVERSIONS &&
             (!rule->label || rule->label == call->taints->label))
             add_rule(call, rule);
     const IrInst *inst = ir_inst(call->taints->program, call->point.inst);
@@ -543,6 +544,32 @@ Move taint_rule_move(Taints *taints, Point point, ObjectId callee)
 {
     Call call = start_call(taints, point, callee);
     add_rules(&call);
+    return call.move;
+}
+
+/* ---- Tests ---- */
+
+static bool is_constant(const Taints *taints, const Stretches *texts)
+{
+    const TargetSet *targets = texts->count == 1 ? texts->items[0].targets : NULL;
+    bool constant = targets && !targets->unknown;
+    for (uint32_t i = 0; constant && i < targets->count; i++)
+        constant = facts_object(taints->facts, target_set_at(targets, i).object)->read_only;
+    return constant;
+}
+
+Move taint_compare_move(Taints *taints, Point point, ObjectId callee)
+{
+    Call call = start_call(taints, point, callee);
+    for (const TaintRule *rule = call.rules; rule; rule = rule->next) {
+        for (uint32_t side = 0; rule->action == TAINT_COMPARE && side < 2; side++) {
+            Stretches other = {0};
+            add_argument(&call, !side, (Stretch){0}, &other);
+            if (is_constant(taints, &other))
+                add_argument(&call, side, (Stretch){.text = true, .sure = true}, &call.move.writes);
+            vec_free(&other);
+        }
+    }
     return call.move;
 }
 

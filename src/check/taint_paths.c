@@ -352,6 +352,39 @@ static PathState step(void *self, Point point, PathState id)
     return apply(follower, state, point.inst, taint_move(follower->taints, point), 0);
 }
 
+/* The call that a branch shows to have returned zero, if nothing is written in between. */
+static IrValue call_with_zero(const IrProgram *program, IrBlockId from, IrBlockId to)
+{
+    Guards guards = code_guards(program, from, to);
+    int64_t bound;
+    if (!guards.count || guards.items[0].relation != IR_EQ ||
+        !ir_constant(program, code_operand(program, guards.items[0].compare, 1), &bound) || bound)
+        return 0;
+    IrValue call = code_root(program, code_operand(program, guards.items[0].compare, 0));
+    bool last = ir_inst(program, call)->op == IR_CALL && ir_inst(program, call)->block == from;
+    for (IrValue later = call + 1; last && later < code_terminator(program, from); later++)
+        last = ir_inst(program, later)->op <= IR_LOAD;
+    return last ? call : 0;
+}
+
+static PathState edge(void *self, VisitId from, VisitId to, PathState id)
+{
+    Follower *follower = self;
+    Taints *taints = follower->taints;
+    State state = state_of(follower, id);
+    const Visit *visit = facts_visit(taints->facts, from);
+    if (!state.cells || ir_inst(taints->program, visit->last)->op != IR_BRANCH)
+        return id;
+    Point call = {
+        call_with_zero(taints->program, visit->block, facts_visit(taints->facts, to)->block),
+        .visit = from};
+    const TargetSet *callees = call.inst ? facts_callees(taints->facts, call) : NULL;
+    if (!callees || callees->count != 1 || callees->unknown)
+        return id;
+    return apply(follower, state, visit->last,
+                 taint_compare_move(taints, call, target_set_at(callees, 0).object), 0);
+}
+
 static PathState library(void *self, const PathCall *call, PathState state)
 {
     Follower *follower = self;
@@ -497,6 +530,7 @@ bool taint_follow(Taints *taints)
                          join,
                          matters,
                          step,
+                         edge,
                          .library = library,
                          .enter = enter,
                          .leave = leave,

@@ -168,6 +168,8 @@ static void add_call(Taints *taints, IrValue call)
         }
         if (!body)
             add_move(taints, call, taint_library_move(taints, point, (Entering){.callee = callee}));
+        if (taint_rules(taints, callee))
+            add_move(taints, call, taint_compare_move(taints, point, callee));
         add_sinks(taints, call, callee);
     }
 }

@@ -147,6 +147,9 @@ Move taint_move(Taints *taints, Point point);
 Move taint_library_move(Taints *taints, Point point, Entering callee);
 Move taint_rule_move(Taints *taints, Point point, ObjectId callee);
 
+/* Once a comparison has returned zero, its text counts as overwritten with the constant one. */
+Move taint_compare_move(Taints *taints, Point point, ObjectId callee);
+
 /* What a sink gets, and what a call passes behind the callee's ellipsis. */
 Intake taint_sink_intake(Taints *taints, Point point, ObjectId callee, const TaintRule *rule);
 Intake taint_ellipsis_intake(Taints *taints, Point point, const IrFunction *callee);

@@ -125,8 +125,11 @@ static TaintRule parse_rule(Parser *parser)
             rule.label = parse_label_name(parser);
         else
             rule.sinks = parse_sink_name(parser, false);
+    } else if (lexer_accept(lexer, "compare")) {
+        lexer_expect_line_end(lexer);
+        return (TaintRule){.action = TAINT_COMPARE};
     } else {
-        lexer_fail_expected(lexer, "source, sink or clean");
+        lexer_fail_expected(lexer, "source, sink, clean or compare");
     }
     rule.script = rule.action == TAINT_SINK &&
                   tokens_find(&parser->parameters, &lexer->token) < 0 &&

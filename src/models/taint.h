@@ -21,6 +21,7 @@ typedef enum {
     TAINT_SOURCE,
     TAINT_SINK,
     TAINT_CLEAN,
+    TAINT_COMPARE, /* A result of zero says that its first two arguments are equal texts. */
 } TaintAction;
 
 typedef enum {

@@ -143,7 +143,8 @@ enum {
     KEY_IS_ARGUMENT
 };
 
-/* A thread that is started in a counted loop has the counter's value as its *key*. */
+/* A thread that is started in a counted loop has the counter's value as its *key*, and one that is
+ * given a constant has that. */
 typedef struct {
     IrFunctionId function;
     IrValue site; /* Zero for an entry of the program. */
@@ -153,6 +154,7 @@ typedef struct {
     ArrayId array;  /* The argument points into the element of this with the thread's key, */
     int32_t offset; /* at this offset. */
     int32_t key_at; /* The offset from the argument at which the key is stored. */
+    TermId fixed_key;
 } Thread;
 
 /* Sets of threads that may be running. */

@@ -4,7 +4,8 @@
  * `address` is the block that this is in. If it was started in a counted loop, `counter` is that
  * loop's; then its handle may be at `offset` in the element of `array` that has its key, which is
  * below `value`. `site` is the counter of a loop that has so far joined, in each round, the element
- * of its number. A join ends a child only if it surely gets that child's handle. */
+ * of its number. Without a counter, `value` is its handle, once that was read. A join ends a child
+ * only if it surely gets that child's handle. */
 #include "threads/analysis.h"
 
 #include "ir/values.h"
@@ -44,6 +45,10 @@ static Thread describe(Threads *threads, const State *state, Point point, uint32
         thread.offset = element.offset;
     }
     thread.key_at = find_key(threads, state, argument, &thread.counter);
+    if (!thread.counter && term_get(threads, argument).kind == TERM_CONSTANT) {
+        thread.key_at = KEY_IS_ARGUMENT;
+        thread.fixed_key = argument;
+    }
     STATE_EACH(token, state, TOKEN_FRESH)
         thread.fresh |= token->address == term_root(threads, argument);
     return thread;
@@ -157,6 +162,22 @@ static bool is_only_shown(Threads *threads, IrValue load)
            !event_of_call(threads, next, EVENT_JOIN, EVENT_TRY_JOIN).kind;
 }
 
+static bool is_returned(const Threads *threads, IrValue load)
+{
+    const IrProgram *program = threads->program;
+    IR_EACH(value, ir_function(program, ir_function_of(program, load))->insts)
+        if (ir_inst(program, value)->op == IR_RETURN && ir_inst(program, value)->operands.count &&
+            ir_strip(program, operand_of(threads, value, 0)) == load)
+            return true;
+    return false;
+}
+
+static bool is_handle_of(const Threads *threads, const Token *child, Token handle)
+{
+    return !child->lost && is_in_block(threads, child, term_root(threads, handle.address)) &&
+           child->place == handle.place && place_is_exact(threads, child->place);
+}
+
 /* Whoever reads a handle may join its thread in a way that is not followed. */
 void children_read(Threads *threads, State *state, IrValue site, PlaceId place)
 {
@@ -164,14 +185,19 @@ void children_read(Threads *threads, State *state, IrValue site, PlaceId place)
     if (inst->op == IR_CALL || !places_overlap_any(threads, place, &threads->handles) ||
         is_only_shown(threads, site))
         return;
+    bool returned = is_returned(threads, site);
     STATE_EACH(child, state, TOKEN_CHILD)
-        child->doubtful |= places_overlap(threads, child->place, place);
+        child->doubtful |= !returned && places_overlap(threads, child->place, place);
     if (inst->op != IR_LOAD)
         return;
     Place first_byte = {place_get(threads, place).targets, 0, 1};
     TermId address = term_of_operand(threads, state, site, 0);
-    state_add(state, (Token){TOKEN_HANDLE, address, term_of(threads, state, site),
-                             .place = place_add(threads, first_byte)});
+    Token handle = {TOKEN_HANDLE, address, term_of(threads, state, site),
+                    .place = place_add(threads, first_byte)};
+    STATE_EACH(child, state, TOKEN_CHILD)
+        if (!child->counter && is_handle_of(threads, child, handle))
+            child->value = handle.value;
+    state_add(state, handle);
 }
 
 /* ---- Joining ---- */
@@ -186,8 +212,7 @@ static void join_handle(Threads *threads, State *state, Token handle)
         bool latest = child->array && child->array == element.array &&
                       child->offset == element.offset && !child->earlier &&
                       child->counter == term_counter(threads, element.index);
-        if (here &&
-            (latest || (child->place == handle.place && place_is_exact(threads, child->place))))
+        if ((here && latest) || is_handle_of(threads, child, handle))
             token_drop(child);
         else if (child->array == element.array && !here)
             all_here = false;
@@ -211,12 +236,16 @@ void children_join(Threads *threads, State *state, Point point, Event event)
             (!handle.kind || places_overlap(threads, child->place, handle.place)))
             locks_await_child(threads, state, point.inst, &awaited);
     }
-    if (handle.kind) {
-        join_handle(threads, state, handle);
-        return;
-    }
+    bool followed = handle.kind;
     STATE_EACH(child, state, TOKEN_CHILD)
-        child->doubtful = true;
+        if (value && !child->counter && child->value == value) {
+            token_drop(child);
+            followed = true;
+        }
+    if (handle.kind)
+        join_handle(threads, state, handle);
+    STATE_EACH(child, state, TOKEN_CHILD)
+        child->doubtful |= !followed;
 }
 
 static bool is_joined(const State *state, const Token *child, TermId index)

@@ -76,8 +76,11 @@ static Risk meets_child(const Threads *threads, const Act *parent, const Act *ch
 static Risk meet(const Threads *threads, const Act *a, const Act *b)
 {
     const Order *order = &threads->orders[a->thread];
-    bool apart =
-        a->keyed && a->keyed == b->keyed && !idset_has(threads->sets, order->clash, b->thread);
+    TermId first = thread_get(threads, a->thread).fixed_key;
+    TermId second = thread_get(threads, b->thread).fixed_key;
+    bool differ =
+        (first && second && first != second) || !idset_has(threads->sets, order->clash, b->thread);
+    bool apart = a->keyed && a->keyed == b->keyed && differ;
     Risk beside = apart ? RISK_NONE : order_among(threads, order->beside, b->thread);
     Risk below = meets_child(threads, a, b);
     Risk above = meets_child(threads, b, a);
@@ -278,14 +281,46 @@ static void list_acts(Search *search)
     vec_sort(&search->acts, compare_places, NULL);
 }
 
+/* Whether the key that is stored in the thread's argument stays as it is while the thread runs. */
+static bool keeps_key(const Search *search, ThreadId id)
+{
+    Threads *threads = search->threads;
+    Thread thread = thread_get(threads, id);
+    if (!thread.argument)
+        return false;
+    Place key = {place_get(threads, thread.argument).targets, thread.key_at, sizeof(int32_t)};
+    Act read = {&(Access){.flags = ACCESS_ARGUMENT}, id, .place = place_add(threads, key),
+                thread.array};
+    VEC_EACH(act, &search->acts)
+        if (has(act, ACCESS_WRITES) && !has(act, ACCESS_FREES) && !has(act, ACCESS_FRESH) &&
+            places_overlap(threads, act->place, read.place) &&
+            (act->thread == id || (meet(threads, act, &read) && !is_excluded(threads, act, &read))))
+            return false;
+    return true;
+}
+
+static void drop_changing_keys(Search *search)
+{
+    VEC_EACH(id, &search->threads->running) {
+        int32_t key_at = thread_get(search->threads, *id).key_at;
+        if (key_at <= KEY_IS_ARGUMENT || keeps_key(search, *id))
+            continue;
+        VEC_EACH(act, &search->acts)
+            if (act->thread == *id && act->access->key_at == key_at)
+                act->keyed = 0;
+    }
+}
+
 Races threads_races(Threads *threads)
 {
     g_autofree IdSet *signalled = g_new0(IdSet, threads->threads.count + 1);
     Search search = {threads, .signalled = signalled};
     bool affordable = threads->settled &&
                       (uint64_t)threads->accesses.count * threads->running.count < MOST_PAIRS / 8;
-    if (affordable)
+    if (affordable) {
         list_acts(&search);
+        drop_changing_keys(&search);
+    }
     if (!affordable || !compare_all(&search)) {
         search.races.count = 0;
         VEC_EACH(site, &threads->start_sites)

@@ -17,12 +17,13 @@ static void up(unsigned char *p) { ++*p; }
 static void down(unsigned char *p) { *p -= 2; }
 static void sometimes(unsigned char *p) { if (*p & 8) up(p); }
 """
-TESTS = ["x != n", "x < n", "x <= n", "x > n", "x != y", "x < y", "x", "x % 4", "x != 1 && y"]
+TESTS = ["x != n", "x < n", "x <= n", "x > n", "x != y", "x < y", "x", "x % 4", "x != 1 && y",
+         "!y && x < n"]
 STEPS = [
     "x++;", "x--;", "x += 2;", "x = (x + 1) % 16;", "x = (x + 3) & 31;", "x /= 2;", "x >>= 1;",
     "x = x * 3 + 1;", "x -= y;", "y -= x;", "x ^= n;", "y = x % 5;", "y--;", "x = y;",
     "x += n % 3;", "up(&x);", "down(&x);", "sometimes(&x);", "up(&y);", "if (x == 9) break;",
-    "if (x & 1) continue;",
+    "if (x & 1) continue;", "y = 1;", "y = 0;",
     "switch (x % 4) { case 0: x++; break; case 1: x += 2; break; case 3: x = n; }",
 ]
 
@@ -39,7 +40,8 @@ def function(index, draw):
     test = draw.choice(TESTS)
     loop = draw.choice([f"while ({test}) {{ {body} }}", f"do {{ {body} }} while ({test});"])
     kind = "unsigned char" if "(&" in body else draw.choice(["unsigned char", "signed char"])
-    first, second = draw.choice([("n", "12"), ("0", "n"), ("n % 16", "3"), ("n + 1", "40")])
+    first, second = draw.choice([("n", "12"), ("0", "n"), ("n % 16", "3"), ("n + 1", "40"),
+                                 ("5", "0")])
     if kind == "unsigned char" and draw.random() < 0.3:
         start, loop = f"global = {first}; {kind} y = {second};", loop.replace("x", "global")
     else:

@@ -25,6 +25,30 @@ class WideCases(MarkedTest):
         ]
         self.assertEqual(alarms, [])
 
+    def test_a_slot_is_not_owned_by_a_number_that_changes(self):
+        source = """
+            #include <pthread.h>
+            struct job { int id; } jobs[4];
+            int slots[4];
+            void *work(void *given) {
+                struct job *job = given;
+                %s
+                slots[job->id]++;
+                return 0;
+            }
+            int main(void) {
+                pthread_t threads[4];
+                for (int i = 0; i < 4; i++) {
+                    jobs[i].id = i;
+                    pthread_create(&threads[i], 0, work, &jobs[i]);
+                }
+            }
+        """
+        for change, proved in (("", True), ("job->id /= 2;", False)):
+            self.write("keys.c", source % change)
+            summary = self.json("check", "--kind", "data-race", "keys.c", status=None)["summary"]
+            self.assertEqual(summary["proved"] == summary["operations"], proved)
+
     def test_a_model_adds_a_lock(self):
         self.write("os.model", """
             function os_take(mutex)
