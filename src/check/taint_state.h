@@ -1,6 +1,6 @@
 /* What the files of `tainted-sink` share. It runs once for each label.
  *
- * 1. taint_moves.c says what each instruction moves from where to where.
+ * 1. taint_moves.c, taint_library.c and taint_rules.c say what each instruction moves.
  * 2. taint_reach.c joins the moves into a graph that ignores order and calling context. What lies
  * on no way from a source to a sink is harmless, and plays no further part.
  * 3. taint_paths.c follows the rest along paths, as far as pointers have few targets.
@@ -138,7 +138,7 @@ static inline Trail taint_trail(const Taints *taints, uint32_t id)
 /* Made when first needed, as proved. Valid until the next is made. */
 Sink *taint_sink(Taints *taints, IrValue site);
 
-/* ---- taint_moves.c ---- */
+/* ---- taint_moves.c, taint_library.c and taint_rules.c ---- */
 
 const TaintRule *taint_rules(const Taints *taints, ObjectId function);
 
