@@ -4,13 +4,14 @@
 #include "pmem/branches.h"
 
 #include "base/map.h"
-#include "bounds/nest.h"
+#include "bounds/trips.h"
 #include "ir/values.h"
 
 #include <math.h>
 
 enum {
     USUAL_TRIPS = 10,
+    MOST_TRIPS = 1 << 24, /* A larger bound is that of a type or a block, not of the loop. */
     MOST_STEPS_BACK = 12,
     LEAST_UNBOUNDED = INT32_MAX - 1024 /* A bound this large is the type's, not the program's. */
 };
@@ -24,9 +25,11 @@ struct Branches {
     Facts *facts;
     const IrProgram *program;
     Nest nest;
+    Memssa *memssa;
     Bitmap returning; /* Visits from which a return can be reached. */
     Bitmap marked;    /* Contexts whose such visits are known. */
     Map trips;        /* (context, head) to what the loop's own test counts. */
+    Map bounds;       /* The same to one more than bounded_trips. */
 };
 
 /* ---- The shape of the code ---- */
@@ -67,6 +70,12 @@ static bool is_doomed(const Branches *b, VisitId from, IrBlockId to)
             return false;
     }
     return true;
+}
+
+static bool calls_library(const IrProgram *program, const IrInst *inst)
+{
+    IrSymbolId callee = inst->op == IR_CALL ? ir_direct_callee(program, inst) : 0;
+    return callee && !ir_symbol(program, callee)->function;
 }
 
 /* ---- Counting values ---- */
@@ -129,6 +138,12 @@ static bool spread(const Branches *b, VisitId near, IrValue user, uint32_t opera
     return is_bounded(number);
 }
 
+/* Nothing suggests that what a function of the program returns is spread evenly. */
+static bool is_uneven(const IrProgram *program, const IrInst *source)
+{
+    return source->op == IR_CALL && !calls_library(program, source);
+}
+
 static double share_that(const Number *a, Relation relation, const Number *constant)
 {
     Number kept = number_assume(a, relation == NUMBER_NE ? NUMBER_EQ : relation, constant);
@@ -151,9 +166,14 @@ static Odds counted(const Branches *b, VisitId near, IrValue test)
         double equal = ldexp(1, -__builtin_popcountll((uint64_t)mask));
         return (Odds){relation == NUMBER_EQ ? equal : 1 - equal, false};
     }
+    /* Bytes in memory are zero far more often than their range suggests. */
+    if (masked->op == IR_LOAD && masked->bits == 8 && members(&left) > UINT8_MAX &&
+        relation <= NUMBER_NE && number_has(&right, 0))
+        return NO_ODDS;
     /* Two values are those of a flag, or of two ways here, and need not be equally likely. */
     bool guessed =
-        members(&left) * members(&right) <= 2 && masked->op != IR_SREM && masked->op != IR_UREM;
+        (members(&left) * members(&right) <= 2 && masked->op != IR_SREM && masked->op != IR_UREM) ||
+        is_uneven(b->program, masked);
     if (members(&right) == 1)
         return (Odds){share_that(&left, relation, &right), guessed};
     if (members(&left) == 1)
@@ -198,12 +218,6 @@ static Odds returned(const Branches *b, VisitId near, IrValue call, uint32_t ste
     return last->op == IR_RETURN && last->operands.count
                ? is_true(b, visits.first, ir_operand(b->program, last, 0), steps)
                : NO_ODDS;
-}
-
-static bool calls_library(const IrProgram *program, const IrInst *inst)
-{
-    IrSymbolId callee = inst->op == IR_CALL ? ir_direct_callee(program, inst) : 0;
-    return callee && !ir_symbol(program, callee)->function;
 }
 
 /* Null, a negative result, and setjmp's second return mean failure. */
@@ -277,6 +291,47 @@ static Odds is_true(const Branches *b, VisitId near, IrValue value, uint32_t ste
 
 /* ---- Edges ---- */
 
+/* The trips that the analysis of loops finds, less those that are unrolled and sure. Zero for none.
+ */
+static uint32_t bounded_trips(const Branches *b, ContextId context, IrBlockId head)
+{
+    g_auto(Rounds) rounds = rounds_find(b->facts, b->memssa, &b->nest, head, context);
+    if (!rounds.endless || rounds.tests.count != 1 || !rounds_only_tests_leave(&rounds))
+        return 0;
+    Amount trips = trips_find(&rounds).iterations;
+    VEC_EACH(visit, &rounds.visits)
+        trips -= trips > 1 && visit->block == head && !visit->cyclic &&
+                 facts_visit(b->facts, visit->id)->successors.count == 1;
+    return trips < MOST_TRIPS ? (uint32_t)trips : 0;
+}
+
+/* The steps of a pointer up to a fixed place in its block. Zero if the test is not of that kind. */
+static uint32_t steps_to_end(const Branches *b, VisitId head, IrValue test)
+{
+    const TargetSet *moving = fact_near(b, head, test, 0).targets;
+    const TargetSet *fixed = fact_near(b, head, test, 1).targets;
+    if (!moving || !fixed || moving->count != 1 || fixed->count != 1)
+        return 0;
+    Target from = target_set_at(moving, 0);
+    Target end = target_set_at(fixed, 0);
+    if (from.object != end.object || !from.stride || end.stride || from.low >= end.low)
+        return 0;
+    Wide steps = ((Wide)end.low - from.low) / from.stride;
+    return steps < MOST_TRIPS ? (uint32_t)steps : 0;
+}
+
+/* For a head's test of its own variable that no range counts, as in `while (n--)`. */
+static uint32_t trips_by_bounds(Branches *b, const Visit *head, const IrInst *test)
+{
+    const IrInst *counter = source_of(b->program, ir_operand(b->program, test, 0));
+    uint64_t key = map_key(head->context, head->block);
+    if (counter->op != IR_PHI || counter->block != head->block)
+        return 0;
+    if (!map_get(&b->bounds, key))
+        map_put(&b->bounds, key, bounded_trips(b, head->context, head->block) + 1);
+    return map_get(&b->bounds, key) - 1;
+}
+
 /* A search is taken to end half way, and so is a loop up to a bound that varies. */
 static Odds leaves_loop(Branches *b, VisitId from, IrValue condition, Odds known)
 {
@@ -291,11 +346,17 @@ static Odds leaves_loop(Branches *b, VisitId from, IrValue condition, Odds known
     if (known.chance >= 0 && known.chance < 1.0 / (USUAL_TRIPS + 1) && visit->block != head)
         return known;
     condition = ir_strip(b->program, condition);
+    const IrInst *test = ir_inst(b->program, condition);
     Number counter;
     double trips = MAX(USUAL_TRIPS, map_get(&b->trips, key));
-    if (visit->block == head && ir_inst(b->program, condition)->op == IR_COMPARE &&
-        ir_inst(b->program, condition)->detail > IR_NE && spread(b, from, condition, 0, &counter))
+    if (visit->block != head || test->op != IR_COMPARE)
+        return (Odds){1 / (trips + 1), true};
+    if (test->detail > IR_NE && spread(b, from, condition, 0, &counter))
         trips = members(&counter) / 2;
+    else if (steps_to_end(b, from, condition))
+        trips = steps_to_end(b, from, condition);
+    else if (trips_by_bounds(b, visit, test))
+        trips = trips_by_bounds(b, visit, test);
     return (Odds){1 / (trips + 1), true};
 }
 
@@ -334,17 +395,28 @@ static bool returns_error(const Branches *b, IrBlockId block)
             (result && facts_calling(b->facts, ir_block(b->program, block)->function).first));
 }
 
-/* Whether going to `to` is a detour on the way to `other`, for the sake of a call. */
-static bool is_detour(const IrProgram *program, IrBlockId to, IrBlockId other)
+static bool has_nested_loops(const Branches *b, const IrInst *call)
 {
-    const IrBlock *block = ir_block(program, to);
-    if (block->successors.count != 1 || program->edges.items[block->successors.first] != other)
-        return false;
-    IR_EACH(value, block->insts)
-        if (ir_inst(program, value)->op == IR_CALL &&
-            !calls_library(program, ir_inst(program, value)))
+    IrFunctionId callee = ir_symbol(b->program, ir_direct_callee(b->program, call))->function;
+    IR_EACH(block, ir_function(b->program, callee)->blocks)
+        if (b->nest.blocks[block].depth > 1)
             return true;
     return false;
+}
+
+/* Of going to `to`, if that is a detour on the way to `other` for the sake of a call. Programs
+ * spread the cost of heavy work, such as a rehash, by doing it seldom. */
+static Odds detour(const Branches *b, IrBlockId to, IrBlockId other)
+{
+    const IrBlock *block = ir_block(b->program, to);
+    if (block->successors.count != 1 || b->program->edges.items[block->successors.first] != other)
+        return NO_ODDS;
+    IR_EACH(value, block->insts) {
+        const IrInst *inst = ir_inst(b->program, value);
+        if (inst->op == IR_CALL && !calls_library(b->program, inst))
+            return (Odds){has_nested_loops(b, inst) ? DETOUR / USUAL_TRIPS : DETOUR, true};
+    }
+    return NO_ODDS;
 }
 
 static Odds branch_odds(Branches *b, VisitId from, const IrInst *branch)
@@ -366,8 +438,8 @@ static Odds branch_odds(Branches *b, VisitId from, const IrInst *branch)
     if (leaves != other_leaves)
         return leaves ? leaves_loop(b, from, condition, odds)
                       : opposite(leaves_loop(b, from, condition, opposite(odds)));
-    if (odds.chance < 0 && is_detour(b->program, next[0], next[1]))
-        return (Odds){DETOUR, true};
+    if (odds.chance < 0)
+        odds = detour(b, next[0], next[1]);
     return odds.chance < 0 ? (Odds){0.5, true} : odds;
 }
 
@@ -379,6 +451,8 @@ static Odds switch_odds(Branches *b, VisitId from, IrValue value, IrBlockId to)
     Number all;
     bool bounded = spread(b, from, value, 0, &all);
     double others = bounded ? members(&all) : (double)inst->number + 1;
+    bool guessed =
+        !bounded || is_uneven(b->program, source_of(b->program, ir_operand(b->program, inst, 0)));
     double taken = 0;
     for (int64_t i = 0; i < inst->number; i++) {
         IrCase one = b->program->cases.items[inst->detail + i];
@@ -386,7 +460,7 @@ static Odds switch_odds(Branches *b, VisitId from, IrValue value, IrBlockId to)
         others -= occurs;
         taken += occurs && next[one.successor] == to;
     }
-    return (Odds){is_doomed(b, from, to) ? RARELY : taken + (next[0] == to ? others : 0), !bounded};
+    return (Odds){is_doomed(b, from, to) ? RARELY : taken + (next[0] == to ? others : 0), guessed};
 }
 
 Odds branches_edge(Branches *branches, VisitId from, IrBlockId to)
@@ -420,13 +494,15 @@ Branches *branches_new(Facts *facts)
 {
     const IrProgram *program = facts_program(facts);
     Branches *branches = g_new(Branches, 1);
-    *branches = (Branches){facts, program, .nest = nest_find(program)};
+    *branches = (Branches){facts, program, .nest = nest_find(program), .memssa = memssa_new(facts)};
     return branches;
 }
 
 void branches_free(Branches *branches)
 {
     nest_clear(&branches->nest);
+    memssa_free(branches->memssa);
+    map_free(&branches->bounds);
     vec_free(&branches->returning);
     vec_free(&branches->marked);
     map_free(&branches->trips);

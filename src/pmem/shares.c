@@ -379,12 +379,47 @@ static void expand_phi(Shares *s, Subject subject, const IrInst *phi)
                       came_by(s, subject.stop, edge));
 }
 
+/* Null unless the model makes one call, and that has such an argument. */
+static const ModelExpr *callback_argument(const Model *model, uint32_t parameter)
+{
+    const ModelExpr *call = NULL;
+    for (uint32_t i = 0; i < model->statement_count; i++) {
+        const ModelExpr *value = model->statements[i].value;
+        if (!value || value->kind != MODEL_CALL)
+            continue;
+        if (call)
+            return NULL;
+        call = value;
+    }
+    return call && parameter < call->argument_count
+               ? model_definition(model, call->arguments[parameter])
+               : NULL;
+}
+
+/* The operand of the library's call that it hands to its one callback as that parameter, or zero.
+ */
+static uint32_t handed_on(const Shares *s, const Arrival *arrival, uint32_t parameter)
+{
+    const TargetSet *callees = facts_callees(s->facts, point_at(s, arrival->stop, arrival->site));
+    const Model *model =
+        callees->count == 1 ? facts_model(s->facts, target_set_at(callees, 0).object) : NULL;
+    const ModelExpr *given = model ? callback_argument(model, parameter) : NULL;
+    if (given && given->kind == MODEL_INSIDE)
+        given = model_definition(model, given->left);
+    return given && given->kind == MODEL_ARGUMENT ? (uint32_t)given->number + 1 : 0;
+}
+
 static void expand_parameter(Shares *s, Subject subject, const TargetSet *targets)
 {
     double unexplained = 1;
-    uint32_t operand = (uint32_t)ir_inst(s->program, subject.inst)->number + 1;
+    uint32_t parameter = (uint32_t)ir_inst(s->program, subject.inst)->number;
     VEC_EACH(arrival, &s->frequency->contexts[visit_of(s, subject.stop)->context].arrivals) {
-        double chance = arrival->callback ? 0 : came_from(s, subject.stop, arrival);
+        uint32_t operand = arrival->callback ? handed_on(s, arrival, parameter) : parameter + 1;
+        if (!operand)
+            continue;
+        double chance = came_from(s, subject.stop, arrival);
+        if (arrival->callback)
+            vec_push(&s->guesses, s->current);
         go_to_operand(s, arrival->stop, arrival->site, operand, chance);
         unexplained -= chance;
     }
