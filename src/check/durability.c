@@ -6,6 +6,10 @@
 #include "ir/spell.h"
 #include "ir/values.h"
 
+enum {
+    MOST_ATTEMPTS = 4
+};
+
 /* ---- What there is to follow ---- */
 
 static bool may_be_persistent(Durability *d, const TargetSet *targets)
@@ -36,6 +40,8 @@ static bool look_at_model(Durability *d, IrValue site, const Model *model)
     bool stores = false;
     if (pmem_events_of(model) || map_get(&d->blocks, site))
         bitmap_add(&d->relevant, caller);
+    if (pmem_events_of(model) & (1U << PMEM_DRAIN | 1U << PMEM_TX_BEGIN))
+        bitmap_add(&d->draining, caller);
     if (model->flags & MODEL_EXITS)
         bitmap_add(&d->exiting, caller);
     for (const ModelStatement *at = model->statements;
@@ -97,6 +103,7 @@ static IdVec find_stores(Durability *d)
         }
     }
     add_callers(&d->relevant, callers, count);
+    add_callers(&d->draining, callers, count);
     add_callers(&d->exiting, callers, count);
     for (IrFunctionId id = 0; id < count; id++)
         vec_free(&callers[id]);
@@ -256,15 +263,30 @@ static void clear_fates(Fates *fates)
     map_free(&fates->places);
 }
 
+/* Callers' names, and bytes that stay dirty, are what makes states many and large. So further
+ * attempts do without the first, and give up on more and more of the second. */
 static void check_paths(Durability *d, const IdVec *stores)
 {
-    parts_start(d);
-    bool solved = follow_roots(d);
-    report_all(d, CHECK_PM_UNFLUSHED_STORE, &d->unflushed, stores, solved);
-    report_all(d, CHECK_PM_UNLOGGED_STORE, &d->unlogged, stores, solved);
-    clear_fates(&d->unflushed);
-    clear_fates(&d->unlogged);
-    parts_clear(d);
+    bool again = true;
+    for (int attempt = 1; again; attempt++) {
+        parts_start(d);
+        bool solved = follow_roots(d);
+        again = !solved && attempt < MOST_ATTEMPTS;
+        d->terse = true;
+        if (again)
+            parts_lose_patience(d);
+        VEC_EACH(site, stores)
+            if (attempt == MOST_ATTEMPTS - 1)
+                bitmap_add(&d->impatient, *site);
+        if (!again) {
+            report_all(d, CHECK_PM_UNFLUSHED_STORE, &d->unflushed, stores, solved);
+            report_all(d, CHECK_PM_UNLOGGED_STORE, &d->unlogged, stores, solved);
+        }
+        clear_fates(&d->unflushed);
+        clear_fates(&d->unlogged);
+        parts_clear(d);
+    }
+    vec_free(&d->impatient);
 }
 
 void durability_check(Checker *checker)
@@ -285,6 +307,7 @@ void durability_check(Checker *checker)
             durability_check_pointers(checker, tiers, *site);
     vec_free(&stores);
     vec_free(&d.relevant);
+    vec_free(&d.draining);
     vec_free(&d.exiting);
     map_free(&d.blocks);
     g_free(d.next_blocks);

@@ -315,11 +315,14 @@ void dirty_drain(Cursor *c)
     Dirties left = {0};
     for (uint32_t i = 0; i < count; i++) {
         Fate *fate = part_fate(d, &d->unflushed, dirties[i].site, dirties[i].chain);
-        if (!dirties[i].flushed) {
+        if (!dirties[i].flushed && !bitmap_has(&d->impatient, dirties[i].site)) {
             vec_push(&left, dirties[i]);
             vec_last(&left).stale = true;
-        } else if (fate) {
+        } else if (fate && dirties[i].flushed) {
             fate->saved = true;
+        } else if (fate) {
+            fate->failed = true;
+            fate->doubt = DOUBT_LOST;
         }
     }
     list_close(d, &c->part.dirty, &left);

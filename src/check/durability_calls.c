@@ -1,7 +1,7 @@
 /* The durability checks as a domain of the path engine.
  *
- * A callee starts with its caller's names, so each call has a pass of its own. Where it cannot, in
- * recursion and past the budget, it starts with none, and the caller forgets what it may change. */
+ * A callee starts with its caller's names, so each call has a pass of its own. In
+ * recursion and past a budget it starts with none, and the caller forgets what it may change. */
 #include "check/durability_state.h"
 
 #include "ir/values.h"
@@ -107,12 +107,24 @@ static bool is_followed(Durability *d, const Parts *parts, IrFunctionId function
             !facts_calling(d->facts, function).recursive);
 }
 
+static bool stands_alone(const Durability *d, const Part *part, const PathCall *call,
+                         IrFunctionId function)
+{
+    return d->terse && !call->callback && !part->transaction && !part->dirty && !part->added &&
+           bitmap_has(&d->draining, function);
+}
+
+static uint32_t open_transaction(Durability *d, const Part *like)
+{
+    return interner_add(&d->transactions,
+                        &(Transaction){.begun = part_transaction(d, like)->begun, .depth = 1});
+}
+
 /* Only whether a transaction is open, and whether it has ranges, is passed on. */
 static Part start_afresh(Durability *d, const Part *before, IrValue site)
 {
-    Transaction open = {.begun = part_transaction(d, before)->begun, .depth = 1};
     bool inside = dirty_in_transaction(d, before);
-    return (Part){inside ? interner_add(&d->transactions, &open) : 0,
+    return (Part){inside ? open_transaction(d, before) : 0,
                   inside ? STAGE_WORK : STAGE_NONE,
                   .chain = part_chain(d, 0, site),
                   .time = 1,
@@ -154,7 +166,8 @@ static PathState enter(void *self, const PathCall *call, PathState before)
         Cursor c = cursor_at(d, call->point, part);
         if (part->jumping && !call->callback)
             continue;
-        if (is_running(d, part, call->point.inst, function)) {
+        if (is_running(d, part, call->point.inst, function) ||
+            stands_alone(d, part, call, function)) {
             parts.items[kept++] = start_afresh(d, part, call->point.inst);
             continue;
         }
@@ -236,6 +249,19 @@ static Part come_back_blind(Cursor c, const PathCall *call, const Parts *after)
     return c.part;
 }
 
+/* Whether the callee may leave a transaction open, which the part then goes on in. */
+static bool take_transaction(Durability *d, Part *part, const Parts *ends)
+{
+    VEC_EACH(end, ends)
+        if (!end->jumping && dirty_in_transaction(d, end)) {
+            part->transaction = open_transaction(d, end);
+            part->stage = STAGE_WORK;
+            part->blind = true;
+            return true;
+        }
+    return false;
+}
+
 static PathState leave(void *self, const PathCall *call, PathState before, VisitId exit,
                        PathState after)
 {
@@ -252,9 +278,14 @@ static PathState leave(void *self, const PathCall *call, PathState before, Visit
             vec_push(&parts, come_back(cursor_at(d, call->point, end), call,
                                        &callers.items[end->origin], exit));
     }
-    VEC_EACH(caller, &callers)
-        if (blind)
-            vec_push(&parts, come_back_blind(cursor_at(d, call->point, caller), call, &ends));
+    VEC_EACH(caller, &callers) {
+        if (!blind)
+            continue;
+        Part part = come_back_blind(cursor_at(d, call->point, caller), call, &ends);
+        vec_push(&parts, part);
+        if (exit && !part.transaction && take_transaction(d, &part, &ends))
+            vec_push(&parts, part);
+    }
     vec_free(&callers);
     vec_free(&ends);
     return parts_close(d, &parts, false);

@@ -3,8 +3,6 @@
 
 #include "ir/values.h"
 
-#include <string.h>
-
 enum {
     LARGEST_RECORD = 1024,
     TIME_STEP = 64,
@@ -108,18 +106,12 @@ static Symbol allocate(Application *a, const ModelExpr *expr)
 static Term length_of(Application *a, const ModelExpr *text)
 {
     Cursor *c = a->c;
-    const IrProgram *program = c->all->program;
     const TargetSet *targets = targets_of(a, text, false);
-    g_autofree char *literal =
-        targets && text->kind == MODEL_ARGUMENT
-            ? ir_literal(program, ir_operand(program, ir_inst(program, c->point.inst),
-                                             (uint32_t)text->number + 1))
-            : NULL;
-    if (literal)
-        return term_number(c->terms, (int64_t)strlen(literal));
-    Term length =
-        targets ? symbolic_load(c, cell_of(a, evaluate(a, text).term, 0, targets), ATOM_VALUE).term
-                : symbolic_fresh(c, ATOM_VALUE, true);
+    Term address = targets ? evaluate(a, text).term : 0;
+    if (address && map_get(&c->all->literals, address))
+        return map_get(&c->all->literals, address);
+    Term length = targets ? symbolic_load(c, cell_of(a, address, 0, targets), ATOM_VALUE).term
+                          : symbolic_fresh(c, ATOM_VALUE, true);
     symbolic_assume(c, condition_at_most(c->terms, term_number(c->terms, 0), length));
     return length;
 }

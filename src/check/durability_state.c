@@ -7,6 +7,7 @@ enum {
     MOST_DIRTY_PER_SITE = 4, /* That a join adds to. */
     MOST_HULLS = 4,          /* Before a loop widens. */
     MOST_DIRTY = 400,
+    HEAVY_SHARE = 8, /* A store is heavy with this part of the heaviest one's load. */
     MOST_MAYBE_ADDED = 32
 };
 
@@ -101,9 +102,11 @@ static bool includes(Durability *d, const Dirty *wide, const Dirty *narrow)
     const Condition *needed = list_items(d, wide->conditions, &count);
     Conditions given = {0};
     given.items = (Condition *)list_items(d, narrow->conditions, &given.count);
-    for (uint32_t i = 0; wide->conditions != narrow->conditions && i < count; i++)
+    for (uint32_t i = 0; wide->conditions != narrow->conditions && i < count; i++) {
+        d->terms.work += given.count / 4;
         if (!conditions_have(&d->terms, &given, needed[i]))
             return false;
+    }
     return true;
 }
 
@@ -335,6 +338,8 @@ void parts_start(Durability *d)
     d->operations = INTERNER_OF(Operation);
     d->parts = INTERNER_OF(Part);
     d->maps = IDMAPS_EMPTY;
+    d->lists = (Blobs){0};
+    d->main_doubt = d->others_doubt = DOUBT_NONE;
     d->sets = idsets_new();
     d->target_sets = g_ptr_array_new();
     d->byte = term_atom(&d->terms, interner_add(&d->atoms, &(Atom){.kind = ATOM_BYTE}));
@@ -345,18 +350,36 @@ void parts_clear(Durability *d)
 {
     Interner *tables[] = {&d->atoms,      &d->symbols, &d->chains, &d->transactions,
                           &d->operations, &d->parts,   &d->maps};
-    Map *maps[] = {&d->lost_homes, &d->kin,    &d->last_seen,
-                   &d->last_named, &d->writes, &d->feasible};
+    Map *maps[] = {&d->lost_homes, &d->literals, &d->kin,     &d->last_seen,
+                   &d->last_named, &d->writes,   &d->feasible};
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
         interner_free(tables[i]);
     for (size_t i = 0; i < G_N_ELEMENTS(maps); i++)
         map_free(maps[i]);
-    blobs_free(&d->terms.sums);
+    terms_clear(&d->terms);
     blobs_free(&d->lists);
     g_ptr_array_unref(d->target_sets);
     idsets_free(d->sets);
     vec_free(&d->inner);
     vec_free(&d->walked);
+}
+
+void parts_lose_patience(Durability *d)
+{
+    g_autofree uint64_t *loads = g_new0(uint64_t, d->program->insts.count);
+    uint64_t most = 0;
+    for (uint32_t id = 1; id <= d->parts.count; id++) {
+        uint32_t count;
+        const Dirty *dirties =
+            list_items(d, ((const Part *)interner_get(&d->parts, id))->dirty, &count);
+        for (uint32_t i = 0; i < count; i++) {
+            loads[dirties[i].site] += dirties[i].stale;
+            most = MAX(most, loads[dirties[i].site]);
+        }
+    }
+    for (IrValue site = 1; most && site < d->program->insts.count; site++)
+        if (loads[site] * HEAVY_SHARE >= most)
+            bitmap_add(&d->impatient, site);
 }
 
 IdMap part_lose_homes(Durability *d, IdMap homes, IdMap other)

@@ -161,17 +161,20 @@ typedef struct {
     Term byte;
     PathState idle; /* Of a callee that has nothing to do with persistent memory: no parts. */
     Map lost_homes;
+    Map literals; /* From the address of a string literal to its length, as terms. */
     IdSets *sets;
     Bitmap inner;   /* Phis that may point into an object, not at its start. */
     Map kin;        /* From an atom to the IdSet of those that may be other names for it. */
     Map last_seen;  /* From an address to a term that it held. */
-    Map last_named; /* The same for an IrValue. */
+    Map last_named; /* The same for an IrValue in one call. */
     Map writes;     /* From a join to the ListId of what is written on the way, plus one. */
     Map feasible;   /* From a ListId of conditions to the answer, plus one. */
-    Bitmap relevant, exiting; /* Functions that may use persistent memory; that may exit. */
-    Bitmap walked;            /* Contexts. */
-    Map blocks;               /* From a call to the first of the objects that it makes. */
+    Bitmap relevant, draining, exiting; /* Functions that may use persistent memory, and so on. */
+    Bitmap impatient; /* Stores whose bytes are given up as unproved once they are stale. */
+    Bitmap walked;    /* Contexts. */
+    Map blocks;       /* From a call to the first of the objects that it makes. */
     ObjectId *next_blocks;
+    bool terse; /* A function that drains starts with no names, if nothing is dirty or added. */
     bool has_main;
     bool in_main;                   /* The root at hand is where the process starts and ends. */
     Doubt main_doubt, others_doubt; /* As a part's, for main, and for threads and handlers. */
@@ -206,6 +209,9 @@ void *list_copy(const Durability *d, ListId list, uint32_t *count, size_t item_s
 /* Makes and frees the tables. */
 void parts_start(Durability *d);
 void parts_clear(Durability *d);
+
+/* Makes the stores impatient whose stale bytes burden the parts most. */
+void parts_lose_patience(Durability *d);
 
 /* The objects that `other` has a home for get several instances. */
 IdMap part_lose_homes(Durability *d, IdMap homes, IdMap other);

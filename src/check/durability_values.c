@@ -104,13 +104,31 @@ void symbolic_assume(Cursor *c, Condition condition)
 
 /* ---- SSA values ---- */
 
+/* Each call has names of its own. Two that share a key only make a guess worse. */
+static uint64_t naming_key(const Cursor *c, IrValue value)
+{
+    return map_key(value, (c->part.chain << 16) + c->part.entry_time);
+}
+
 void symbolic_set(Cursor *c, IrValue value, Symbol symbol)
 {
     Durability *d = c->all;
     if (symbol.term && !paths_showing(d->paths))
-        map_put(&d->last_named, value, symbol.term);
+        map_put(&d->last_named, naming_key(c, value), symbol.term);
     c->part.values = idmap_put(&d->maps, c->part.values, value,
                                symbol.term ? interner_add(&d->symbols, &symbol) : 0);
+}
+
+static Term address_of(Durability *d, IrValue value)
+{
+    uint32_t known = d->atoms.count;
+    AtomId atom = interner_add(
+        &d->atoms, &(Atom){ATOM_VOLATILE, .detail = ir_inst(d->program, value)->detail});
+    Term address = term_atom(&d->terms, atom);
+    g_autofree char *literal = atom > known ? ir_literal(d->program, value) : NULL;
+    if (literal)
+        map_put(&d->literals, address, term_number(&d->terms, (int64_t)strlen(literal)));
+    return address;
 }
 
 Symbol symbolic_get(Cursor *c, IrValue value)
@@ -122,15 +140,14 @@ Symbol symbolic_get(Cursor *c, IrValue value)
     if (inst->op == IR_CONST)
         symbol.term = term_number(c->terms, inst->bits == 1 ? inst->number != 0 : inst->number);
     if (inst->op == IR_ADDRESS)
-        symbol.term = term_atom(
-            c->terms, interner_add(&d->atoms, &(Atom){ATOM_VOLATILE, .detail = inst->detail}));
+        symbol.term = address_of(d, value);
     uint32_t known = symbol.term ? 0 : idmap_get(&d->maps, c->part.values, value);
     if (known || symbol.term)
         return known ? symbol_at(c, known) : symbol;
     /* A join dropped its name, or it never had one. An entry's parameter is as good as new. */
-    Term last = map_get(&d->last_named, value);
+    Term last = map_get(&d->last_named, naming_key(c, value));
     symbol.term = symbolic_fresh(c, inst->class == IR_POINTER ? ATOM_VALUE : ATOM_OFFSET,
-                                 inst->op == IR_PARAM ? c->part.blind : !last);
+                                 inst->op == IR_PARAM ? c->part.blind || d->terse : !last);
     if (inst->op != IR_PARAM)
         kin_add(d, symbolic_base(d, symbol.term), last);
     symbolic_set(c, value, symbol);
@@ -221,8 +238,11 @@ static bool are_apart(int64_t distance, uint64_t size, uint64_t other_size)
 static bool may_change(const Durability *d, const Cell *cell, Term address, uint64_t size,
                        const TargetSet *targets)
 {
-    int64_t distance;
-    if (terms_are_parallel(&d->terms, address, cell->address, &distance))
+    if (!address)
+        return sets_meet(d, d->target_sets->pdata[cell->targets], cell->reach, targets, size);
+    int64_t distance =
+        term_get(&d->terms, address)->constant - term_get(&d->terms, cell->address)->constant;
+    if (terms_are_parallel(&d->terms, address, cell->address, NULL))
         return !are_apart(distance, size, cell->size);
     AtomId a = symbolic_base(d, address);
     AtomId b = symbolic_base(d, cell->address);

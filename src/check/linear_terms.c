@@ -4,8 +4,6 @@
 
 #include "base/arith.h"
 
-#include <string.h>
-
 enum {
     MOST_CONDITIONS = 48,
     NOT_ZERO = 1
@@ -13,10 +11,27 @@ enum {
 
 static const int64_t LARGEST = INT64_C(1) << 48;
 
+/* Recurses once, for the shape. */
 static Term intern(Terms *terms, const Sum *sum)
 {
     terms->work += TERM_MOST_ATOMS;
-    return blobs_add(&terms->sums, sum, sizeof *sum);
+    Term term = blobs_add(&terms->sums, sum, sizeof *sum);
+    if (term < terms->shapes.count)
+        return term;
+    while (terms->shapes.count <= term)
+        vec_push(&terms->shapes, term);
+    Sum bare = *sum;
+    bare.constant = 0;
+    Term shape = intern(terms, &bare);
+    terms->shapes.items[term] = shape;
+    return term;
+}
+
+void terms_clear(Terms *terms)
+{
+    blobs_free(&terms->sums);
+    vec_free(&terms->shapes);
+    *terms = (Terms){0};
 }
 
 Term term_number(Terms *terms, int64_t constant)
@@ -101,14 +116,11 @@ bool terms_share_atom(const Terms *terms, Term a, Term b)
 
 bool terms_are_parallel(const Terms *terms, Term a, Term b, int64_t *difference)
 {
-    if (!a || !b)
+    if (!a || !b || terms->shapes.items[a] != terms->shapes.items[b])
         return false;
-    const Sum *x = term_get(terms, a);
-    const Sum *y = term_get(terms, b);
     if (difference)
-        *difference = x->constant - y->constant;
-    return !memcmp(x->atoms, y->atoms, sizeof x->atoms) &&
-           !memcmp(x->factors, y->factors, sizeof x->factors);
+        *difference = term_get(terms, a)->constant - term_get(terms, b)->constant;
+    return true;
 }
 
 /* ---- Conditions ---- */

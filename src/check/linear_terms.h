@@ -24,6 +24,7 @@ typedef struct {
 
 typedef struct {
     Blobs sums;
+    IdVec shapes; /* By term: the same without its constant. */
     uint64_t work;
 } Terms;
 
@@ -33,6 +34,8 @@ static inline const Sum *term_get(const Terms *terms, Term term)
 }
 
 #define SUM_EACH(i, sum) for (int i = 0; i < TERM_MOST_ATOMS && (sum)->atoms[i]; i++)
+
+void terms_clear(Terms *terms);
 
 Term term_number(Terms *terms, int64_t constant);
 Term term_atom(Terms *terms, AtomId atom);

@@ -333,6 +333,54 @@ class DurabilityTest(ProjectTest):
         verdicts = [(f["line"], f["verdict"]) for f in found]
         self.assertEqual(verdicts, [(10, "possible"), (11, "certain")])
 
+    def test_stores_that_stay_dirty_in_a_large_program_cost_only_their_own_proofs(self):
+        commands = "".join(f"""
+            static void command{i}(PMEMobjpool *pop, struct node *node) {{
+                for (int i = 0; i < node->count; i++) {{
+                    if (node->cells[i] > {i}) node->cells[node->cells[i]] = 0;
+                    pmemobj_persist(pop, &node->cells[node->cells[{i}]], node->count);
+                    TX_BEGIN(pop) {{
+                        TX_SET_DIRECT(node, count, {i});
+                    }} TX_END
+                }}
+            }}""" for i in range(24))
+        calls = "".join(f"case {i}: command{i}(pop, node); break;" for i in range(24))
+        self.write("shell.c", """
+            #include <libpmemobj.h>
+            #include <stdio.h>
+            struct node { long count, cells[]; };""" + commands + """
+            int main(void) {
+                PMEMobjpool *pop = pmemobj_open("pool", "test");
+                struct node *node = pmemobj_direct(pmemobj_root(pop, 4096));
+                for (int key; (key = getchar()) != EOF;) switch (key) {""" + calls + "}}")
+        kinds = self.json("check", "--kind", DURABILITY, "shell.c")["summary"]["kinds"]
+        self.assertEqual(kinds["pm-unlogged-store"]["proved"], 48)
+        self.assertEqual(kinds["pm-unflushed-store"]["proved"], 24)
+
+    def test_a_literal_keeps_its_length_and_a_recursion_its_transaction(self):
+        self.write("names.c", """
+            #include <libpmemobj.h>
+            #include <string.h>
+            static void name(PMEMobjpool *pop, char *to, const char *text) {
+                strcpy(to, text);
+                pmemobj_persist(pop, to, 4);
+            }
+            static void begin(PMEMobjpool *pop, int tries) {
+                if (tries) begin(pop, tries - 1);
+                else pmemobj_tx_begin(pop, NULL, TX_PARAM_NONE);
+            }
+            int main(void) {
+                PMEMobjpool *pop = pmemobj_open("pool", "test");
+                char *root = pmemobj_direct(pmemobj_root(pop, 64));
+                name(pop, root, "two");
+                begin(pop, 1);
+                *root = 0;
+                pmemobj_persist(pop, root, 1);
+            }
+        """)
+        found = self.json("check", "--all", "--kind", DURABILITY, "names.c")["findings"]
+        self.assertEqual([(f["line"], f["kind"]) for f in found], [(16, "pm-unlogged-store")])
+
 
 class RunsTest(ProjectTest):
     def setUp(self):
@@ -372,6 +420,7 @@ class RunsTest(ProjectTest):
         )["summary"]
         self.assertEqual((seen["processes"], seen["agreed"]), (2, seen["executions"]))
         self.assertGreater(seen["pmem"]["weak_run"], 5)
+        self.assertLess(seen["pmem"]["mean_error"], 0.09)
         self.assertEqual(self.json("pmem", *STORE)["summary"]["unknown"], 0)
         checked = self.json("check", "--kind", DURABILITY, *STORE)["summary"]
         self.assertEqual(checked["proved"], checked["operations"])
