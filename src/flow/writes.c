@@ -194,6 +194,8 @@ static bool store_to(Frame *frame, Write write)
     ContentId after = stored(frame, before, starts, size, write.value, write.certain);
     write.at.offsets = starts;
     finish_write(frame, before, after, &write);
+    if (flow_value(flow, write.value)->kind == KIND_BYTES)
+        return write.certain && range_is_constant(starts) && !memory_reaches_end(starts, size);
     return !flow->options.thorough || !flow_value(flow, write.value)->count ||
            (!memory_reaches_end(range_of(starts.low), size) &&
             flow_value(flow, content_read(flow->values, after, range_of(starts.low), (uint32_t)size,

@@ -172,3 +172,16 @@ class Verdicts(ProjectTest):
         closed = "".join(f"if ({name}) fclose({name});\n" for name in names)
         found = self.findings("int main(void) {" + made + closed + "}", "resource-leak", status=0)
         self.assertEqual({f["verdict"] for f in found}, {"unproved"})
+
+    def test_a_block_in_a_struct_that_is_copied_to_some_element_is_not_lost(self):
+        (found,) = self.findings("""
+            struct part { char *start, *stop; long kind; } parts[32];
+            static void put(struct part *to) {
+                struct part made = {malloc(8)};
+                *to = made;
+            }
+            int main(void) {
+                if (fread(parts, sizeof parts, 1, stdin))
+                    put(&parts[getchar() & 31]);
+            }""", "memory-leak", status=0)
+        self.assertEqual(found["verdict"], "unproved")
