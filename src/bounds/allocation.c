@@ -1,6 +1,13 @@
 /* The parser limits how deep a model's expressions nest. */
 #include "bounds/allocation.h"
 
+#include "ir/code.h"
+#include "ir/values.h"
+#include "models/formats.h"
+
+/* A size that fills the address space comes from a length of which nothing is known. */
+#define LARGEST_SIZE ((Wide)1 << 47)
+
 typedef struct {
     Facts *facts;
     Point point;
@@ -14,7 +21,8 @@ Amount allocation_most(Facts *facts, Point point, uint32_t operand)
     Fact fact = facts_value(facts, point, operand);
     if (!fact.has_number)
         return UNBOUNDED;
-    return number_is_empty(&fact.number) ? 0 : amount_of(number_unsigned(&fact.number).high);
+    Wide most = number_is_empty(&fact.number) ? 0 : number_unsigned(&fact.number).high;
+    return most < LARGEST_SIZE ? (Amount)most : UNBOUNDED;
 }
 
 /* A string ends within its block. */
@@ -73,7 +81,28 @@ static Amount made_by(const Call *call, const ModelExpr *expr)
         return 0;
     if (expr->kind == MODEL_NEW || expr->kind == MODEL_ZEROED)
         return most_of(call, expr->left);
-    return amount_sum(made_by(call, expr->left), made_by(call, expr->right));
+    Amount made = amount_sum(made_by(call, expr->left), made_by(call, expr->right));
+    for (uint32_t i = 0; i < expr->argument_count; i++)
+        made = amount_sum(made, made_by(call, expr->arguments[i]));
+    return made;
+}
+
+/* As `%ms` does, and any format that is not known may. */
+static bool scans_into_new_block(const Call *call, const ModelStatement *statement)
+{
+    const IrProgram *program = facts_program(call->facts);
+    const ModelExpr *format = statement->address;
+    bool given = format->kind == MODEL_ARGUMENT &&
+                 format->number + 1 < ir_inst(program, call->point.inst)->operands.count;
+    g_autofree char *text = given ? ir_literal(program, code_operand(program, call->point.inst,
+                                                                     (uint32_t)format->number + 1))
+                                  : NULL;
+    IdVec effects = {0};
+    bool allocates = !text || !format_parse(text, true, &effects);
+    VEC_EACH(effect, &effects)
+        allocates |= (*effect & FORMAT_ALLOCATES) != 0;
+    vec_free(&effects);
+    return allocates;
 }
 
 Amount allocation_bytes(Facts *facts, Point call, ObjectId callee)
@@ -83,6 +112,9 @@ Amount allocation_bytes(Facts *facts, Point call, ObjectId callee)
     Amount most = 0;
     for (uint32_t i = 0; model && i < model->statement_count; i++) {
         const ModelStatement *statement = &model->statements[i];
+        if (statement->kind == MODEL_SCAN &&
+            scans_into_new_block(&(Call){facts, call, model}, statement))
+            return UNBOUNDED;
         Amount *own = &cases[statement->alternative];
         *own = amount_sum(*own, made_by(&(Call){facts, call, model}, statement->value));
         most = MAX(most, statement->alternative ? *own : 0);

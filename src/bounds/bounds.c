@@ -3,6 +3,7 @@
 #include "bounds/bounds.h"
 
 #include "bounds/allocation.h"
+#include "bounds/recursion.h"
 #include "ir/types.h"
 
 typedef struct {
@@ -256,6 +257,19 @@ static void sum_stack(Bounds *bounds, ContextId context)
 
 /* ---- The heap ---- */
 
+/* A call that starts a thread runs its function once; any other may do so without end. */
+static Limit callback_heap(const Bounds *bounds, IrValue call, ObjectId callee)
+{
+    const Model *model = callee ? facts_model(bounds->facts, callee) : NULL;
+    Limit most = {0};
+    uint32_t cursor = 0;
+    for (ContextId callback; (callback = next_callback(bounds, call, &cursor));)
+        most = larger(most, bounds->contexts[callback].costs.heap);
+    return !most.most || (model && model_has_event(model, "start"))
+               ? most
+               : limit_of(UNBOUNDED, CAUSE_CALLBACK, call);
+}
+
 static Limit call_heap(Bounds *bounds, Point call)
 {
     Limit most = {0};
@@ -265,12 +279,9 @@ static Limit call_heap(Bounds *bounds, Point call)
             most = larger(most, bounds->contexts[entering->context].costs.heap);
             continue;
         }
-        most = larger(most, limit_of(allocation_bytes(bounds->facts, call, entering->callee),
-                                     CAUSE_SIZE, call.inst));
-        uint32_t cursor = 0;
-        for (ContextId callback; (callback = next_callback(bounds, call.inst, &cursor));)
-            if (bounds->contexts[callback].costs.heap.most)
-                most = larger(most, limit_of(UNBOUNDED, CAUSE_CALLBACK, call.inst));
+        Limit own = limit_of(allocation_bytes(bounds->facts, call, entering->callee), CAUSE_SIZE,
+                             call.inst);
+        most = larger(most, sum_of(own, callback_heap(bounds, call.inst, entering->callee)));
     }
     return most;
 }
@@ -348,27 +359,47 @@ static Limit context_heap(Bounds *bounds, ContextId context)
 
 /* ---- All contexts ---- */
 
+static Costs costlier(Costs a, Costs b)
+{
+    return (Costs){larger(a.frames, b.frames), larger(a.stack, b.stack),
+                   larger(a.heap, b.heap),     MAX(a.recursion, b.recursion),
+                   MAX(a.frame, b.frame),      a.unknown_code || b.unknown_code};
+}
+
+/* `once` has what the costliest of a cycle's contexts takes without going round. */
+static Costs costs_of_cycle(Costs once, Amount depth, IrValue call)
+{
+    Limit more = limit_of(depth == UNBOUNDED ? depth : depth - 1, CAUSE_RECURSION, call);
+    Limit bytes =
+        depth == UNBOUNDED ? more : product_of(more, limit_of(once.frame, CAUSE_SIZE, call));
+    once.frames = sum_of(more, once.frames);
+    once.stack = depth == UNBOUNDED ? bytes : sum_of(once.stack, bytes);
+    once.recursion = amount_sum(once.recursion, more.most);
+    once.heap = limit_of(once.heap.most ? UNBOUNDED : 0, CAUSE_RECURSION, call);
+    return once;
+}
+
 static void sum_component(Bounds *bounds, const IdVec *members)
 {
-    Limit endless = {0};
-    bool allocates = false;
-    bool unknown_code = false;
+    Costs all = {0};
+    IrValue recursive_call = 0;
     VEC_EACH(context, members)
         bounds->contexts[*context].component = members->items[0];
     VEC_EACH(context, members) {
         ContextCosts *own = &bounds->contexts[*context];
         sum_stack(bounds, *context);
         own->costs.heap = context_heap(bounds, *context);
-        allocates |= own->costs.heap.most != 0;
-        unknown_code |= own->costs.unknown_code;
+        all = costlier(all, own->costs);
         for (uint32_t i = 0; i < own->callees.count; i++)
             if (bounds->contexts[own->callees.items[i]].component == own->component)
-                endless = limit_of(UNBOUNDED, CAUSE_RECURSION, own->sites.items[i]);
+                recursive_call = own->sites.items[i];
     }
-    for (uint32_t i = 0; endless.most && i < members->count; i++) {
-        Costs *costs = &bounds->contexts[members->items[i]].costs;
-        *costs = (Costs){endless,   endless,      allocates ? endless : (Limit){0},
-                         UNBOUNDED, costs->frame, unknown_code};
+    if (!recursive_call)
+        return;
+    all = costs_of_cycle(all, recursion_depth(bounds->facts, members), recursive_call);
+    VEC_EACH(context, members) {
+        all.frame = bounds->contexts[*context].costs.frame;
+        bounds->contexts[*context].costs = all;
     }
 }
 
@@ -423,11 +454,7 @@ const Nest *bounds_nest(const Bounds *bounds)
 Costs bounds_function(Bounds *bounds, IrFunctionId function)
 {
     Costs all = {0};
-    VEC_EACH(context, facts_contexts(bounds->facts, function)) {
-        Costs costs = bounds->contexts[*context].costs;
-        all = (Costs){larger(all.frames, costs.frames), larger(all.stack, costs.stack),
-                      larger(all.heap, costs.heap),     MAX(all.recursion, costs.recursion),
-                      MAX(all.frame, costs.frame),      all.unknown_code || costs.unknown_code};
-    }
+    VEC_EACH(context, facts_contexts(bounds->facts, function))
+        all = costlier(all, bounds->contexts[*context].costs);
     return all;
 }

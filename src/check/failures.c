@@ -86,20 +86,11 @@ const char *failures_role(const Model *model, uint32_t argument, bool pointer)
     return NULL;
 }
 
-static bool has_event(const Model *model, const char *name)
-{
-    for (uint32_t i = 0; i < model->statement_count; i++)
-        if (model->statements[i].kind == MODEL_EVENT &&
-            g_str_equal(model->statements[i].name, name))
-            return true;
-    return false;
-}
-
 bool failures_leave_unfilled(const Model *model, uint32_t argument)
 {
     bool falls_short = may_fail_anyway(model) || (model->flags & MODEL_SYNCHRONIZES &&
                                                   library_written(model) & LIBRARY_INPUT);
-    for (uint32_t i = 0; i < model->statement_count && !has_event(model, "start"); i++) {
+    for (uint32_t i = 0; i < model->statement_count && !model_has_event(model, "start"); i++) {
         const ModelStatement *statement = &model->statements[i];
         if (statement->kind == MODEL_SCAN && statement->value->kind == MODEL_REST &&
             mentions(model, statement->value, argument))
@@ -115,5 +106,5 @@ bool failures_leave_unfilled(const Model *model, uint32_t argument)
 
 bool failures_must_be_checked(const Model *model)
 {
-    return has_event(model, "must_check");
+    return model_has_event(model, "must_check");
 }

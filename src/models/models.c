@@ -83,3 +83,12 @@ bool models_is_interrupt(const Models *models, const char *name)
             return true;
     return false;
 }
+
+bool model_has_event(const Model *model, const char *name)
+{
+    for (uint32_t i = 0; i < model->statement_count; i++)
+        if (model->statements[i].kind == MODEL_EVENT &&
+            g_str_equal(model->statements[i].name, name))
+            return true;
+    return false;
+}

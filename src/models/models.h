@@ -192,6 +192,8 @@ const ModelMemory *models_memory(const Models *models, const char *name);
 /* What `let` bound to a MODEL_LOCAL; any other expression itself. */
 const ModelExpr *model_definition(const Model *model, const ModelExpr *expr);
 
+bool model_has_event(const Model *model, const char *name);
+
 /* Whether an `interrupt PATTERN` line names this function of the program. */
 bool models_is_interrupt(const Models *models, const char *name);
 

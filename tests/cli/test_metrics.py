@@ -115,6 +115,32 @@ class Metrics(ProjectTest):
         self.assertEqual(rows["main"]["heap"], {"bytes": 0})
         self.assertIn("even -> odd -> even, unbounded", self.whither("metrics", "a.c").stdout)
 
+    def test_an_argument_that_moves_one_way_bounds_the_stack(self):
+        rows = self.measure("""
+            static int down(int n) { return n <= 0 ? 0 : 1 + down(n - 1); }
+            static int digits(unsigned n) { return n < 10 ? 1 : 1 + digits(n / 10); }
+            static int past(unsigned n) { return n ? past(n - 2) : 0; }
+            static int both(int n) { return n < 1 || n > 99 ? 0 : both(n - 1) + both(n + 1); }
+            int main(void) { int n = getchar(); return down(n) + digits(n) + past(n) + both(n); }
+        """)
+        self.assertIn(rows["down"]["recursion"]["depth"], range(256, 270))
+        self.assertIn(rows["down"]["stack"]["bytes"], range(256 * 4, 270 * 4))
+        self.assertIn(rows["digits"]["recursion"]["depth"], range(10, 50))
+        self.assertEqual([rows[name]["stack"]["bytes"] for name in ("past", "both")], [None, None])
+
+    def test_what_libraries_and_threads_allocate_counts(self):
+        rows = self.measure("""
+            #include <pthread.h>
+            static void word(void) { char *text; scanf("%ms", &text); }
+            static void number(void) { int n; scanf("%d", &n); }
+            static void stream(void) { char *text; size_t size; open_memstream(&text, &size); }
+            static void *work(void *unused) { return malloc(7); }
+            static void start(void) { pthread_t thread; pthread_create(&thread, 0, work, 0); }
+            int main(void) { word(); number(); stream(); start(); }
+        """)
+        heaps = [rows[name]["heap"]["bytes"] for name in ("word", "number", "stream", "start")]
+        self.assertEqual(heaps, [None, 0, None, 7])
+
     def test_callbacks_and_longjmp_repeat_an_allocation(self):
         rows = self.measure("""
             #include <setjmp.h>
