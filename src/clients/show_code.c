@@ -2,8 +2,11 @@
 #include "clients/show.h"
 
 #include "ir/print.h"
+#include "ir/spell.h"
+#include "ir/values.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 enum {
     POSITION_COLUMN = 56
@@ -42,11 +45,44 @@ static void add_source_lines(Report *report, IrBlockId block, Diagram *diagram, 
     }
 }
 
-static char *edge_label(const IrProgram *program, const IrBlock *block, uint32_t successor)
+static bool has_negation(const char *line)
 {
+    for (line = strchr(line, '!'); line; line = strchr(line + 1, '!'))
+        if (line[1] != '=')
+            return true;
+    return false;
+}
+
+/* For `!x` clang tests `x` and swaps the ways, so on such a line the label says what is tested. */
+static char *branch_label(Report *report, const IrInst *branch, bool taken)
+{
+    const IrProgram *program = report->program;
+    IrValue tested = ir_strip(program, ir_operand(program, branch, 0));
+    const IrInst *test = ir_inst(program, tested);
+    if (!has_negation(report_line(report, branch->position)) || test->op == IR_PHI ||
+        test->op == IR_XOR)
+        return g_strdup(taken ? "true" : "false");
+    int64_t other = 0;
+    if (test->op == IR_FCOMPARE ||
+        (test->op == IR_COMPARE &&
+         (test->detail > IR_NE || !ir_constant(program, ir_operand(program, test, 1), &other) ||
+          other)))
+        return g_strdup(taken ? "comparison true" : "comparison false");
+    bool is_zero = taken == (test->op == IR_COMPARE && test->detail == IR_EQ);
+    g_autoptr(GString) name = g_string_new(is_zero ? "!" : "");
+    bool is_test = test->op == IR_COMPARE || test->op == IR_TRUNC;
+    return g_strdup(ir_spell_value(program, is_test ? ir_operand(program, test, 0) : tested, name)
+                        ? name->str
+                    : is_zero ? "zero"
+                              : "nonzero");
+}
+
+static char *edge_label(Report *report, const IrBlock *block, uint32_t successor)
+{
+    const IrProgram *program = report->program;
     const IrInst *last = ir_inst(program, block->insts.first + block->insts.count - 1);
     if (last->op == IR_BRANCH)
-        return g_strdup(successor ? "false" : "true");
+        return branch_label(report, last, !successor);
     GString *label = g_string_new(last->op == IR_SWITCH && !successor ? "default" : "");
     for (int64_t i = 0; last->op == IR_SWITCH && i < last->number; i++) {
         IrCase choice = program->cases.items[last->detail + i];
@@ -71,7 +107,7 @@ static void add_function(Report *report, IrFunctionId id, FillBlock *fill, bool 
         DiagramNodeId node = diagram_add_node(diagram, title, name);
         fill(report, block_id, diagram, node);
         for (uint32_t i = 0; with_edges && i < block->successors.count; i++) {
-            g_autofree char *label = edge_label(program, block, i);
+            g_autofree char *label = edge_label(report, block, i);
             IrBlockId next = program->edges.items[block->successors.first + i];
             diagram_add_edge(diagram, (DiagramEdge){node, first + ir_block_number(program, next),
                                                     .label = label});

@@ -53,6 +53,18 @@ class Views(ProjectTest):
         self.assertEqual(labels, {"", "default", "case 1, 2", "true", "false"})
         self.assertIn("10  if (n > 5)", self.whither("show", "cfg", "a.c").stdout)
 
+    def test_cfg_names_what_a_negation_tests(self):
+        self.write("a.c", """
+            int f(int *cell) {
+                if (!cell)
+                    return 0;
+                return *cell;
+            }
+        """)
+        reply = self.json("show", "cfg", "a.c")
+        ways = {edge["label"]: reply["nodes"][edge["to"]]["lines"][0] for edge in reply["edges"]}
+        self.assertEqual((ways["!cell"], ways["cell"]), ("3  return 0;", "4  return *cell;"))
+
     def test_calls(self):
         self.assertEqual(self.edges("calls"), {
             ("main", "leaf", "through a pointer"), ("main", "order", "called back"),
