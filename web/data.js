@@ -55,7 +55,8 @@ async function loadProgram() {
     .sort((a, b) => a.name.localeCompare(b.name, "en"));
   program.functionsByName = new Map(functions.map((item) => [item.name, item]));
   program.functionsByFile = groupBy(functions, (item) => item.at[0]);
-  program.active = withIds(program.findings).filter((item) => !item.repeats && !item.suppressed);
+  program.active = withIds(program.findings).filter((item) => !item.repeats && !item.suppressed)
+    .sort((a, b) => (b.verdict === "certain") - (a.verdict === "certain"));
   program.findingsByFile = groupBy(program.findings, (item) => placeOf(item)[0]);
 }
 

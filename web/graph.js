@@ -3,7 +3,7 @@
    sourceLink, svg */
 /* exported showCalls, showFlow, showGraph, worstVerdict, zoomGraph */
 
-const GRAPH = {letter: 7, line: 16, padding: 8, margin: 12};
+const GRAPH = {letter: 7, line: 16, padding: 8, margin: 12, dense: 3};
 const graphView = {};
 
 function point(text) {
@@ -59,11 +59,17 @@ function showGraph(heading, graph, describe) {
   const [width, height] = graph.box.split(",").slice(2).map((size) => Number(size) + 2 * GRAPH.margin);
   const edges = graph.edges.map(drawEdge);
   const nodes = graph.nodes.map((node) => drawNode(node, describe(node)));
+  const focus = nodes.findIndex((node) => node.classList.contains("focus"));
+  const isDense = edges.length > GRAPH.dense * nodes.length;
+  const resting = isDense ? focus : -1;
   const light = (id) => graph.edges.forEach(({from, to}, i) =>
     edges[i].classList.toggle("lit", from === id || to === id));
   nodes.forEach((node, id) => fill(node,
-    {pointerenter: () => light(id), focus: () => light(id), pointerleave: () => light(-1)}, []));
-  const picture = svg("svg", {viewBox: `${-GRAPH.margin} ${GRAPH.margin - height} ${width} ${height}`}, edges, nodes);
+    {pointerenter: () => light(id), focus: () => light(id), pointerleave: () => light(resting)}, []));
+  light(resting);
+  const picture = svg("svg", {
+    class: isDense && "dense", viewBox: `${-GRAPH.margin} ${GRAPH.margin - height} ${width} ${height}`,
+  }, edges, nodes);
   const button = (label, title, factor) => html("button",
     {type: "button", title, click: () => zoomGraph(factor)}, label);
   Object.assign(graphView, {picture, width, height});
@@ -73,7 +79,7 @@ function showGraph(heading, graph, describe) {
     html("div.scroller.graph", {tabindex: 0, pointermove: drag}, picture));
   zoomGraph(0);
   zoomGraph(Math.max(1, 0.85 / graphView.scale));
-  const first = picture.querySelector(".focus") || nodes[0];
+  const first = nodes[Math.max(focus, 0)];
   if (first) {
     first.scrollIntoView({block: "center", inline: "center"});
   }

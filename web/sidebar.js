@@ -10,7 +10,8 @@ function findingItem(finding) {
     href: findingLink(finding), words: `${finding.kind} ${finding.verdict} ${finding.file} ${finding.message}`,
     isCurrent: () => route.subject === `f${finding.id}`,
     nodes: () => [
-      html("span.title", {}, html(`i.dot.${finding.verdict}`, {title: finding.verdict}), prose(finding.message)),
+      html("span.title", {title: finding.message},
+        html(`i.dot.${finding.verdict}`, {title: finding.verdict}), prose(finding.message)),
       html("small.faint", {}, `${placeName(placeOf(finding))} · ${finding.kind}`)],
   };
 }

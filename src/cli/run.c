@@ -182,6 +182,7 @@ static bool answer(Run *run, GError **error)
         .program = run->program,
         .facts = run->facts,
         .thorough = options->facts.thorough ? run->facts : run->thorough,
+        .depth = &options->facts,
         .profile = run->profile,
         .rewrite = run->diff,
         .names = names,

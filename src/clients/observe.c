@@ -82,7 +82,7 @@ void observe_run(Report *report, const Filter *filter, bool invariants)
         observe_bounds(report->facts, profile, &observation.comparison);
     observation.measures = measures_take(report->facts, &observation.matches);
     if (tiers_in_program(observation.matches.tiers) & TIERS_PM)
-        observation.pmem = pmem_new(report->facts, profile);
+        observation.pmem = pmem_new(report->facts, report->depth, profile);
     if (invariants)
         observation.invariants = invariants_find(report->facts, profile, filter);
     observation.names = g_new0(char *, profile->objects.count);

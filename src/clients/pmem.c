@@ -147,7 +147,7 @@ static void select_variables(PmemRows *rows, const Filter *filter)
 
 bool pmem_run(Report *report, const Filter *filter, bool why, GError **error)
 {
-    g_autoptr(Pmem) pmem = pmem_new(report->facts, report->profile);
+    g_autoptr(Pmem) pmem = pmem_new(report->facts, report->depth, report->profile);
     g_autoptr(Memssa) ssa = why && !report->summary_only ? memssa_new(report->facts) : NULL;
     PmemRows rows = {report, pmem, .ssa = ssa};
     gather(&rows, filter);

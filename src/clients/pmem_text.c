@@ -19,12 +19,17 @@ static const char *kind_of(const PmemAccess *access)
 void pmem_print_site(Report *report, const PmemAccess *access)
 {
     g_autofree char *expression = pmem_expression(report->program, access);
-    report_print_position(report, STYLE_PLAIN, ir_inst(report->program, access->inst)->position);
+    IrPosition position = ir_inst(report->program, access->inst)->position;
+    const char *line = *expression ? "" : report_line(report, position);
+    report_print_position(report, STYLE_PLAIN, position);
     text_add(&report->text, STYLE_PLAIN, " in ");
     text_put(&report->text, STYLE_PLAIN,
              names_function(report->names, ir_function_of(report->program, access->inst)));
-    text_add(&report->text, STYLE_PLAIN, ": %s%s", kind_of(access), *expression ? " " : "");
-    text_put(&report->text, STYLE_PLAIN, expression);
+    text_add(&report->text, STYLE_PLAIN, ": %s%s", kind_of(access),
+             *expression ? " "
+             : *line     ? " in "
+                         : "");
+    text_put(&report->text, STYLE_PLAIN, *expression ? expression : line);
 }
 
 static void print_remarks(const PmemRows *rows, const PmemAccess *access)

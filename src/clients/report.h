@@ -19,10 +19,11 @@ typedef enum {
 
 typedef struct {
     const IrProgram *program;
-    Facts *facts;           /* Null for a command that needs no analysis. */
-    Facts *thorough;        /* For verdicts beside other facts, or null. May be `facts`. */
-    const Profile *profile; /* Null unless the user gave runs. */
-    json_t *rewrite;        /* What the page shows of one. */
+    Facts *facts;              /* Null for a command that needs no analysis. */
+    Facts *thorough;           /* For verdicts beside other facts, or null. May be `facts`. */
+    const FactsOptions *depth; /* What `facts` were made with. */
+    const Profile *profile;    /* Null unless the user gave runs. */
+    json_t *rewrite;           /* What the page shows of one. */
     Names *names;
     Sets *sets;
     Lines *lines;

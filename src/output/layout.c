@@ -17,6 +17,7 @@ enum {
     LONGEST_LINE = 56,
     LONGEST_LABEL = 20,
     MOST_LINES = 8,
+    DENSE = 3, /* Edges for each node. Beyond that, straight lines are easier to follow. */
 };
 
 static char *shortened(const char *raw, long most)
@@ -26,6 +27,18 @@ static char *shortened(const char *raw, long most)
         return g_steal_pointer(&valid);
     g_autofree char *start = g_utf8_substring(valid, 0, most - 1);
     return g_strconcat(start, "…", NULL);
+}
+
+/* Long names differ at their ends, as the members of one block do. */
+static char *abridged(const char *raw)
+{
+    g_autofree char *valid = g_utf8_make_valid(raw, -1);
+    long length = g_utf8_strlen(valid, -1);
+    if (length <= LONGEST_LINE)
+        return g_steal_pointer(&valid);
+    g_autofree char *start = shortened(valid, LONGEST_LINE / 4);
+    return g_strconcat(start, g_utf8_offset_to_pointer(valid, length - (LONGEST_LINE * 3 / 4)),
+                       NULL);
 }
 
 static void add_line(json_t *lines, const char *raw, long *width)
@@ -39,8 +52,9 @@ static json_t *add_node(const DiagramNode *node, uint32_t index, GString *dot)
 {
     json_t *lines = json_array();
     long width = 0;
-    if (*node->name)
-        add_line(lines, node->name, &width);
+    g_autofree char *name = abridged(node->name);
+    if (*name)
+        add_line(lines, name, &width);
     uint32_t count = node->lines.count;
     for (uint32_t i = 0; i < count; i++)
         if (count <= MOST_LINES || i < MOST_LINES - 1 || i == count - 1)
@@ -72,11 +86,17 @@ static json_t *add_diagram(const Diagram *diagram, GString *dot)
 {
     json_t *nodes = json_array();
     json_t *edges = json_array();
+    bool dense = diagram->sideways && diagram->edges.count > DENSE * diagram->nodes.count;
     g_string_append_printf(
         dot,
         "digraph {\nrankdir=%s; nodesep=0.2; ranksep=%s; nslimit=4; mclimit=0.5;\n"
         "node [shape=box, fixedsize=true, label=\"\"];\nedge [arrowsize=0.7];\n",
-        diagram->sideways ? "LR" : "TB", diagram->sideways ? "0.7" : "0.3");
+        diagram->sideways ? "LR" : "TB",
+        dense               ? "2"
+        : diagram->sideways ? "0.7"
+                            : "0.3");
+    if (dense)
+        g_string_append(dot, "splines=line; edge [tailport=e, headport=w];\n");
     for (uint32_t i = 0; i < diagram->nodes.count; i++)
         json_array_append_new(nodes, add_node(&diagram->nodes.items[i], i, dot));
     for (uint32_t i = 0; i < diagram->edges.count; i++)

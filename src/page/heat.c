@@ -17,7 +17,8 @@ static double traffic(const PmemAccess *access)
 
 void heat_start(Builder *builder)
 {
-    builder->pmem = pmem_new(builder->report->facts, builder->report->profile);
+    builder->pmem =
+        pmem_new(builder->report->facts, builder->report->depth, builder->report->profile);
     if (!(tiers_in_program(builder->pmem->tiers) & TIERS_PM)) {
         g_clear_pointer(&builder->pmem, pmem_free);
         return;
@@ -26,8 +27,7 @@ void heat_start(Builder *builder)
         builder->hottest = MAX(builder->hottest, traffic(access));
 }
 
-/* Counts span many powers of ten, so the scale is logarithmic.
- */
+/* Counts span many powers of ten, so the scale is logarithmic. */
 static double heat_of(const Builder *builder, const PmemAccess *access)
 {
     double heat = builder->hottest > 0 ? log1p(traffic(access)) / log1p(builder->hottest) : 0;
@@ -72,12 +72,14 @@ json_t *heat_json(const Builder *builder)
     for (uint32_t i = 0; i < MIN(warm.count, MOST_HOTTEST); i++) {
         const PmemAccess *access = &warm.items[i];
         g_autofree char *expression = pmem_expression(program, access);
+        IrPosition position = ir_inst(program, access->inst)->position;
         json_t *row = access_json(builder, access);
         json_object_update_new(
-            row, json_pack("{so so sb sI}", "at",
-                           builder_place(ir_inst(program, access->inst)->position), "expression",
-                           json_text(expression), "write", access->write, "in",
-                           (json_int_t)ir_function_of(program, access->inst)));
+            row,
+            json_pack("{so so sb sI}", "at", builder_place(position), "expression",
+                      json_text(*expression ? expression : report_line(builder->report, position)),
+                      "write", access->write, "in",
+                      (json_int_t)ir_function_of(program, access->inst)));
         json_array_append_new(rows, row);
     }
     vec_free(&warm);

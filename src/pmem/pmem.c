@@ -29,7 +29,8 @@ static void classify(Pmem *pmem, Facts *facts, IrValue inst, uint32_t operand)
 static void estimate(Pmem *pmem, Facts *facts)
 {
     g_autoptr(Frequency) frequency = frequency_new(facts);
-    g_autoptr(Shares) shares = shares_new(frequency, pmem->tiers);
+    g_autoptr(Tiers) tiers = tiers_new(facts);
+    g_autoptr(Shares) shares = shares_new(frequency, tiers);
     g_autofree uint32_t *tickets = g_new(uint32_t, pmem->accesses.count);
     VEC_EACH(access, &pmem->accesses)
         if (access->class == PMEM_WEAK)
@@ -44,6 +45,17 @@ static void estimate(Pmem *pmem, Facts *facts)
         access->estimate = odds.chance;
         access->source = odds.guessed ? PMEM_BY_HEURISTICS : PMEM_BY_CONSTANTS;
     }
+}
+
+/* The thorough analysis parts states by how later tests come out, and nothing tells how likely each
+ * of those is. So frequencies come from the plain one. */
+static void estimate_plainly(Pmem *pmem, Facts *facts, FactsOptions options)
+{
+    FactsOptions plain = {options.entries, .depth = options.depth};
+    g_autoptr(Facts) again =
+        options.thorough ? facts_new(facts_program(facts), facts_models(facts), &plain, NULL)
+                         : NULL;
+    estimate(pmem, again ? again : facts);
 }
 
 /* A run knows a mapping or a block by the program's call that was in progress. */
@@ -80,7 +92,7 @@ static void measure(Pmem *pmem, const Profile *profile)
     }
 }
 
-Pmem *pmem_new(Facts *facts, const Profile *profile)
+Pmem *pmem_new(Facts *facts, const FactsOptions *options, const Profile *profile)
 {
     const IrProgram *program = facts_program(facts);
     Pmem *pmem = g_new(Pmem, 1);
@@ -96,7 +108,7 @@ Pmem *pmem_new(Facts *facts, const Profile *profile)
             classify(pmem, facts, value, 0);
     }
     if (facts_has_contexts(facts) && (tiers_in_program(pmem->tiers) & TIERS_PM))
-        estimate(pmem, facts);
+        estimate_plainly(pmem, facts, *options);
     VEC_EACH(access, &pmem->accesses)
         access->probability = access->estimate;
     if (profile)

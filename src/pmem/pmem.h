@@ -45,8 +45,8 @@ typedef struct {
     VEC(PmemAccess) accesses;
 } Pmem;
 
-/* `profile` may be null. */
-Pmem *pmem_new(Facts *facts, const Profile *profile);
+/* `options` are those of the facts. `profile` may be null. */
+Pmem *pmem_new(Facts *facts, const FactsOptions *options, const Profile *profile);
 void pmem_free(Pmem *pmem);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Pmem, pmem_free)
 

@@ -148,6 +148,10 @@ class ClassesTest(ProjectTest):
             classes(self.json("pmem", "mixed.c", "--fast", "--function", "mark")), ["weak"]
         )
 
+    def test_the_thorough_analysis_has_the_same_estimates(self):
+        self.assertEqual(self.json("pmem", *STORE, "--thorough")["summary"],
+                         self.json("pmem", *STORE)["summary"])
+
     def test_expectations_weigh_a_branch(self):
         self.write("hint.c", """
             #include <libpmem.h>

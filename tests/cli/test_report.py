@@ -106,6 +106,11 @@ class PageTest(ProjectTest):
         self.assertEqual(self.line(), 14)
         self.assertIn("division-by-zero", self.inspected())
 
+    def test_certain_findings_come_first(self):
+        self.open(PROGRAM.replace("*fixed = 3", "fixed[1] = 3"), "--no-rewrite")
+        self.assertEqual(self.page.texts(".item small"),
+                         ["main.c:15 · out-of-bounds", "main.c:7 · division-by-zero"])
+
     def test_targets_values_contexts_and_why(self):
         self.open(PROGRAM, "--no-rewrite")
         self.search("main.c:4")
