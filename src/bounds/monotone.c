@@ -105,7 +105,7 @@ static Move multiplied(const Mover *mover, IrValue write)
         value = code_operand(program, value, 0);
     const IrInst *inst = ir_inst(program, value);
     uint32_t ways = (inst->op == IR_MUL || inst->op == IR_SHL) + (inst->op == IR_MUL);
-    for (uint32_t side = 0; side < ways && mover->up && inst->bits <= 64; side++) {
+    for (uint32_t side = 0; side < ways && inst->bits <= 64; side++) {
         Shifted same = counter_shift(mover->rounds, mover->counter, value, side, write);
         if (!counter_is_itself(&same))
             continue;
@@ -125,6 +125,25 @@ static Move multiplied(const Mover *mover, IrValue write)
         return (Move){true, false, 1, most};
     }
     return (Move){0};
+}
+
+/* A positive number is at least halved, so this happens once for each bit at most. */
+static Move divided(const Mover *mover, IrValue write)
+{
+    const IrProgram *program = mover->program;
+    IrValue value = ir_strip(program, counter_written(program, write));
+    const IrInst *inst = ir_inst(program, value);
+    bool divides = inst->op == IR_SDIV || inst->op == IR_UDIV;
+    if (!divides && inst->op != IR_LSHR && inst->op != IR_ASHR)
+        return (Move){0};
+    Shifted same = counter_shift(mover->rounds, mover->counter, value, 0, write);
+    Number olds = rounds_number(mover->rounds, value, 0);
+    Number others = rounds_number(mover->rounds, value, 1);
+    Range other = number_signed(&others);
+    bool is_signed = mover->is_signed || inst->op == IR_SDIV || inst->op == IR_ASHR;
+    bool halves = counter_is_itself(&same) && trips_view(&olds, is_signed).low > 0 &&
+                  other.low > divides && (divides || other.high < inst->bits);
+    return (Move){halves, false, 1, inst->bits};
 }
 
 /* How far apart the places in any one block are; less than zero if that is not known. */
@@ -153,7 +172,7 @@ static Move move_of(const Mover *mover, IrValue write)
 {
     Shifted moved = counter_step(mover->rounds, mover->counter, write);
     if (!moved.user)
-        return multiplied(mover, write);
+        return mover->up ? multiplied(mover, write) : divided(mover, write);
     Progression step = trips_stride(&moved.step, mover->up);
     /* In a narrow type, a long step one way is a short one the other way. */
     Wide longest = MIN(LONGEST_STEP, trips_type(mover->counter->bits, true).high);

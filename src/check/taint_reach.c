@@ -106,6 +106,8 @@ static void add_move(Taints *taints, IrValue value, Move move)
             flow(taints, node, hub);
         if (write->source)
             vec_push(&reach->sources, hub);
+        if (write->doubted)
+            vec_push(&reach->doubts, hub);
         vec_push(&reach->writers, (Arrow){value, hub});
     }
     if (is_call && move.to_result)

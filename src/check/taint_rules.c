@@ -40,6 +40,10 @@ static void add_rule(Call *call, const TaintRule *rule)
 {
     Move *move = &call->move;
     bool source = rule->action == TAINT_SOURCE;
+    if (rule->perhaps) {
+        add_operand_of(call, rule, (Stretch){.doubted = true}, &move->writes, NULL);
+        return;
+    }
     if (rule->operand == TAINT_MODELLED) {
         VEC_EACH(write, &move->writes) {
             write->source |= source && write->carries;

@@ -30,6 +30,7 @@ typedef struct {
     bool sure;        /* A write that happens. */
     bool carries;     /* A write of what is read, and not of numbers or constants. */
     bool source;      /* A write of data that has the label. */
+    bool doubted;     /* What is there may get the label at any time. */
     uint32_t cleaned; /* The sinks for which what is read or written is harmless. */
 } Stretch;
 

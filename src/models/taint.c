@@ -114,7 +114,8 @@ static TaintRule parse_rule(Parser *parser)
 {
     Lexer *lexer = &parser->lexer;
     TaintRule rule = {.sinks = UINT32_MAX};
-    if (lexer_accept(lexer, "source")) {
+    rule.perhaps = lexer_accept(lexer, "perhaps");
+    if (rule.perhaps || lexer_accept(lexer, "source")) {
         rule.label = parse_label_name(parser);
     } else if (lexer_accept(lexer, "sink")) {
         rule.action = TAINT_SINK;
@@ -129,7 +130,7 @@ static TaintRule parse_rule(Parser *parser)
         lexer_expect_line_end(lexer);
         return (TaintRule){.action = TAINT_COMPARE};
     } else {
-        lexer_fail_expected(lexer, "source, sink, clean or compare");
+        lexer_fail_expected(lexer, "source, perhaps, sink, clean or compare");
     }
     rule.script = rule.action == TAINT_SINK &&
                   tokens_find(&parser->parameters, &lexer->token) < 0 &&

@@ -37,6 +37,7 @@ typedef struct TaintRule {
     TaintAction action;
     TaintOperand operand;
     uint32_t argument;
+    bool perhaps;            /* The source only keeps a sink from being proved. */
     bool script;             /* The words count only if they make a shell run a text. */
     const char *letters;     /* Of the conversions. */
     const TaintLabel *label; /* Null where a `clean` is for kinds of sink. */

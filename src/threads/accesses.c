@@ -128,14 +128,43 @@ static int32_t key_position(Threads *threads, const State *state, TermId index)
     return index == argument ? KEY_IS_ARGUMENT : (int32_t)span.low;
 }
 
-static void describe_address(Threads *threads, const State *state, TermId address, Element element,
+/* The bytes that an address can reach by the indices that the facts allow. */
+static Span span_by_facts(Threads *threads, const State *state, IrValue address, int64_t size)
+{
+    const IrProgram *program = threads->program;
+    Wide low = 0;
+    Wide high = size;
+    for (;; address = operand_of(threads, address, 0)) {
+        address = ir_strip(program, address);
+        const IrInst *inst = ir_inst(program, address);
+        if (inst->op != IR_OFFSET && inst->op != IR_INDEX)
+            break;
+        Fact index = inst->op == IR_INDEX ? facts_value(threads->facts, (Point){.inst = address}, 1)
+                                          : (Fact){.has_number = true, .number = number_of(64, 1)};
+        if (!index.has_number || number_is_empty(&index.number) || inst->number < 0)
+            return (Span){0};
+        low += (Wide)number_signed(&index.number).low * inst->number;
+        high += (Wide)number_signed(&index.number).high * inst->number;
+        if (low < -SIZE_UNKNOWN / 4 || high > SIZE_UNKNOWN / 4)
+            return (Span){0};
+    }
+    Span start = term_span(threads, term_of(threads, state, address), 0);
+    return (Span){start.base, start.low + (int64_t)low, start.low + (int64_t)high};
+}
+
+static void describe_address(Threads *threads, const State *state, IrValue value, Element element,
                              Access *access)
 {
+    TermId address = term_of(threads, state, value);
     TermId root = term_root(threads, address);
-    Span span = term_span(threads, address, place_get(threads, access->place).size);
+    int32_t size = place_get(threads, access->place).size;
+    Span span = term_span(threads, address, size);
     while (span_widen(threads, &span)) {
     }
-    if (span.base == term_argument(threads, state->function) && span.high < SIZE_UNKNOWN) {
+    if (span.base != root && root == term_argument(threads, state->function))
+        span = span_by_facts(threads, state, value, size);
+    if (span.base && span.base == term_argument(threads, state->function) &&
+        span.high < SIZE_UNKNOWN) {
         access->flags |= ACCESS_NEAR_ARGUMENT;
         access->low = (int32_t)span.low;
         access->high = (int32_t)span.high;
@@ -166,7 +195,8 @@ static void record(Threads *threads, const State *state, IrValue site, Touch tou
     access.moment.guards = locks_guards(threads, state, address, place_cell(threads, touch.place),
                                         place_get(threads, touch.place).size);
     if (address)
-        describe_address(threads, state, address, element, &access);
+        describe_address(threads, state, operand_of(threads, site, touch.operand), element,
+                         &access);
     interner_add(&threads->accesses, &access);
 }
 
@@ -192,6 +222,9 @@ static void apply(Threads *threads, State *state, Point point, Touch touch)
             record(threads, state, point.inst, touch, address, element);
         note_flag(threads, state, point.inst, touch);
     }
+    /* What was read from a block stays true of it, since nothing reads it again. */
+    if (touch.flags & ACCESS_FREES)
+        return;
     if (touch.flags & ACCESS_WRITES) {
         children_write(threads, state, term_root(threads, address), element, touch.place);
         meaning_spoil(threads, state, touch.place);

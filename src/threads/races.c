@@ -162,7 +162,7 @@ static PlaceId known_part(Threads *threads, const Act *act)
 static bool is_definite(const Threads *threads, const Act *act)
 {
     bool in_member = has(act, ACCESS_NEAR_ARGUMENT) && !place_is_exact(threads, act->access->place);
-    if (in_member &&
+    if (in_member && !has(act, ACCESS_SWEEPS) &&
         place_get(threads, act->place).size != place_get(threads, act->access->place).size)
         return false;
     return place_is_exact(threads, act->place) || has(act, ACCESS_SWEEPS);
@@ -216,7 +216,8 @@ static void compare(Search *search, const Act *a, const Act *b)
     Threads *threads = search->threads;
     bool alone = a->thread == b->thread &&
                  !order_among(threads, threads->orders[a->thread].beside, a->thread);
-    if (alone || (!has(a, ACCESS_WRITES) && !has(b, ACCESS_WRITES)))
+    if (alone || (!has(a, ACCESS_WRITES) && !has(b, ACCESS_WRITES)) ||
+        !places_overlap(threads, a->access->place, b->access->place))
         return;
     Risk risk = meet(threads, a, b);
     if (risk && is_excluded(threads, a, b))

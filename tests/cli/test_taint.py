@@ -31,6 +31,19 @@ class TaintTest(ProjectTest):
         self.assertEqual(finding["message"], "input from `fgets` reaches the command of `system`")
         self.assertEqual([step["line"] for step in finding["steps"]], [3, 4, 5])
 
+    def test_memory_that_a_library_fills_later_is_in_doubt(self):
+        self.assertEqual(self.verdicts("""
+            int main(int argc, char **argv) {
+                char command[64], *grown;
+                size_t size;
+                FILE *fixed = fmemopen(command, sizeof command, "w");
+                FILE *growing = open_memstream(&grown, &size);
+                if (!fixed || !growing || system(argv[0])) return 1;
+                fputs(argv[0], fixed), fclose(fixed), system(command);
+                fputs(argv[0], growing), fclose(growing), system(grown);
+            }
+        """), {6: "possible", 7: "unproved", 8: "unproved"})
+
     def test_a_sink_and_a_sanitiser_in_the_program(self):
         self.assertEqual(self.verdicts("""
             static void emit(const char *html) { fputs(html, stdout); }

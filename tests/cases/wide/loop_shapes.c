@@ -32,6 +32,12 @@ static unsigned numbers(unsigned a, unsigned b, int n)
         unsigned chunk = left < 512 ? left : 512;
         left -= chunk;
     }
+    for (unsigned x = a; x > 1;) { //@ safe non-termination
+        if (x % 2)
+            x--;
+        else
+            x /= 2;
+    }
     while (b) { //@ safe non-termination
         unsigned remainder = a % b;
         a = b;
