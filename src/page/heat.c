@@ -17,12 +17,11 @@ static double traffic(const PmemAccess *access)
 
 void heat_start(Builder *builder)
 {
-    builder->pmem =
-        pmem_new(builder->report->facts, builder->report->depth, builder->report->profile);
-    if (!(tiers_in_program(builder->pmem->tiers) & TIERS_PM)) {
-        g_clear_pointer(&builder->pmem, pmem_free);
+    const Report *report = builder->report;
+    g_autoptr(Tiers) tiers = tiers_new(report->facts);
+    if (!tiers_asks_for(tiers, TIERS_PM))
         return;
-    }
+    builder->pmem = pmem_new(report->facts, report->depth, report->profile);
     VEC_EACH(access, &builder->pmem->accesses)
         builder->hottest = MAX(builder->hottest, traffic(access));
 }

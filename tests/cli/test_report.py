@@ -201,6 +201,18 @@ class PageTest(ProjectTest):
         self.page.click(".current .spot.access")
         self.assertIn("Persistent in 100% of the 100 executions", self.inspected())
 
+    def test_a_mapping_through_a_table_of_calls_is_no_persistent_memory(self):
+        self.open("""
+            #include <stdlib.h>
+            #include <sys/mman.h>
+            void *(*calls[])() = {mmap, malloc};
+            int main(int argc, char **argv) {
+                char *view = calls[argc & 1](0L, 4096L, 3, rand(), 0, 0L);
+                return *view;
+            }
+        """, "--no-rewrite")
+        self.assertNotIn("Persistent memory", self.page.texts("#tabs a"))
+
     def test_text_stays_text(self):
         markup = "</script><!-- <img src=x onerror=alert(1)> &amp; /* SCRIPTS */ \u2028 é"
         source = f'char *note;\nint main(void) {{ char **p = &note; *p = "{markup}"; }}\n'
