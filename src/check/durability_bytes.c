@@ -119,6 +119,16 @@ static void subtract_added(Cursor *c, Dirties *rest, bool flushing, Fate *fate)
     }
 }
 
+static bool has_passed(const Cursor *c, const Conditions *path, ListId test)
+{
+    uint32_t count;
+    const Condition *conditions = list_items(c->all, test, &count);
+    for (uint32_t i = 0; i < count; i++)
+        if (!conditions[i] || !conditions_have(c->terms, path, conditions[i]))
+            return false;
+    return count;
+}
+
 /* A span that only some paths add is a fault, unless the store may lie on those paths alone. */
 static void weigh_maybe_added(Cursor *c, const Dirty *bytes, Fate *fate)
 {
@@ -134,7 +144,7 @@ static void weigh_maybe_added(Cursor *c, const Dirty *bytes, Fate *fate)
             continue;
         fate->near = span->site;
         fate->saved = true;
-        if (covering++ || (span->test && conditions_have(c->terms, &path, span->test)))
+        if (covering++ || has_passed(c, &path, span->test))
             fate->doubt = DOUBT_LOST;
     }
     vec_free(&path);

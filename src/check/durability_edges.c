@@ -114,7 +114,7 @@ static bool take_branch(Cursor *c, IrValue condition, bool holds)
         conditions_equate(c->terms, &shown, truth, zero);
     VEC_EACH(one, &shown)
         symbolic_assume(c, *one);
-    c->part.test = shown.count ? vec_last(&shown) : 0;
+    c->part.test = list_of(c->all, &shown);
     narrow_dirty(c, &shown);
     vec_free(&shown);
     return true;

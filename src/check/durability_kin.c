@@ -54,6 +54,10 @@ void kin_note(Durability *d, Term address, Term content)
 void kin_load(Durability *d, AtomId atom, Term address)
 {
     AtomId base = symbolic_base(d, address);
+    int64_t constant;
+    /* A null pool, where the program does not test for it, is no lost name. */
+    if (term_is_constant(&d->terms, address, &constant))
+        return;
     if (is_lost(d, base)) {
         kin_lose(d, atom);
         return;

@@ -338,8 +338,11 @@ static void add(Application *a, const ModelStatement *statement, bool flushes)
 {
     Span span = span_of(a, statement);
     span.flushes = flushes;
-    /* A function that adds a range without a transaction of its own runs in its caller's. */
+    /* A function that adds a range without a transaction of its own runs in its caller's. Where all
+     * callers are known, the call is a crash. */
     if (flushes && !a->c->part.transaction) {
+        if (a->c->all->in_main && !a->c->all->escapes && !a->c->part.blind)
+            return;
         begin(a->c, false);
         a->c->part.blind = true;
     }

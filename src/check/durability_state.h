@@ -73,7 +73,7 @@ typedef struct {
     Term start, end; /* Without an end, the whole object that starts there. */
     uint32_t targets;
     uint32_t flushes; /* The commit does. */
-    Condition test;   /* The last branch before it was added. */
+    ListId test;      /* The conditions of the last branch before it was added. */
     IrValue site;
     uint32_t wide; /* A whole block or array, or more than a record. */
 } Span;
@@ -118,7 +118,7 @@ typedef struct {
     IrValue landing;
     uint32_t landing_time;
     Term made; /* The object that the library call in progress makes. */
-    Condition test;
+    ListId test;
     IdMap values; /* From IrValue to a Symbol's ID. */
     IdMap saved;  /* The caller's. */
     IdMap pure;   /* From operations that terms cannot express to their results. */

@@ -426,6 +426,15 @@ static Symbol move(Cursor *c, const IrInst *inst)
     return pointer;
 }
 
+/* Clearing low bits, as to reach the start of a cache line or a page, takes off at most their sum.
+ */
+static void round_down(Cursor *c, Term result, Term value, int64_t mask)
+{
+    symbolic_assume(c, condition_at_most(c->terms, result, value));
+    symbolic_assume(c, condition_at_most(c->terms, term_shift(c->terms, value, mask + 1), result));
+    kin_add(c->all, symbolic_base(c->all, result), value);
+}
+
 static Term arithmetic(Cursor *c, const IrInst *inst)
 {
     const IrProgram *program = c->all->program;
@@ -443,9 +452,17 @@ static Term arithmetic(Cursor *c, const IrInst *inst)
     else if (inst->op == IR_SHL && term_is_constant(c->terms, b, &factor) && factor >= 0 &&
              factor < 31)
         result = term_add(c->terms, zero, 1 << factor, a);
-    return result && inst->bits >= 32
-               ? result
-               : symbolic_pure(c, inst->op | inst->detail << 8 | inst->bits << 16, a, b);
+    if (result && inst->bits >= 32)
+        return result;
+    int64_t other;
+    if (inst->op == IR_COMPARE && inst->detail <= IR_NE && term_is_constant(c->terms, a, &other) &&
+        term_is_constant(c->terms, b, &factor) && MIN(other, factor) >= 0)
+        return term_number(c->terms, (other == factor) == (inst->detail == IR_EQ));
+    result = symbolic_pure(c, inst->op | inst->detail << 8 | inst->bits << 16, a, b);
+    if (inst->op == IR_AND && inst->bits == 64 && term_is_constant(c->terms, b, &factor) &&
+        factor < 0)
+        round_down(c, result, a, factor);
+    return result;
 }
 
 static Symbol convert(Cursor *c, const IrInst *inst)
