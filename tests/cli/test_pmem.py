@@ -195,6 +195,22 @@ class ModelsTest(ProjectTest):
         self.assertGreater(result["summary"]["indirect_call_edges"], 250)
         self.assertNotIn("unknown", str(result["assumptions"]))
 
+    def test_a_check_of_a_pool_runs_to_its_end(self):
+        self.write("mend.c", """
+            #include <libpmempool.h>
+            int main(void) {
+                struct pmempool_check_args arguments = {"pool"};
+                PMEMpoolcheck *check = pmempool_check_init(&arguments, sizeof arguments);
+                if (!check) return 1;
+                for (struct pmempool_check_status *status; (status = pmempool_check(check));)
+                    if (status->type == PMEMPOOL_CHECK_MSG_TYPE_QUESTION)
+                        status->str.answer = "yes";
+                return pmempool_check_end(check);
+            }
+        """)
+        result = self.json("check", "mend.c")
+        self.assertEqual((result["findings"], result["assumptions"]), ([], []))
+
     def test_mmap_is_persistent_with_map_sync(self):
         self.write("map.c", """
             #define _GNU_SOURCE
