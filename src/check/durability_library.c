@@ -469,6 +469,34 @@ static void run_case(Cursor *c, const Model *model, uint32_t alternative)
         dirty_end(c, DOUBT_NONE);
 }
 
+/* Whether the call's block ends by comparing its result with zero. */
+static bool is_tested(const IrProgram *program, IrValue call)
+{
+    IrRange insts = ir_block(program, ir_inst(program, call)->block)->insts;
+    const IrInst *last = ir_inst(program, insts.first + insts.count - 1);
+    const IrInst *test = ir_inst(program, last->op == IR_BRANCH ? ir_operand(program, last, 0) : 0);
+    int64_t other;
+    return test->op == IR_COMPARE && test->detail <= IR_NE &&
+           ir_strip(program, ir_operand(program, test, 0)) == call &&
+           ir_constant(program, ir_operand(program, test, 1), &other) && !other;
+}
+
+/* An outermost transaction that fails to begin has no work stage, so the two ways go apart. */
+static bool begin_or_fail(Cursor *c, const Model *model, Parts *after)
+{
+    if (!(pmem_events_of(model) >> PMEM_TX_BEGIN & 1) || model->case_count || c->part.transaction ||
+        !is_tested(c->all->program, c->point.inst))
+        return false;
+    for (int failed = 0; failed < 2; failed++) {
+        Cursor one = *c;
+        if (!failed)
+            run_case(&one, model, 0);
+        symbolic_set(&one, c->point.inst, (Symbol){.term = term_number(c->terms, failed)});
+        vec_push(after, one.part);
+    }
+    return true;
+}
+
 void durable_call(Cursor *c, const PathCall *call, Parts *after)
 {
     const Model *model = call->model;
@@ -482,6 +510,8 @@ void durable_call(Cursor *c, const PathCall *call, Parts *after)
         vec_push(after, c->part);
         return;
     }
+    if (begin_or_fail(c, model, after))
+        return;
     /* A failure makes nothing, so a name for what a success makes does no harm there. */
     uint32_t cases = call->entering.cases & ((1U << model->case_count) - 1);
     cases = cases & ~model->failures ? cases & ~model->failures : cases;

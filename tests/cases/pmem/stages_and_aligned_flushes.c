@@ -19,6 +19,16 @@ static void deposit(PMEMobjpool *pop, struct account *account)
         pmemobj_persist(pop, account, sizeof account->balance);
 }
 
+static int withdraw(PMEMobjpool *pop, struct account *account)
+{
+    if (pmemobj_tx_begin(pop, NULL, TX_PARAM_NONE))
+        return -1;
+    TX_ADD_DIRECT(account);
+    account->balance--; //@ safe pm-unlogged-store
+    pmemobj_tx_commit();
+    return pmemobj_tx_end();
+}
+
 static void persist_lines(PMEMobjpool *pop, const void *address, size_t size)
 {
     uintptr_t start = (uintptr_t)address & ~(uintptr_t)63;
@@ -33,6 +43,7 @@ int main(int argc, char **argv)
     if (!pop)
         return 1;
     struct account *accounts = pmemobj_direct(pmemobj_root(pop, 3 * sizeof *accounts));
+    withdraw(pop, &accounts[0]);
     deposit(pop, &accounts[0]);
     for (int i = 0; i < 3; i++) {
         TX_BEGIN(pop)
@@ -44,6 +55,7 @@ int main(int argc, char **argv)
         }
         TX_END
     }
+    accounts[2].balance = 0; //@ safe pm-unlogged-store
     accounts[2].balance = 1; //@ safe pm-unflushed-store
     accounts[2].uses = 1;    //@ bug pm-unflushed-store
     persist_lines(pop, &accounts[2].balance, sizeof(long));
