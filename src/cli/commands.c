@@ -198,6 +198,7 @@ static bool prepare_deps(Options *options, G_GNUC_UNUSED const char *operand, GE
         return fail(error, "--summary prints totals, as text or json, and draws no graph");
     if (options->calibration)
         calibration_prepare(&options->front);
+    options->unroll = true;
     return true;
 }
 

@@ -19,6 +19,7 @@ typedef struct {
     FrontOptions front;
     FactsOptions facts;
     bool skip_analysis;
+    bool unroll;         /* Short loops, before the analysis. */
     bool needs_verdicts; /* From thorough facts, whatever `facts` says. */
     char **models;
     char *output;

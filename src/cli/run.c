@@ -8,6 +8,7 @@
 #include "cli/deliver.h"
 #include "cli/trial.h"
 #include "clients/precision.h"
+#include "deps/unroll.h"
 #include "front/source.h"
 #include "output/file.h"
 #include "page/page.h"
@@ -147,6 +148,8 @@ static bool analyse(Run *run, GError **error)
     /* A rewrite must see all the code that it may change. */
     if (!run->join)
         overrides_apply(run->program, run->models);
+    if (run->options->unroll)
+        unroll_short_loops(run->program);
     run->facts = facts_new(run->program, run->models, &run->options->facts, error);
     FactsOptions thorough = run->options->facts;
     thorough.thorough = true;

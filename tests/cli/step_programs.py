@@ -173,6 +173,9 @@ class Writer:
             lambda: f"if ({test}) {inner()} else {inner()}",
             lambda: f"for (unsigned {i} = 0; {i} < 3 && {i} <= {test}; {i}++) {inner(True)}",
             lambda: f"for (unsigned {i} = 0; {i} < 2; {i}++) {{ a = {i}; {inner(True)} }}",
+            lambda: (f"{{ unsigned *ends[] = {{ &{self.whole()}, &{self.whole()},"
+                     f" &{self.whole()} }}; for (int {i} = 0; {i} < 2; {i}++)"
+                     f" {{ *ends[{i}] += *ends[{i} + 1]; {inner(True)} }} }}"),
             lambda: (f"switch ({test}) {{ case 0: {self.simple()} case 1: {self.simple()} break; "
                      f"{self.one('default', 'case 2')}: {self.simple()} }}"),
             lambda: f"if ({test}) {self.one('break', 'continue') if in_loop else 'goto end'};",
