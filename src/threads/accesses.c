@@ -134,7 +134,7 @@ static Span span_by_facts(Threads *threads, const State *state, IrValue address,
     const IrProgram *program = threads->program;
     Wide low = 0;
     Wide high = size;
-    for (;; address = operand_of(threads, address, 0)) {
+    for (;; address = code_operand(threads->program, address, 0)) {
         address = ir_strip(program, address);
         const IrInst *inst = ir_inst(program, address);
         if (inst->op != IR_OFFSET && inst->op != IR_INDEX)
@@ -195,8 +195,8 @@ static void record(Threads *threads, const State *state, IrValue site, Touch tou
     access.moment.guards = locks_guards(threads, state, address, place_cell(threads, touch.place),
                                         place_get(threads, touch.place).size);
     if (address)
-        describe_address(threads, state, operand_of(threads, site, touch.operand), element,
-                         &access);
+        describe_address(threads, state, code_operand(threads->program, site, touch.operand),
+                         element, &access);
     interner_add(&threads->accesses, &access);
 }
 
@@ -245,8 +245,8 @@ static void publish_by(Threads *threads, State *state, IrValue value, const Touc
         TermId into =
             inst->op == IR_ASM ? 0 : term_root(threads, term_of_operand(threads, state, value, 0));
         bool copies = inst->op == IR_COPY || inst->op == IR_ASM;
-        publish(threads, state, copies ? 0 : operand_of(threads, value, inst->operands.count - 1),
-                into);
+        publish(threads, state,
+                copies ? 0 : code_operand(threads->program, value, inst->operands.count - 1), into);
     }
 }
 

@@ -8,6 +8,7 @@
 #include "base/idset.h"
 #include "base/interner.h"
 #include "base/map.h"
+#include "ir/code.h"
 #include "paths/paths.h"
 #include "threads/threads.h"
 
@@ -286,11 +287,6 @@ static inline Token token_get(const Threads *threads, uint32_t id)
 static inline Thread thread_get(const Threads *threads, ThreadId id)
 {
     return *(const Thread *)interner_get(&threads->threads, id);
-}
-
-static inline IrValue operand_of(const Threads *threads, IrValue inst, uint32_t index)
-{
-    return ir_operand(threads->program, ir_inst(threads->program, inst), index);
 }
 
 /* ---- threads.c ---- */

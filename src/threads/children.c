@@ -167,7 +167,7 @@ static bool is_returned(const Threads *threads, IrValue load)
     const IrProgram *program = threads->program;
     IR_EACH(value, ir_function(program, ir_function_of(program, load))->insts)
         if (ir_inst(program, value)->op == IR_RETURN && ir_inst(program, value)->operands.count &&
-            ir_strip(program, operand_of(threads, value, 0)) == load)
+            ir_strip(program, code_operand(threads->program, value, 0)) == load)
             return true;
     return false;
 }
@@ -351,7 +351,8 @@ static bool has_constant_bound(const Threads *threads, Count count)
 {
     int64_t bound;
     return count.test &&
-           ir_constant(threads->program, operand_of(threads, count.test, count.bound), &bound);
+           ir_constant(threads->program, code_operand(threads->program, count.test, count.bound),
+                       &bound);
 }
 
 void children_edge(Threads *threads, State *state, VisitId visit, IrBlockId to)
@@ -361,7 +362,7 @@ void children_edge(Threads *threads, State *state, VisitId visit, IrBlockId to)
     const IrBlock *source = ir_block(program, from);
     for (IrValue phi = source->insts.first; ir_inst(program, phi)->op == IR_PHI; phi++) {
         Count count = shape_counter(threads, phi);
-        if (count.phi == phi && count.test && to != program->edges.items[source->successors.first])
+        if (count.phi == phi && count.test && to != code_successor(program, from, 0))
             end_loop(threads, state, count, visit);
     }
     bool fixed = false;

@@ -182,19 +182,19 @@ static void note_order(State *state, IrRelation relation, bool holds, TermId lef
 static void note_branch(Threads *threads, State *state, IrBlockId from, IrBlockId to)
 {
     const IrProgram *program = threads->program;
-    const IrBlock *block = ir_block(program, from);
-    IrValue last = block->insts.first + block->insts.count - 1;
+    IrValue last = code_terminator(program, from);
     IrOp op = ir_inst(program, last)->op;
     if (op == IR_SWITCH)
-        note_role(threads, state, operand_of(threads, last, 0), from, to);
-    IrValue value = op == IR_BRANCH ? ir_strip(program, operand_of(threads, last, 0)) : 0;
+        note_role(threads, state, code_operand(threads->program, last, 0), from, to);
+    IrValue value =
+        op == IR_BRANCH ? ir_strip(program, code_operand(threads->program, last, 0)) : 0;
     const IrInst *test = ir_inst(program, value);
     if (test->op != IR_COMPARE)
         return;
-    bool holds = program->edges.items[block->successors.first] == to;
-    IrValue left = operand_of(threads, value, 0);
+    bool holds = code_successor(program, from, 0) == to;
+    IrValue left = code_operand(threads->program, value, 0);
     int64_t constant;
-    if (ir_constant(program, operand_of(threads, value, 1), &constant)) {
+    if (ir_constant(program, code_operand(threads->program, value, 1), &constant)) {
         if (test->detail == (holds ? IR_EQ : IR_NE) && ir_inst(program, left)->class == IR_INT)
             note_role(threads, state, left, from, to);
     } else if (!shape_latch(threads, from)) {
@@ -206,9 +206,7 @@ static void note_branch(Threads *threads, State *state, IrBlockId from, IrBlockI
 static void bind_phis(Threads *threads, State *state, IrBlockId from, const IrBlock *block)
 {
     const IrProgram *program = threads->program;
-    uint32_t edge = 0;
-    while (program->edges.items[block->predecessors.first + edge] != from)
-        edge++;
+    uint32_t edge = ir_predecessor_index(program, block, from);
     for (IrValue phi = block->insts.first; ir_inst(program, phi)->op == IR_PHI; phi++)
         if (bitmap_has(&threads->naming, phi))
             bind(state, phi, term_of_operand(threads, state, phi, edge));

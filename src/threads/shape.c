@@ -59,8 +59,7 @@ static bool counts_from(const Threads *threads, IrValue value, IrBlockId header,
 static void find_bound(const Threads *threads, IrBlockId header, Count *count)
 {
     const IrProgram *program = threads->program;
-    IrRange insts = ir_block(program, header)->insts;
-    const IrInst *branch = ir_inst(program, insts.first + insts.count - 1);
+    const IrInst *branch = ir_inst(program, code_terminator(program, header));
     IrValue value = branch->op == IR_BRANCH ? ir_strip(program, ir_operand(program, branch, 0)) : 0;
     const IrInst *test = ir_inst(program, value);
     if (test->op != IR_COMPARE || test->block != header || test->detail == IR_EQ ||
@@ -95,7 +94,7 @@ static void find_loaded_bounds(Threads *threads)
 {
     for (IrValue value = 1; value < threads->program->insts.count; value++) {
         Count count = shape_counter(threads, value);
-        IrValue bound = count.test ? operand_of(threads, count.test, count.bound) : 0;
+        IrValue bound = count.test ? code_operand(threads->program, count.test, count.bound) : 0;
         bound = without_extensions(threads->program, bound);
         if (ir_inst(threads->program, bound)->op == IR_LOAD &&
             facts_reachable(threads->facts, bound))

@@ -118,7 +118,7 @@ static void name_operands(Survey *survey, IrValue value)
 {
     const IrInst *inst = ir_inst(survey->threads->program, value);
     for (uint32_t i = 0; i < inst->operands.count; i++)
-        name(survey, operand_of(survey->threads, value, i));
+        name(survey, code_operand(survey->threads->program, value, i));
 }
 
 static void name_arguments(Survey *survey, IrValue parameter)
@@ -128,7 +128,7 @@ static void name_arguments(Survey *survey, IrValue parameter)
     VEC_EACH(context, facts_contexts(threads->facts, ir_function_of(threads->program, parameter)))
         VEC_EACH(caller, facts_callers(threads->facts, *context))
             if (operand < ir_inst(threads->program, caller->site)->operands.count)
-                name(survey, operand_of(threads, caller->site, operand));
+                name(survey, code_operand(threads->program, caller->site, operand));
 }
 
 /* The operands of the function's instructions of one kind. */

@@ -132,7 +132,7 @@ static bool keeps_value(const IrInst *inst)
 static TermId build_parts(Threads *threads, const State *state, IrValue value, uint32_t depth)
 {
     const IrInst *inst = ir_inst(threads->program, value);
-    IrValue first = inst->operands.count ? operand_of(threads, value, 0) : 0;
+    IrValue first = inst->operands.count ? code_operand(threads->program, value, 0) : 0;
     if (inst->op == IR_CONST && inst->class != IR_FLOAT && fits(inst->number))
         return term_make(threads, (Term){TERM_CONSTANT, .number = (int32_t)inst->number});
     if (keeps_value(inst))
@@ -143,7 +143,7 @@ static TermId build_parts(Threads *threads, const State *state, IrValue value, u
         return build_index(threads, state, inst, depth);
     if (inst->op >= IR_ADD && inst->op <= IR_XOR) {
         TermId left = build(threads, state, first, depth);
-        TermId right = build(threads, state, operand_of(threads, value, 1), depth);
+        TermId right = build(threads, state, code_operand(threads->program, value, 1), depth);
         return term_make(
             threads, (Term){TERM_OPERATION, left, right, inst->op, .number = (int32_t)inst->bits});
     }
@@ -168,7 +168,7 @@ TermId term_of(Threads *threads, const State *state, IrValue value)
 
 TermId term_of_operand(Threads *threads, const State *state, IrValue inst, uint32_t operand)
 {
-    return term_of(threads, state, operand_of(threads, inst, operand));
+    return term_of(threads, state, code_operand(threads->program, inst, operand));
 }
 
 /* ---- Parts ---- */

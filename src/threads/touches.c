@@ -70,7 +70,8 @@ Touches touches_of_inst(Threads *threads, Point point)
         add(&finder, 0, ir_size(inst), atomic);
         break;
     case IR_STORE:
-        add(&finder, 0, ir_size(ir_inst(threads->program, operand_of(threads, point.inst, 1))),
+        add(&finder, 0,
+            ir_size(ir_inst(threads->program, code_operand(threads->program, point.inst, 1))),
             ACCESS_WRITES | atomic);
         break;
     case IR_EXCHANGE:
