@@ -2,6 +2,7 @@
  * one operation of each kind. */
 #include "check/code.h"
 #include "check/search.h"
+#include "domains/pointee.h"
 #include "ir/values.h"
 
 enum {
@@ -258,7 +259,8 @@ static bool find_off_by_one(Judge *judge, const Hazard *hazard, Point point)
                        "the tests so far let this go one element too far");
 }
 
-/* If the use fits the largest block, it may fit each, by a relation that the analysis lost. */
+/* If the use fits the largest block, it may fit each, by a relation that the analysis lost. Where
+ * neither offset nor size has a bound, that says nothing. */
 static bool find_outside(Judge *judge, const Hazard *hazard, Point point)
 {
     if (!hazard->object || range_is_empty(hazard->offsets) ||
@@ -270,7 +272,9 @@ static bool find_outside(Judge *judge, const Hazard *hazard, Point point)
     bool exact = range_is_constant(hazard->offsets) && range_is_constant(hazard->bytes);
     bool plain = hazard->fails == ANSWER_ALWAYS ||
                  (exact && !hazard->vague && hazard->size.high <= SPANS_FAR);
-    bool found = find_excess(judge, &largest, point) ||
+    bool adrift = MAX(-hazard->offsets.low, hazard->offsets.high) > POINTEE_FAR / 2 &&
+                  hazard->size.high > POINTEE_FAR / 2;
+    bool found = (!adrift && find_excess(judge, &largest, point)) ||
                  (plain && !operation_is_blurred(judge, point.inst)) ||
                  find_loose_index(judge, hazard, point) || find_off_by_one(judge, hazard, point);
     return found && (search_has_steps(judge->search) || note_block(judge, hazard));

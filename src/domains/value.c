@@ -24,7 +24,7 @@ static void begin(Value *value, ValueKind kind, uint32_t flags, uint32_t bits)
     value->flags = (uint8_t)flags;
     value->count = 0;
     value->bits = bits;
-    value->bounds = 0;
+    value->bounds = value->holes = 0;
 }
 
 static ValueId intern(Values *values, const Value *value)
@@ -203,7 +203,7 @@ ValueId value_when_set(Values *values, ValueId id)
 const Bounds *value_bounds(const Values *values, ValueId id)
 {
     static const Bounds none = {0};
-    uint32_t bounds = (uint32_t)value_get(values, id)->bounds;
+    uint32_t bounds = value_get(values, id)->bounds;
     return bounds ? blobs_get(&values->bounds, bounds) : &none;
 }
 
@@ -220,10 +220,53 @@ ValueId value_with_bounds(Values *values, ValueId id, uint32_t bits, const Bound
     } else {
         memcpy(&value, old, stored_size(old));
     }
-    if (!bounds->count && value.kind == KIND_INT && number_is_any(&value.number))
+    if (!bounds->count && !value.holes && value.kind == KIND_INT && number_is_any(&value.number))
         return value.flags ? VALUE_ANY_OR_UNSET : VALUE_ANY;
     value.bounds = bounds->count ? blobs_add(&values->bounds, bounds, sizeof *bounds) : 0;
     return intern(values, &value);
+}
+
+static bool holes_have(Holes holes, int64_t member)
+{
+    for (; holes; holes >>= 8)
+        if ((holes & UINT8_MAX) == member)
+            return true;
+    return false;
+}
+
+/* There must be room. Recurses once for each hole. */
+static Holes holes_with(Holes holes, uint32_t member)
+{
+    return member > (holes & UINT8_MAX) ? holes << 8 | member
+                                        : holes_with(holes >> 8, member) << 8 | (holes & UINT8_MAX);
+}
+
+ValueId value_without(Values *values, ValueId id, uint32_t bits, int64_t member)
+{
+    const Value *old = id ? value_get(values, id) : NULL;
+    if (!old || old->flags || member < 1 || member > UINT8_MAX || bits <= 8 || bits > 64 ||
+        (id != VALUE_ANY && (old->kind != KIND_INT || old->bits != bits)))
+        return id;
+    Value value;
+    begin(&value, KIND_INT, 0, bits);
+    value.bounds = old->bounds;
+    Number all = value_number(values, id, bits);
+    Number hole = number_of(bits, member);
+    value.number = number_has(&all, member) ? number_assume(&all, NUMBER_NE, &hole) : all;
+    for (Holes rest = old->holes; rest; rest >>= 8)
+        if (number_has(&value.number, rest & UINT8_MAX))
+            value.holes = holes_with(value.holes, rest & UINT8_MAX);
+    if (number_has(&value.number, member) && !holes_have(value.holes, member) &&
+        !(value.holes >> 24))
+        value.holes = holes_with(value.holes, (uint32_t)member);
+    return number_is_empty(&value.number) ? 0 : intern(values, &value);
+}
+
+ValueId value_with_holes(Values *values, ValueId id, uint32_t bits, Holes holes)
+{
+    for (; holes; holes >>= 8)
+        id = value_without(values, id, bits, holes & UINT8_MAX);
+    return id;
 }
 
 static ValueId unset_like(Values *values, ValueId id, uint32_t flags)
@@ -383,8 +426,10 @@ static ValueId merge_scalars(Values *values, const Value *a, const Value *b,
         Real y = real_when_set(b, a->bits);
         return value_of_real(values, widening ? real_widen(x, y) : real_join(x, y));
     }
-    Number both = widening ? number_widen(&a->number, &b->number, widening)
-                           : number_join(&a->number, &b->number);
+    int64_t constant;
+    bool widens = widening && !(widening->patient && number_constant(&a->number, &constant));
+    Number both = widens ? number_widen(&a->number, &b->number, widening)
+                         : number_join(&a->number, &b->number);
     return value_of_number(values, &both);
 }
 
@@ -421,6 +466,23 @@ static Bounds bounds_over(const Values *values, ValueId a, ValueId b)
     return known ? bounds_admit(value_bounds(values, a), constant) : (Bounds){0};
 }
 
+static bool lacks(const Value *value, int64_t member)
+{
+    return value->kind == KIND_INT &&
+           (holes_have(value->holes, member) || !number_has(&value->number, member));
+}
+
+/* A widening makes no new holes, so that it comes to an end. */
+static ValueId with_common_holes(Values *values, ValueId merged, const Value *a, const Value *b,
+                                 const Widening *widening)
+{
+    uint64_t holes = a->holes | (widening ? 0 : (uint64_t)b->holes << 32);
+    for (; holes && a->bits == b->bits; holes >>= 8)
+        if (lacks(a, holes & UINT8_MAX) && lacks(b, holes & UINT8_MAX))
+            merged = value_without(values, merged, a->bits, holes & UINT8_MAX);
+    return merged;
+}
+
 static ValueId merge(Values *values, ValueId a, ValueId b, const Widening *widening)
 {
     const Value *x = value_get(values, a);
@@ -429,6 +491,8 @@ static ValueId merge(Values *values, ValueId a, ValueId b, const Widening *widen
     if (x->kind == KIND_NONE || y->kind == KIND_NONE)
         return value_or_unset(values, x->kind == KIND_NONE ? b : a);
     ValueId result = merge_plainly(values, a, b, widening);
+    if (x->holes || y->holes)
+        result = with_common_holes(values, result, x, y, widening);
     if ((!x->bounds && !y->bounds) || x->bits != y->bits ||
         !value_get(values, result)->count != !(x->count + y->count))
         return result;

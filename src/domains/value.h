@@ -46,12 +46,17 @@ enum {
     MOST_POINTEES = 48
 };
 
+/* Numbers from 1 to 255 that an integer is not, though its ranges have them: one in each byte,
+ * with the largest in the lowest. Modes and tags are mostly such numbers. */
+typedef uint32_t Holes;
+
 /* Only the part that `kind` and `count` use is stored, so never copy one whole. */
 typedef struct {
     uint8_t kind, flags;
     uint16_t count; /* Of pointees, which ascend by block. */
     uint32_t bits;
-    uint64_t bounds; /* For value_bounds; zero for none. They hold where it is set. */
+    uint32_t bounds; /* For value_bounds; zero for none. They hold where it is set. */
+    Holes holes;
     union {
         Number number;
         Real real;
@@ -104,6 +109,11 @@ const Bounds *value_bounds(const Values *values, ValueId id);
 
 /* Only an integer of `bits`, or a pointer that lists its blocks, takes them. */
 ValueId value_with_bounds(Values *values, ValueId id, uint32_t bits, const Bounds *bounds);
+
+/* Zero if nothing is left. It may stay as it is, as any but an integer of `bits` that is set does.
+ */
+ValueId value_without(Values *values, ValueId id, uint32_t bits, int64_t member);
+ValueId value_with_holes(Values *values, ValueId id, uint32_t bits, Holes holes);
 
 /* What the bits are when read as an integer or a float. */
 Number value_number(const Values *values, ValueId id, uint32_t bits);

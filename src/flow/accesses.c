@@ -116,6 +116,9 @@ static ValueId load(Frame *frame, IrValue value, const IrInst *inst, ValueId poi
     loaded = evaluate_as(
         frame->flow, earlier && frame_value(frame, earlier) ? frame_value(frame, earlier) : loaded,
         value);
+    if (loaded && inst->bits == 8 && symbols_in(frame->flow, pointer) &&
+        budget_is_exact(frame->flow))
+        refine_letter(frame, value, loaded);
     if (loaded && (flow_value(frame->flow, loaded)->flags & VALUE_UNSET))
         hazards_of_reading(
             frame,

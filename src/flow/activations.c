@@ -54,7 +54,7 @@ static const Plan *plan_of(Flow *flow, IrFunctionId function)
         return *plan;
     *plan = plan_new(flow->program, function, flow->options.keep_states, flow->options.thorough);
     if (flow->options.thorough) {
-        questions_plan(flow->program, *plan);
+        questions_plan(flow->program, *plan, flow->spare_work);
         counters_plan(flow, *plan);
         available_find(flow, *plan);
     }

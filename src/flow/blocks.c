@@ -291,13 +291,25 @@ static void start_visit(Frame *frame, IrBlockId id)
     frame->state.trail = trail_of_visit(frame->visit);
 }
 
-/* A visit that is like `original` up to and including the call. `calls` are its records. */
-static void copy_visit(Frame *frame, uint32_t original, IrValue call, IrRange calls)
+/* The records of the calls that the current visit has made. */
+static IrRange calls_so_far(const Frame *frame)
+{
+    const Activation *activation = frame->activation;
+    IrRange calls = {activation->calls.count, 0};
+    for (; calls.first && activation->calls.items[calls.first - 1].visit == frame->visit;
+         calls.count++)
+        calls.first--;
+    return calls;
+}
+
+/* A visit that is like `original` before `next`. `calls` are its records. */
+static void copy_visit(Frame *frame, uint32_t original, IrValue next, IrRange calls)
 {
     Activation *activation = frame->activation;
-    start_visit(frame, ir_inst(frame->flow->program, call)->block);
+    start_visit(frame, ir_inst(frame->flow->program, next)->block);
+    frame->state.strand = ++frame->flow->strands;
     memcpy(activation->log.items + frame->visit, activation->log.items + original,
-           log_offset(frame, call + 1) * sizeof(uint32_t));
+           log_offset(frame, next) * sizeof(uint32_t));
     IR_EACH(at, calls) {
         CallRecord record = activation->calls.items[at];
         record.visit = frame->visit;
@@ -332,18 +344,14 @@ static void run_split(Frame *frame, IrValue call, const Outcomes *outcomes, uint
 {
     Activation *activation = frame->activation;
     uint32_t original = frame->visit;
-    IrRange calls = {activation->calls.count, 0};
-    for (; calls.first && activation->calls.items[calls.first - 1].visit == original; calls.count++)
-        calls.first--;
+    IrRange calls = calls_so_far(frame);
     Outcomes groups = regroup(frame, call, outcomes);
     bool repeats = frame->repeats || groups.count > 1;
     for (uint32_t i = 0; i < groups.count; i++) {
         Outcome outcome = groups.items[i];
         frame->state = outcome.state;
-        if (i) {
-            copy_visit(frame, original, call, calls);
-            frame->state.strand = ++frame->flow->strands;
-        }
+        if (i)
+            copy_visit(frame, original, call + 1, calls);
         vec_last(&activation->calls).origins = outcome.origins;
         activation->log.items[frame->visit + log_offset(frame, call)] = outcome.result;
         frame->block = ir_inst(frame->flow->program, call)->block;
@@ -351,6 +359,33 @@ static void run_split(Frame *frame, IrValue call, const Outcomes *outcomes, uint
         define(frame, call, outcome.result);
         run_from(frame, call + 1, room / groups.count);
     }
+}
+
+/* Each number of a choice gets a visit of its own, from `next` on. False if none is possible. */
+static bool run_each_choice(Frame *frame, IrValue next, Choice choice, uint32_t room)
+{
+    Flow *flow = frame->flow;
+    uint32_t original = frame->visit;
+    IrRange calls = calls_so_far(frame);
+    State before = frame->state;
+    bool ran = false;
+    for (int64_t at = choice.numbers.low; at <= choice.numbers.high;
+         at += (int64_t)choice.numbers.stride) {
+        Number number = number_of(ir_inst(flow->program, choice.value)->bits, at);
+        frame->block = ir_inst(flow->program, next)->block;
+        frame->midway = true;
+        bool possible = refine_to(frame, choice.value, &number);
+        frame->midway = false;
+        if (possible) {
+            refine_set(frame, choice.value, value_of_number(flow->values, &number));
+            if (ran)
+                copy_visit(frame, original, next, calls);
+            ran = frame->repeats = true;
+            run_from(frame, next, room);
+        }
+        frame->state = before;
+    }
+    return ran;
 }
 
 static bool may_split(const Frame *frame, IrValue value, uint32_t room)
@@ -369,6 +404,10 @@ static void run_from(Frame *frame, IrValue value, uint32_t room)
     for (; value < insts.first + insts.count; value++) {
         frame->activation->log.items[frame->visit + LOG_REACHED] = value - insts.first + 1;
         frame->flow->steps += ir_inst(frame->flow->program, value)->op != IR_MARK;
+        Choice choice =
+            room > 1 && frame->flow->spare_work ? lanes_choice(frame, value) : (Choice){0};
+        if (choice.value && run_each_choice(frame, value, choice, room / 2))
+            return;
         frame->alternatives = may_split(frame, value, room) ? &outcomes : NULL;
         ValueId result = run_instruction(frame, value, frame->visit + log_offset(frame, value));
         frame->alternatives = NULL;

@@ -100,7 +100,7 @@ Widening budget_widening(uint32_t round, bool costly)
 {
     static const int64_t signs[] = {-1, 1};
     return (Widening){signs, G_N_ELEMENTS(signs), round >= ROUNDS_BEFORE_GIVING_UP,
-                      round >= (costly ? 1 : ROUNDS_BEFORE_COARSE)};
+                      .coarse = round >= (costly ? 1 : ROUNDS_BEFORE_COARSE)};
 }
 
 bool budget_is_small(const Flow *flow)
@@ -119,6 +119,12 @@ bool budget_is_exact(const Flow *flow)
 uint64_t budget_spare(const Flow *flow)
 {
     return flow->spare_work - MIN(flow_work(flow), flow->spare_work);
+}
+
+/* How many blocks of one allocation may have a name each. */
+uint32_t budget_variants(const Flow *flow)
+{
+    return budget_spare(flow) ? SPARE_VARIANTS : CLONE_VARIANTS;
 }
 
 bool budget_allows_symbols(const Frame *frame)

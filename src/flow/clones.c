@@ -60,7 +60,8 @@ ValueId clones_allocate(Frame *frame, IrValue site, ValueId size, ContentId cont
         flags |= ALLOCATION_MAY_BE_REUSED;
     if (inst->op == IR_CALL && flow->options.thorough)
         flags |= ALLOCATION_OWED;
-    AreaId clone = free_name(flow, frame->state.memory, (CloneName){.site = site}, CLONE_VARIANTS);
+    AreaId clone =
+        free_name(flow, frame->state.memory, (CloneName){.site = site}, budget_variants(flow));
     if (!clone) {
         losses_note(frame, frame->state.trail, site, 0, flags | ALLOCATION_UNTRACED);
         return value_of_pointer(flow->values, VALUE_ELSEWHERE, NULL, 0);
@@ -79,7 +80,8 @@ ValueId clones_allocate(Frame *frame, IrValue site, ValueId size, ContentId cont
 /* A name that the memory does not use yet; zero if none is left. */
 AreaId clones_new_symbol(Flow *flow, Memory memory, IrValue site, uint32_t index)
 {
-    AreaId symbol = free_name(flow, memory, (CloneName){site, .symbol = index + 1}, CLONE_VARIANTS);
+    AreaId symbol =
+        free_name(flow, memory, (CloneName){site, .symbol = index + 1}, budget_variants(flow));
     return states_get(flow, memory, symbol) ? 0 : symbol;
 }
 
@@ -107,6 +109,12 @@ static AreaId find(void *context, AreaId area)
         vec_push(&sweep->found, area);
     }
     return area;
+}
+
+static void release(Sweep *sweep)
+{
+    map_free(&sweep->names);
+    vec_free(&sweep->found);
 }
 
 static AreaId new_name(void *context, AreaId area)
@@ -148,7 +156,8 @@ static bool hides_pointers(const Flow *flow, IdSet forgotten)
     return false;
 }
 
-static void note_loss(Frame *frame, const Sweep *sweep, const State *state, AreaId clone)
+static void note_loss(Frame *frame, const Sweep *sweep, const State *state, AreaId clone,
+                      bool listed)
 {
     Flow *flow = frame->flow;
     const Allocation *allocation = states_allocation(flow, state->memory, clone);
@@ -157,9 +166,26 @@ static void note_loss(Frame *frame, const Sweep *sweep, const State *state, Area
         return;
     const Object *object = areas_object(flow, clone);
     bool vague = sweep->may_be_unmade || object->escaped || object->racy ||
-                 hides_pointers(flow, state->forgotten);
+                 hides_pointers(flow, state->forgotten) ||
+                 (listed && !(allocation->flags & ALLOCATION_MANY));
     losses_note(frame, state->trail, areas_name(flow, clone).site, clone,
                 allocation->flags | (vague ? ALLOCATION_UNTRACED : 0));
+}
+
+/* A block that one of many others points to may have been freed along with that one, on a path
+ * that the analysis cannot tell from this. */
+static void note_losses(Frame *frame, const Sweep *sweep, const State *state, const IdVec *lost)
+{
+    Flow *flow = frame->flow;
+    Sweep listed = {flow, .before = sweep->before};
+    for (uint32_t i = 0; flow->options.thorough && i < lost->count; i++) {
+        const Allocation *allocation = states_allocation(flow, state->memory, lost->items[i]);
+        if (allocation && (allocation->flags & ALLOCATION_MANY))
+            search_area(&listed, state->memory, lost->items[i]);
+    }
+    VEC_EACH(clone, lost)
+        note_loss(frame, sweep, state, *clone, map_get(&listed.names, *clone));
+    release(&listed);
 }
 
 /* Drops the fresh clones that nothing points to. The program may still reach them by ways that are
@@ -186,17 +212,10 @@ static void collect(Frame *frame, Sweep *sweep, State *state, const ValueId *roo
     IDSET_EACH(area, flow->sets, state->written)
         if (is_fresh(sweep, area.id) && !map_get(&sweep->names, area.id))
             vec_push(&lost, area.id);
-    VEC_EACH(clone, &lost)
-        note_loss(frame, sweep, state, *clone);
+    note_losses(frame, sweep, state, &lost);
     drop(flow, state, &lost);
     vec_free(&lost);
     flow->steps += idset_size(flow->sets, state->written);
-}
-
-static void release(Sweep *sweep)
-{
-    map_free(&sweep->names);
-    vec_free(&sweep->found);
 }
 
 static Allocation renamed_allocation(Flow *flow, const Renaming *renaming, Memory memory,
@@ -398,7 +417,7 @@ static void choose_names(Sweep *sweep, Memory taken, IrValue site, Naming naming
         AreaId chosen = free_name(flow, taken, name,
                                   old                    ? 0
                                   : naming == NAMING_FEW ? 2
-                                                         : CLONE_VARIANTS);
+                                                         : budget_variants(flow));
         map_put(&sweep->names, *clone, claim(flow, &taken, chosen));
     }
 }

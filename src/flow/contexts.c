@@ -188,14 +188,31 @@ static ContextId run_merged(Call *call)
 
 /* ---- Recursion ---- */
 
+/* Whether a number has so few values left that some more calls like this will use them up. */
+static bool runs_out(const Flow *flow, ValueId now, ValueId before)
+{
+    const Value *sides[] = {flow_value(flow, now), flow_value(flow, before)};
+    Wide widths[2];
+    for (unsigned i = 0; i < 2; i++) {
+        if (sides[i]->kind != KIND_INT)
+            return false;
+        Range all = number_signed(&sides[i]->number);
+        widths[i] = (Wide)all.high - all.low;
+    }
+    return widths[0] < widths[1] && widths[0] / (widths[1] - widths[0]) < MOST_UNROLLED_CALLS;
+}
+
 /* Whether some argument is known exactly and has changed, as a counter or a list's node does. */
 static bool makes_progress(const Call *call, const Frame *previous)
 {
     bool progress = false;
-    for (uint32_t i = 0; i < call->count; i++)
-        progress |= call->entry.arguments[i] != previous->activation->arguments[i] &&
-                    flow_value(call->flow, call->entry.arguments[i])->count <= 1 &&
-                    is_exact(call->flow, call->entry.arguments[i]);
+    for (uint32_t i = 0; i < call->count; i++) {
+        ValueId now = call->entry.arguments[i];
+        ValueId before = previous->activation->arguments[i];
+        progress |=
+            now != before && flow_value(call->flow, now)->count <= 1 && is_exact(call->flow, now);
+        progress |= budget_spare(call->flow) && runs_out(call->flow, now, before);
+    }
     return progress;
 }
 

@@ -30,7 +30,8 @@ typedef struct {
 
 enum {
     CLONE_VARIANTS = 4,
-    VARIANT_OLD = CLONE_VARIANTS, /* Collects the instances that get no name of their own. */
+    SPARE_VARIANTS = 32,          /* While there is work to spare. */
+    VARIANT_OLD = SPARE_VARIANTS, /* Collects the instances that get no name of their own. */
     VARIANT_DEAD                  /* Slots of functions that have returned. No memory holds it. */
 };
 
@@ -563,11 +564,19 @@ void refine_flag(Frame *frame, IrValue pointer, uint32_t flag);
 void refine_freed(Frame *frame, IrValue pointer);
 bool refine_is_freed(const Frame *frame, IrValue pointer);
 bool refine_argument(Frame *frame, IrValue value, ValueId known);
+void refine_letter(Frame *frame, IrValue load, ValueId byte);
 void refine_steps(Frame *frame);
 bool refine_decided(Frame *frame, IrValue condition, bool holds);
 bool refine_to(Frame *frame, IrValue value, const Number *number);
 
 /* lanes.c */
+
+/* An operand that is one of a few numbers, each of which is worth a lane. */
+typedef struct {
+    IrValue value; /* Zero if there is none. */
+    Range numbers;
+} Choice;
+
 Lane *lanes_get(Frame *frame, uint32_t index);
 void lanes_free(Frame *frame);
 uint32_t lanes_waiting(const Frame *frame, IrBlockId block);
@@ -577,6 +586,7 @@ void lanes_take(Frame *frame, IrBlockId block, Arrivals *to);
 void lanes_put(Frame *frame, IrBlockId block, const Arrivals *from);
 void lanes_clear(Arrivals *arrivals);
 LaneKey lanes_key(Frame *frame, IrBlockId from, IrBlockId to);
+Choice lanes_choice(Frame *frame, IrValue value);
 void lanes_rekey(const Flow *flow, Arrival *arrival);
 uint32_t lanes_choose(const LaneKey *keys, uint32_t count, LaneKey key, uint32_t room);
 bool lanes_find_twins(const LaneKey *keys, uint32_t count, LaneKey key, uint32_t twins[2]);
@@ -617,6 +627,7 @@ bool budget_is_tight(const Frame *frame);
 bool budget_is_small(const Flow *flow);
 bool budget_is_exact(const Flow *flow);
 uint64_t budget_spare(const Flow *flow);
+uint32_t budget_variants(const Flow *flow);
 bool budget_allows_symbols(const Frame *frame);
 uint32_t budget_lanes(const Frame *frame);
 bool budget_is_costly(const Flow *flow, uint64_t work);

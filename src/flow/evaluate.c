@@ -202,14 +202,34 @@ static ValueId assume_plainly(Frame *frame, const IrInst *side, ValueId a, Relat
     return number_equal(&kept, &own) ? a : value_of_number(flow->values, &kept);
 }
 
+/* `kept` is what is left of `a` if holes are ignored. */
+static ValueId with_holes(Flow *flow, uint32_t bits, ValueId a, Relation relation, ValueId b,
+                          ValueId kept)
+{
+    const Value *own = flow_value(flow, a);
+    const Value *other = flow_value(flow, b);
+    int64_t constant;
+    if ((own->flags | other->flags) & VALUE_UNSET)
+        return kept;
+    kept = value_with_holes(flow->values, kept, bits, own->bits == bits ? own->holes : 0);
+    if (other->bits != bits)
+        return kept;
+    if (relation == NUMBER_NE && value_constant(flow->values, b, &constant))
+        return value_without(flow->values, kept, bits, constant);
+    return relation == NUMBER_EQ ? value_with_holes(flow->values, kept, bits, other->holes) : kept;
+}
+
 /* Keeps at least those values of `a` that stand in the relation to some value of `b`. Both have
  * the type of `side`. */
 ValueId evaluate_assume(Frame *frame, const IrInst *side, ValueId a, Relation relation, ValueId b)
 {
     ValueId kept = assume_plainly(frame, side, a, relation, b);
     bool bounded = symbols_in(frame->flow, a) || symbols_in(frame->flow, b);
-    return bounded && side->bits <= 64 ? symbols_assume(frame, side->bits, a, relation, b, kept)
-                                       : kept;
+    if (bounded && side->bits <= 64)
+        kept = symbols_assume(frame, side->bits, a, relation, b, kept);
+    return frame->flow->spare_work && is_number(side)
+               ? with_holes(frame->flow, side->bits, a, relation, b, kept)
+               : kept;
 }
 
 static ValueId truth(Flow *flow, bool may_hold, bool may_fail)

@@ -72,7 +72,8 @@ static LaneKey answer(Frame *frame, const Question *question, IrBlockId from, Ir
     if (inst->op == IR_PHI && inst->block == to)
         value = flow_operand(
             flow, inst, ir_predecessor_index(flow->program, ir_block(flow->program, to), from));
-    ValueId known = frame_value(frame, value);
+    ValueId known =
+        inst->op == IR_ADDRESS ? globals_address(flow, inst->detail, 0) : frame_value(frame, value);
     if (known && question->size)
         known = cell_of(frame, question, known);
     if (known <= VALUE_NEVER_SET)
@@ -224,6 +225,48 @@ static uint32_t choose_freely(Frame *frame, IrBlockId from, IrBlockId to, const 
     if (sibling < count)
         frame->state.strand = ++frame->flow->strands;
     return count;
+}
+
+/* Constants and pointers lose most when they are joined. */
+static bool is_table(Frame *frame, AreaId area)
+{
+    Flow *flow = frame->flow;
+    if (!area_is_clone(flow, area) && globals_is_constant(flow, area))
+        return true;
+    ContentId id = memory_tracked(frame, area);
+    for (uint32_t i = 0; id && i < content_get(flow->values, id)->count; i++)
+        if (flow_value(flow, content_get(flow->values, id)->pieces[i].value)->count)
+            return true;
+    return false;
+}
+
+static Choice choice_of_element(Frame *frame, const IrInst *step)
+{
+    Flow *flow = frame->flow;
+    const Value *table = flow_value(flow, frame_operand(frame, step, 0));
+    const Value *index = flow_value(flow, frame_operand(frame, step, 1));
+    if (table->count != 1 || index->kind != KIND_INT || index->flags)
+        return (Choice){0};
+    Range all = number_signed(&index->number);
+    bool few = all.stride && all.low >= 0 && all.high <= INT32_MAX &&
+               (uint64_t)(all.high - all.low) / all.stride < MOST_LANES;
+    return few && is_table(frame, (AreaId)table->pointees[0].block)
+               ? (Choice){flow_operand(flow, step, 1), all}
+               : (Choice){0};
+}
+
+/* The index into a small table, or the condition that the compiler has made no branch of. */
+Choice lanes_choice(Frame *frame, IrValue value)
+{
+    Flow *flow = frame->flow;
+    const IrInst *inst = ir_inst(flow->program, value);
+    if (frame->loop || !budget_spare(flow))
+        return (Choice){0};
+    if (inst->op == IR_INDEX)
+        return choice_of_element(frame, inst);
+    bool open = inst->op == IR_SELECT && frame_operand(frame, inst, 0) == VALUE_ANY &&
+                ir_inst(flow->program, flow_operand(flow, inst, 0))->bits == 1;
+    return open ? (Choice){flow_operand(flow, inst, 0), {-1, 0, 1}} : (Choice){0};
 }
 
 /* Where the frame's state is to wait. */

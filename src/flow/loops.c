@@ -167,9 +167,10 @@ static void lead_to(const Looper *looper, const Arrivals *arrivals, Trail fork)
 
 static Widening widening_for(const Looper *looper, uint32_t count)
 {
-    if (budget_spare(looper->frame->flow))
-        count -= MIN(count, SPARE_WIDENINGS);
+    bool spare = budget_spare(looper->frame->flow);
+    count -= spare ? MIN(count, SPARE_WIDENINGS) : 0;
     Widening widening = budget_widening(count, looper->costly);
+    widening.patient = spare && !count;
     const Thresholds *thresholds =
         looper->run.thresholds.count ? &looper->run.thresholds : &looper->loop->thresholds;
     widening.thresholds = thresholds->items;
@@ -302,6 +303,17 @@ static bool may_close_gap(const Looper *looper)
     return looper->run.gaps.count && looper->phi_count;
 }
 
+/* Once the names run out, the newest block is the one worth keeping apart. */
+static bool runs_out_of_names(const Looper *looper, const LoopRun *before, uint32_t trips)
+{
+    uint64_t distance = looper->run.distance;
+    if (trips % CLONE_VARIANTS || (trips == CLONE_VARIANTS && distance == 1))
+        return false;
+    uint32_t names = budget_variants(looper->frame->flow);
+    return names == CLONE_VARIANTS || !distance || distance >= before->distance ||
+           distance / (before->distance - distance) + trips > names;
+}
+
 /* Makes at least one trip. `entry` becomes the states for those that remain. */
 static void unroll(Looper *looper, Arrivals *entry)
 {
@@ -312,9 +324,7 @@ static void unroll(Looper *looper, Arrivals *entry)
         make_trip(looper, entry, entry);
         for (uint32_t lane = 0; trips == 1 && looper->symbols.count && lane < entry->count; lane++)
             counters_bound_sums(looper->frame, looper->head, &entry->items[lane], &looper->symbols);
-        /* Once the names run out, the newest block is the one worth keeping apart. */
-        bool was_last = trips == CLONE_VARIANTS && looper->run.distance == 1;
-        if (trips % CLONE_VARIANTS == 0 && !was_last)
+        if (runs_out_of_names(looper, &before, trips))
             age(looper, entry, memory);
         bool may_close = trips == 1 && may_close_gap(looper);
         if (!entry->count ||

@@ -80,7 +80,7 @@ void plan_add_thresholds(Thresholds *thresholds, int64_t bound, uint32_t room);
 void plan_free(Plan *plan);
 
 /* Fills in the blocks' questions. */
-void questions_plan(const IrProgram *program, Plan *plan);
+void questions_plan(const IrProgram *program, Plan *plan, bool into_callees);
 
 static inline BlockPlan *plan_block(const Plan *plan, IrBlockId block)
 {

@@ -7,12 +7,14 @@
 enum {
     MOST_BLOCKS_BACK = 150,
     MOST_PHIS_BACK = 40,
-    MOST_CASES = 4
+    MOST_CASES = 4,
+    MOST_CALLS_DOWN = 2
 };
 
 typedef struct {
     const IrProgram *program;
     Plan *plan;
+    bool into_callees;
     IdVec phis; /* Those that the question at hand has passed. */
 } Asker;
 
@@ -42,7 +44,9 @@ static void add_to(BlockPlan *block, Question question)
 static void spread(const Asker *asker, Question question, IrBlockId asking)
 {
     const Plan *plan = asker->plan;
-    IrBlockId defining = ir_inst(asker->program, question.value)->block;
+    /* A global's address may come from a callee. */
+    const IrInst *inst = ir_inst(asker->program, question.value);
+    IrBlockId defining = inst->op == IR_ADDRESS ? plan->function->blocks.first : inst->block;
     uint32_t end = plan_block(plan, asking)->position + 1;
     for (LoopId id = plan_block(plan, asking)->loop; !plan_contains(plan, id, defining);
          id = plan->loops.items[id].parent)
@@ -53,13 +57,19 @@ static void spread(const Asker *asker, Question question, IrBlockId asking)
             add_to(plan_block(plan, plan->order.items[at]), question);
 }
 
+/* Adds the steps from the result to `pointer` to `offset`. */
+static const IrInst *behind_offsets(const Asker *asker, const IrInst *pointer, int64_t *offset)
+{
+    for (; pointer->op == IR_OFFSET; pointer = operand_of(asker, pointer, 0))
+        *offset += pointer->number % INT32_MAX;
+    return pointer;
+}
+
 static void ask_of_cell(const Asker *asker, Question question, const IrInst *access, uint32_t bits,
                         IrBlockId asking)
 {
-    const IrInst *root = operand_of(asker, access, 0);
     int64_t offset = 0;
-    for (; root->op == IR_OFFSET; root = operand_of(asker, root, 0))
-        offset += root->number % INT32_MAX;
+    const IrInst *root = behind_offsets(asker, operand_of(asker, access, 0), &offset);
     question.value = id_of(asker, root);
     question.offset = (int32_t)(offset % INT32_MAX);
     question.size = bits / 8;
@@ -146,8 +156,65 @@ static void note_handover(Asker *asker, const IrInst *inst)
                     vec_last(&asker->plan->order));
 }
 
+/* The calls that lead from the function at hand down to a callee, innermost first. */
+typedef struct Descent {
+    const IrInst *call;
+    const struct Descent *outer;
+    unsigned depth;
+} Descent;
+
+/* A callee tests a global, or a member of what it is given. */
+static void ask_for_callee(Asker *asker, const Descent *descent, const IrInst *tested,
+                           int64_t constant)
+{
+    while (tested->op >= IR_TRUNC && tested->op <= IR_SEXT)
+        tested = operand_of(asker, tested, 0);
+    if (tested->op != IR_LOAD || tested->class != IR_INT || tested->bits % 8 || tested->bits > 64)
+        return;
+    const IrInst *root = operand_of(asker, tested, 0);
+    int64_t offset = 0;
+    IrBlockId asking = 0;
+    for (const Descent *at = descent; at; at = at->outer) {
+        root = behind_offsets(asker, root, &offset);
+        if (root->op == IR_PARAM && root->number + 1 < at->call->operands.count)
+            root = operand_of(asker, at->call, (uint32_t)root->number + 1);
+        else if (root->op != IR_ADDRESS)
+            return;
+        asking = at->call->block;
+    }
+    root = behind_offsets(asker, root, &offset);
+    if (root->op != IR_INDEX)
+        spread(asker,
+               (Question){id_of(asker, root), IR_EQ, constant, (int32_t)(offset % INT32_MAX),
+                          tested->bits / 8},
+               asking);
+}
+
+/* A state machine's step is often a function that a loop calls. Recurses MOST_CALLS_DOWN deep. */
+static void note_callee(Asker *asker, const Descent *descent)
+{
+    const IrProgram *program = asker->program;
+    IrFunctionId callee = ir_symbol(program, ir_direct_callee(program, descent->call))->function;
+    IR_EACH(value, ir_function(program, callee)->insts) {
+        const IrInst *inst = ir_inst(program, value);
+        if (inst->op == IR_CALL && descent->depth < MOST_CALLS_DOWN)
+            note_callee(asker, &(Descent){inst, descent, descent->depth + 1});
+        if (inst->op == IR_COMPARE && inst->detail <= IR_NE &&
+            operand_of(asker, inst, 1)->op == IR_CONST)
+            ask_for_callee(asker, descent, operand_of(asker, inst, 0),
+                           operand_of(asker, inst, 1)->number);
+        if (inst->op == IR_TRUNC && inst->bits == 1)
+            ask_for_callee(asker, descent, inst, 0);
+        for (int64_t i = 0; inst->op == IR_SWITCH && i < MIN(inst->number, MOST_CASES); i++)
+            ask_for_callee(asker, descent, operand_of(asker, inst, 0),
+                           program->cases.items[inst->detail + i].value);
+    }
+}
+
 static void note(Asker *asker, const IrInst *inst)
 {
+    if (inst->op == IR_CALL && asker->into_callees && plan_block(asker->plan, inst->block)->loop)
+        note_callee(asker, &(Descent){inst, .depth = 1});
     if (inst->op == IR_COMPARE)
         note_comparison(asker, inst);
     if (inst->op == IR_CALL || inst->op == IR_STORE)
@@ -164,9 +231,9 @@ static void note(Asker *asker, const IrInst *inst)
 }
 
 /* Blocks come in their order, so where there is no room for all, the nearest questions stay. */
-void questions_plan(const IrProgram *program, Plan *plan)
+void questions_plan(const IrProgram *program, Plan *plan, bool into_callees)
 {
-    Asker asker = {program, .plan = plan};
+    Asker asker = {program, plan, .into_callees = into_callees};
     VEC_EACH(block, &plan->order)
         IR_EACH(value, ir_block(program, *block)->insts)
             note(&asker, ir_inst(program, value));

@@ -302,6 +302,19 @@ bool refine_decided(Frame *frame, IrValue condition, bool holds)
     return !bounded || through_compare(frame, inst, holds, 1);
 }
 
+/* A byte that is known not to be zero will pass its tests without them showing anything. */
+void refine_letter(Frame *frame, IrValue load, ValueId byte)
+{
+    Flow *flow = frame->flow;
+    Number number = value_number(flow->values, byte, 8);
+    if (number_has(&number, 0))
+        return;
+    frame->midway = true;
+    narrow(frame, flow_operand(flow, ir_inst(flow->program, load), 0),
+           strings_learn(frame, load, byte), 0);
+    frame->midway = false;
+}
+
 /* A step is often computed before the test that makes it safe, as in `while (n--)`. */
 void refine_steps(Frame *frame)
 {

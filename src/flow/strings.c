@@ -178,7 +178,9 @@ ValueId strings_learn(Frame *frame, IrValue load, ValueId byte)
     const Value *address = flow_value(flow, pointer);
     Number number = value_number(flow->values, byte, 8);
     bool zero = number_has(&number, 0);
-    if (!zero && address->count && budget_is_exact(flow)) {
+    const IrInst *place = ir_inst(flow->program, flow_operand(flow, inst, 0));
+    bool walks = place->op == IR_PHI || place->op == IR_INDEX || (place->flags & IR_STEP);
+    if (!zero && walks && address->count && budget_is_exact(flow)) {
         pointer = before_zeros(frame, pointer, inst->flags);
         if (!pointer)
             return 0;
@@ -197,6 +199,8 @@ ValueId strings_learn(Frame *frame, IrValue load, ValueId byte)
     if (note.end != found->end)
         annotate(frame, (AreaId)at.block, note);
     Quantity end = quantity_of(flow, note.end, 64, true);
+    if (!zero && quantity_below(frame, &end, 0, &start))
+        return 0;
     end = quantity_plus(frame, &end, zero ? 0 : -1);
     if (zero)
         VEC_EACH(bound, &end.bounds)

@@ -83,7 +83,7 @@ ValueId symbols_name(Frame *frame, IrValue site, uint32_t index, ValueId id, uin
 }
 
 /* Notes that a sum of symbols is at most zero, as a bound on each that it has just once. */
-static void learn_sum(Frame *frame, const Bound *sum)
+void symbols_learn_sum(Frame *frame, const Bound *sum)
 {
     Flow *flow = frame->flow;
     for (const Term *term = sum->terms; term < sum->terms + MOST_TERMS && term->symbol; term++) {
@@ -112,7 +112,7 @@ static void learn_quotient(Frame *frame, const IrInst *inst, ValueId named)
         divisor.low <= INT32_MAX &&
         bound_add(&sum, value_bounds(flow->values, named)->items, (int64_t)divisor.low) &&
         bound_add(&sum, quantity_exact(&dividend), -1))
-        learn_sum(frame, &sum);
+        symbols_learn_sum(frame, &sum);
 }
 
 /* An instruction's result, with a symbol if it is wanted. Its source in memory gets that too. */
@@ -123,6 +123,8 @@ ValueId symbols_define(Frame *frame, IrValue value, ValueId result)
     ValueId named = symbols_name(frame, value, 0, result, inst->bits);
     if (named != result && (inst->op == IR_SDIV || inst->op == IR_UDIV))
         learn_quotient(frame, inst, named);
+    if (named != result && inst->op == IR_MUL && budget_is_exact(flow))
+        products_note(frame, inst, value_bounds(flow->values, named)->items[0].terms[0].symbol);
     if (named == result || inst->op != IR_LOAD)
         return named;
     if (map_get(&flow->earlier, value))
@@ -157,12 +159,12 @@ static void learn_limits(Frame *frame, const Quantity *quantity, const Bound *ex
     if (quantity->high < quantity_most(frame->flow, frame, frame->state.memory, exact) &&
         quantity->high <= INT32_MAX &&
         bound_add(&sum, &(Bound){.offset = (int64_t)quantity->high}, -1))
-        learn_sum(frame, &sum);
+        symbols_learn_sum(frame, &sum);
     VEC_EACH(limit, &quantity->bounds) {
         sum = *exact;
         if (limit->kind != BOUND_EXACT && bound_add(&sum, limit, -1) &&
             quantity_most(frame->flow, frame, frame->state.memory, &sum) > 0)
-            learn_sum(frame, &sum);
+            symbols_learn_sum(frame, &sum);
     }
 }
 
@@ -269,12 +271,26 @@ static int64_t shift_factor(const Quantity *bits)
     return bits->low == bits->high && bits->low >= 0 && bits->low < 31 ? 1 << (int)bits->low : 0;
 }
 
-/* This and the next four are false if nothing follows for the result. */
+/* This and the next five are false if nothing follows for the result. */
 static bool multiply(Frame *frame, const Quantity *a, int64_t factor, Quantity *result)
 {
     Quantity zero = quantity_between(0, 0);
     *result = quantity_sum(frame, &zero, a, factor);
     return factor;
+}
+
+static bool multiply_both(Frame *frame, const Quantity *a, const Quantity *b, Quantity *result)
+{
+    bool linear = as_factor(b) ? multiply(frame, a, as_factor(b), result)
+                               : multiply(frame, b, as_factor(a), result);
+    if (!budget_is_exact(frame->flow) || a->low < 0 || b->low < 0 || a->high > INT32_MAX ||
+        b->high > INT32_MAX)
+        return linear;
+    if (!linear)
+        *result = quantity_between(a->low * b->low, a->high * b->high);
+    products_bound(frame, a, b, result);
+    products_bound(frame, b, a, result);
+    return true;
 }
 
 /* The divisor is positive. It is `constant`, unless that is zero. */
@@ -316,8 +332,7 @@ static bool combine(Frame *frame, IrOp op, const Quantity *a, const Quantity *b,
         *result = quantity_sum(frame, a, b, op == IR_ADD ? 1 : -1);
         return true;
     case IR_MUL:
-        return as_factor(b) ? multiply(frame, a, as_factor(b), result)
-                            : multiply(frame, b, as_factor(a), result);
+        return multiply_both(frame, a, b, result);
     case IR_SHL:
         return multiply(frame, a, shift_factor(b), result);
     case IR_SDIV:

@@ -65,6 +65,7 @@ ValueId symbols_bind(Frame *frame, AreaId symbol, ValueId id, uint32_t bits);
 ValueId symbols_name(Frame *frame, IrValue site, uint32_t index, ValueId id, uint32_t bits);
 ValueId symbols_refresh(Frame *frame, ValueId id);
 void symbols_learn(Frame *frame, ValueId id);
+void symbols_learn_sum(Frame *frame, const Bound *sum);
 ValueId symbols_resize(Frame *frame, ValueId source, uint32_t from, uint32_t to, bool is_signed);
 ValueId symbols_move(Frame *frame, ValueId pointer, const Quantity *steps, int64_t scale,
                      ValueId moved);
@@ -97,6 +98,10 @@ void counters_go_round(Frame *frame, IrBlockId head, Arrival *arrival, Memory be
                        const IdVec *symbols);
 void counters_bound_sums(Frame *frame, IrBlockId head, Arrival *arrival, const IdVec *symbols);
 ValueId counters_pass(Frame *frame, IrValue phi, IrValue operand);
+
+/* products.c */
+void products_note(Frame *frame, const IrInst *inst, AreaId product);
+void products_bound(Frame *frame, const Quantity *a, const Quantity *b, Quantity *result);
 
 /* capacities.c */
 void capacities_relate(Frame *frame, IrBlockId head, Arrival *arrival, Memory entered,

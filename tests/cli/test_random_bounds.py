@@ -194,6 +194,58 @@ for (int i = 0; i < n; i++) {
     if (i == m) { free(kept); «kept = NULL;¦» break; }
 }
 free(kept); }
+
+{ int wide = ‹n % 5¦(m & 3)› + 1, high = n % 7 + 1;
+char *cells = calloc(‹wide * high¦(size_t)high * wide›, 1);
+if (!cells) exit(0);
+for (int i = 0; i «<¦<=» high; i++)
+    for (int j = ‹0¦i›; j «<¦<=» wide; j++)
+        sink += cells[«i * wide¦i * high» + j];
+free(cells); }
+
+{ size_t room = 0, used = 0; int *items = NULL;
+for (int i = 0; i < n; i++) {
+    if (used «==¦>» room) {
+        room = room ? ‹room * 2¦room + 3› : ‹1¦4›;
+        if (!(items = realloc(items, «room¦(room - 1)» * sizeof *items))) exit(0);
+    }
+    items[used++] = i;
+    ‹¦if (i == m) used--;¦if (i == m) room = used;›
+    if (i == m) room += «0¦2»;
+}
+if (used) sink += items[used - 1];
+free(items); }
+
+{ int top = 0;
+for (int i = 0; i < 50; i++)
+    if (i % 9 == m) { if (top «>¦>=» 0) sink += v[--top]; }
+    else if (top «<¦<=» n) v[top++] = i; }
+
+{ int at = m & 7, size = (m >> 1) & 3;
+if (at + size «<=¦- 1 <=» n)
+    for (int i = 0; i < size; i++) sink += v[at + i]; }
+
+if (m >= 0 && m <= (n - «1¦0») / ‹2¦3›)
+    sink += v[m * 2];
+
+{ int *chosen = m ‹== 5¦!= 3¦== n¦> n› ? NULL : v;
+if (n > 3) sink++;
+if («chosen¦m != 5¦m != n¦m < n») sink += *chosen; }
+
+if (m ‹!=¦<¦<=› n && m > -100 && m < 100)
+    sink += v[«n - m > 0 && m >= 0 ? n - m - 1 : 0¦n - m - 1»];
+
+{ static const int places[] = {0, 8, 0, 2};
+k = (unsigned)m % ‹3¦4›;
+if («places[k] < n¦k != 1¦k % 2 == 0») sink += v[places[k]]; }
+
+{ char digits[«10¦2»]; unsigned rest = m; k = 0;
+do digits[k++] = rest % 10; while (rest /= 10);
+sink += digits[k - 1]; k = 0; }
+
+{ char *p = a;
+while (*p == ‹120¦53›) p++;
+if («*p¦p != a») sink += p[1]; }
 """.split("\n\n")
 
 STARTS = [

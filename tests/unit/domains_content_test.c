@@ -242,7 +242,7 @@ static State state_new(World *world)
 
 static void merge_into(World *world, State *state, const State *other)
 {
-    Widening widening = {NULL, 0, !pick(world, 16), !pick(world, 8)};
+    Widening widening = {NULL, 0, !pick(world, 16), !pick(world, 8), !pick(world, 2)};
     state->content = content_merge(world->values, state->content, other->content,
                                    pick(world, 2) ? &widening : NULL);
     for (uint32_t i = 0; i < RUNS; i++) {

@@ -230,7 +230,7 @@ static void widening_covers_and_ends(void **state G_GNUC_UNUSED)
     uint64_t seed = 5;
     for (uint32_t i = 0; i < 350; i++) {
         uint32_t bits = widths[i % G_N_ELEMENTS(widths)];
-        Widening widening = {thresholds, i % 2 * G_N_ELEMENTS(thresholds), false, false};
+        Widening widening = {thresholds, i % 2 * G_N_ELEMENTS(thresholds), .coarse = false};
         Number old = number_of(bits, draw_integer(&seed, bits));
         Number step = draw_number(&seed, bits);
         uint32_t changes = 0;
