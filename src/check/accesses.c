@@ -267,6 +267,7 @@ static bool find_outside(Judge *judge, const Hazard *hazard, Point point)
         (hazard->vague && facts_object(judge->facts, hazard->object)->kind == OBJECT_LIBRARY) ||
         (hazard->offsets.high > SPANS_FAR && stops_at_class(judge->program, point.inst)))
         return false;
+    search_set_block(judge->search, hazard->object, hazard->size.low);
     Hazard largest = *hazard;
     largest.size = range_of(hazard->size.high);
     bool exact = range_is_constant(hazard->offsets) && range_is_constant(hazard->bytes);

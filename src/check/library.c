@@ -18,6 +18,8 @@ static LibraryTraits traits_of(const Model *model, const ModelExpr *expr)
     case MODEL_NUMBER:
         if (!expr->right)
             return 0;
+        if (expr->right->kind == MODEL_LENGTH)
+            return LIBRARY_COUNT | LIBRARY_LENGTH;
         return expr->right->kind == MODEL_CONSTANT && expr->left->kind == MODEL_CONSTANT &&
                        expr->left->number >= 0
                    ? LIBRARY_CHOICE

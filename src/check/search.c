@@ -41,6 +41,13 @@ void search_start(Search *search)
     search->work = search->notes.count = search->through.count = search->callers.count =
         search->leaps = 0;
     search->wary = false;
+    search->block = 0;
+}
+
+void search_set_block(Search *search, ObjectId block, int64_t room)
+{
+    search->block = block;
+    search->room = room;
 }
 
 bool search_spend(Search *search)

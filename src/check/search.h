@@ -37,6 +37,9 @@ void search_free(Search *search);
 /* Forgets the last search. */
 void search_start(Search *search);
 
+/* Names the block that the operation may leave. A string in it is shorter than its `room`. */
+void search_set_block(Search *search, ObjectId block, int64_t room);
+
 /* Where the analysis says that it lost track, only a way without guesses is believed. */
 void search_be_wary(Search *search);
 

@@ -124,12 +124,35 @@ static bool search_text(Search *search, Point call)
     return false;
 }
 
+/* Whether the string that a call measures has room for one of the lengths. Where it may be in
+ * the very block that is left, its length goes with the size of that block. */
+static bool has_room_for(const Search *search, Point call, const Number *lengths)
+{
+    const TargetSet *strings = facts_value(search->facts, call, 1).targets;
+    IrValue last = code_operand(search->program, call.inst,
+                                ir_inst(search->program, call.inst)->operands.count - 1);
+    bool limited = ir_inst(search->program, last)->class == IR_INT; /* It needs no end, then. */
+    if (limited || !strings || !strings->count)
+        return true;
+    Wide least = number_unsigned(lengths).low;
+    bool fits = strings->unknown;
+    for (uint32_t i = 0; i < strings->count; i++) {
+        ObjectId object = target_set_at(strings, i).object;
+        uint64_t size = facts_object(search->facts, object)->size;
+        if (object == search->block)
+            return least < search->room;
+        fits |= !size || least < size;
+    }
+    return fits;
+}
+
 static bool search_library_number(Search *search, Point call, LibraryTraits gives, Want want)
 {
     const char *name = phrase_callee(search->phrases, call.inst);
     bool near = spans_distance(&want.numbers) <= SEARCH_NEAR;
     Fact result = facts_value(search->facts, call, FACT_RESULT);
-
+    if (gives & LIBRARY_LENGTH && !has_room_for(search, call, &want.numbers))
+        return false;
     bool chosen = gives & (LIBRARY_INPUT | LIBRARY_CHOICE) || (gives & LIBRARY_COUNT && near) ||
                   (gives & LIBRARY_LENGTH && near &&
                    (!spans_is_far(&result.number) || search_text(search, call)));

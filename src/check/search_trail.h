@@ -42,6 +42,8 @@ struct Search {
     IdVec through;
     uint32_t leaps;
     bool wary;
+    ObjectId block; /* What the operation may leave, */
+    int64_t room;   /* and its least size. */
     Links callers;
     Number reached; /* The wanted numbers that the cause gives. */
     /* What memssa found for whole loads, which every search asks again. */

@@ -263,6 +263,40 @@ static void reuse(Finder *finder, uint64_t key, IrValue earlier)
     keep_for_later(finder, earlier);
 }
 
+/* Whether a model returns at most the length of the string that is its argument `index`. */
+static bool returns_index_in(const Model *model, uint32_t index)
+{
+    bool found = false;
+    for (uint32_t i = 0; i < model->statement_count; i++) {
+        const ModelExpr *most = model->statements[i].value;
+        if (model->statements[i].kind != MODEL_RETURN)
+            continue;
+        if (most && most->kind == MODEL_NUMBER && most->left &&
+            most->left->kind == MODEL_CONSTANT && most->left->number >= 0)
+            most = most->right;
+        if (!most || most->kind != MODEL_LENGTH || most->left->kind != MODEL_ARGUMENT ||
+            most->left->number != index)
+            return false;
+        found = true;
+    }
+    return found;
+}
+
+/* As in `s[strcspn(s, "\n")]`: the call has read that very byte, so it is within the block. */
+static bool was_scanned(const Finder *finder, IrValue address)
+{
+    const Flow *flow = finder->flow;
+    const IrInst *index = ir_inst(flow->program, address);
+    if (index->op != IR_INDEX || index->number != 1)
+        return false;
+    const IrInst *call = ir_inst(flow->program, flow_operand(flow, index, 1));
+    const Model *model = call->op == IR_CALL ? model_of(flow, call) : NULL;
+    return model && call->operands.count > 1 && call->bits == flow->values->word * 8 &&
+           *number_of_value(finder, flow_operand(flow, call, 1)) ==
+               *number_of_value(finder, flow_operand(flow, index, 0)) &&
+           returns_index_in(model, 0);
+}
+
 static void note_validity(Finder *finder, IrValue value, Shown place)
 {
     place.kind = SHOWN_SET;
@@ -303,6 +337,8 @@ static void note_access(Finder *finder, IrValue value)
     place.value = value;
     if (inst->flags & IR_ACCESS)
         note_validity(finder, value, place);
+    if (type->bits == 8 && was_scanned(finder, flow_operand(flow, inst, 0)))
+        bitmap_add(&flow->shown_inside, value);
     const Shown *known = find(finder, &place);
     if (known && inst->op == IR_LOAD &&
         ir_inst(flow->program, known->value)->class == inst->class) {

@@ -185,3 +185,19 @@ class Verdicts(ProjectTest):
                     put(&parts[getchar() & 31]);
             }""", "memory-leak", status=0)
         self.assertEqual(found["verdict"], "unproved")
+
+    def test_a_length_stays_within_the_string_that_was_measured(self):
+        found = self.findings("""
+            extern char *setting(void), describe(char *);
+            int main(int argc, char **argv) {
+                char *name = setting(), part[8], line[8], kept[8];
+                name[strcspn(name, "=")] = 0;
+                if (fread(part, sizeof part, 1, stdin))
+                    part[strnlen(part, sizeof part)] = 0;
+                if (fgets(line, sizeof line, stdin))
+                    line[strlen(line) + 1] = 0;
+                describe(kept);
+                kept[strcspn(kept, "=")] = 0;
+            }""", "out-of-bounds")
+        stores = {f["line"]: f["verdict"] for f in found if "call" not in f["message"]}
+        self.assertEqual(stores, {6: "possible", 8: "possible", 10: "unproved"})
