@@ -98,7 +98,7 @@ static void try_load(Scan *scan, IrValue load)
 {
     Address address = code_address(scan->program, code_operand(scan->program, load, 0));
     bool global = ir_inst(scan->program, address.base)->op == IR_ADDRESS;
-    if (!global && !sets_bit_field(scan, load) && !packs_struct(scan, load))
+    if (!global && user_of(scan, load) && !sets_bit_field(scan, load) && !packs_struct(scan, load))
         try_read(scan, load, load, result_is_unset);
 }
 

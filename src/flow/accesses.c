@@ -134,7 +134,7 @@ ValueId accesses_trust(Frame *frame, IrValue value, ValueId loaded, uint32_t haz
     const IrInst *inst = ir_inst(flow->program, value);
     const Value *known = flow_value(flow, loaded);
     if (loaded == VALUE_NEVER_SET || known->kind == KIND_BYTES || inst->class == IR_BYTES ||
-        bitmap_has(&flow->packs_struct, value) || hazards_name_cause(flow, hazards, HAZARD_UNSET))
+        bitmap_has(&flow->may_be_unset, value) || hazards_name_cause(flow, hazards, HAZARD_UNSET))
         return loaded;
     ValueId set = inst->class == IR_POINTER ? value_when_set(flow->values, loaded) : VALUE_ANY;
     if (inst->class == IR_POINTER)

@@ -302,7 +302,7 @@ static void note_validity(Finder *finder, IrValue value, Shown place)
     place.kind = SHOWN_SET;
     if (find(finder, &place))
         bitmap_add(&finder->flow->shown_set, value);
-    else if (!bitmap_has(&finder->flow->packs_struct, value))
+    else if (!bitmap_has(&finder->flow->may_be_unset, value))
         show(finder, place);
     place.kind = SHOWN_INSIDE;
     Shown *inside = find(finder, &place);
@@ -531,8 +531,22 @@ static void find_packing(Flow *flow, const IrInst *user)
             continue;
         if (!(load->flags & IR_ACCESS) ||
             ir_is_aggregate(flow->program, ir_spell_value(flow->program, value, NULL)))
-            bitmap_add(&flow->packs_struct, value);
+            bitmap_add(&flow->may_be_unset, value);
     }
+}
+
+/* Such as `(void)unused;`, which reads nothing where the variable is promoted. */
+static void find_discarded(Flow *flow, const IrFunction *function)
+{
+    Bitmap used = {0};
+    IR_EACH(value, function->insts)
+        IR_EACH(at, ir_inst(flow->program, value)->operands)
+            bitmap_add(&used, flow->program->operands.items[at] - function->insts.first);
+    IR_EACH(value, function->insts)
+        if (ir_inst(flow->program, value)->op == IR_LOAD &&
+            !bitmap_has(&used, value - function->insts.first))
+            bitmap_add(&flow->may_be_unset, value);
+    vec_free(&used);
 }
 
 void available_find(Flow *flow, Plan *plan)
@@ -540,6 +554,7 @@ void available_find(Flow *flow, Plan *plan)
     const IrFunction *function = plan->function;
     IR_EACH(value, function->insts)
         find_packing(flow, ir_inst(flow->program, value));
+    find_discarded(flow, function);
     Finder finder = {flow, plan, g_new0(uint32_t, function->insts.count), INTERNER_OF(Operation),
                      .exits = g_new0(Shows, function->blocks.count)};
     bool computes = budget_is_small(flow) && !has_side_entries(plan);

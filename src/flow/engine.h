@@ -310,8 +310,7 @@ struct Flow {
     Map alike;       /* From a computation to the last one of its kind on the same operands. */
     Bitmap reversed; /* Of those in `alike`, the ones that take the operands the other way round. */
     Bitmap shown_inside, shown_live, shown_set; /* Accesses that an earlier one vouches for. */
-    Bitmap
-        packs_struct; /* Loads that may only move a struct, and so are no fault if it is unset. */
+    Bitmap may_be_unset; /* Loads that move a struct or are not used, and so vouch for nothing. */
     Map set_traits;
     ObjectId arguments;   /* The list that main is given. */
     IdSet arguments_text; /* The strings of the command line, which the library leaves alone. */

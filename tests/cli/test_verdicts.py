@@ -201,3 +201,12 @@ class Verdicts(ProjectTest):
             }""", "out-of-bounds")
         stores = {f["line"]: f["verdict"] for f in found if "call" not in f["message"]}
         self.assertEqual(stores, {6: "possible", 8: "possible", 10: "unproved"})
+
+    def test_a_discarded_variable_is_not_read_and_stays_unset(self):
+        (found,) = self.findings("""
+            int main(void) {
+                int count, *at = &count;
+                (void)count;
+                return *at;
+            }""", "uninitialized")
+        self.assertEqual((found["line"], found["verdict"]), (4, "certain"))
