@@ -90,6 +90,13 @@ static bool is_interrupt(LLVMValueRef function)
     }
 }
 
+/* As in `long f();`, which debug information describes as taking no arguments. */
+static bool lacks_prototype(LLVMValueRef function)
+{
+    return LLVMIsDeclaration(function) && !LLVMCountParams(function) &&
+           LLVMIsFunctionVarArg(LLVMGlobalGetValueType(function));
+}
+
 static void add_function(Unit *unit, LLVMValueRef function)
 {
     IrSymbol *symbol = add_symbol(unit, function);
@@ -107,7 +114,8 @@ static void add_function(Unit *unit, LLVMValueRef function)
     map_put(&unit->symbols, address_key(subprogram), symbols_find(unit, function));
     IrText name = source_string(unit, subprogram, DI_SUBPROGRAM_NAME);
     symbol->name = name ? name : symbol->name;
-    symbol->type = types_lower(unit, source_child(unit, subprogram, DI_SUBPROGRAM_TYPE));
+    if (!lacks_prototype(function))
+        symbol->type = types_lower(unit, source_child(unit, subprogram, DI_SUBPROGRAM_TYPE));
     symbol->position.file = source_file(unit, LLVMDIScopeGetFile(subprogram));
     symbol->position.line = LLVMDISubprogramGetLine(subprogram);
     if (symbol->linkage == IR_DECLARED && unit->program->files.items[symbol->position.file].system)
