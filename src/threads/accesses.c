@@ -159,10 +159,15 @@ static void describe_address(Threads *threads, const State *state, IrValue value
     TermId root = term_root(threads, address);
     int32_t size = place_get(threads, access->place).size;
     Span span = term_span(threads, address, size);
+    IrValue counter = term_counter(threads, span.base ? term_get(threads, span.base).right : 0);
     while (span_widen(threads, &span)) {
     }
-    if (span.base != root && root == term_argument(threads, state->function))
+    if ((span.base != root || span.high >= SIZE_UNKNOWN) && root &&
+        root == term_argument(threads, state->function)) {
+        if (shape_has_constant_bound(threads, shape_counter(threads, counter)))
+            access->flags |= ACCESS_SWEEPS;
         span = span_by_facts(threads, state, value, size);
+    }
     if (span.base && span.base == term_argument(threads, state->function) &&
         span.high < SIZE_UNKNOWN) {
         access->flags |= ACCESS_NEAR_ARGUMENT;

@@ -361,6 +361,7 @@ typedef struct {
 void shape_find(Threads *threads);
 bool shape_is_single(const Threads *threads, ObjectId object);
 Count shape_counter(const Threads *threads, IrValue value);
+bool shape_has_constant_bound(const Threads *threads, Count count);
 
 /* The last block with an edge back to this one; zero if it starts no loop. */
 IrBlockId shape_latch(const Threads *threads, IrBlockId header);

@@ -347,14 +347,6 @@ static void doubt_by_loop(Threads *threads, State *state, IrBlockId header)
     }
 }
 
-static bool has_constant_bound(const Threads *threads, Count count)
-{
-    int64_t bound;
-    return count.test &&
-           ir_constant(threads->program, code_operand(threads->program, count.test, count.bound),
-                       &bound);
-}
-
 void children_edge(Threads *threads, State *state, VisitId visit, IrBlockId to)
 {
     const IrProgram *program = threads->program;
@@ -369,7 +361,7 @@ void children_edge(Threads *threads, State *state, VisitId visit, IrBlockId to)
     for (IrValue phi = ir_block(program, to)->insts.first; ir_inst(program, phi)->op == IR_PHI;
          phi++) {
         Count count = shape_counter(threads, phi);
-        fixed |= has_constant_bound(threads, count);
+        fixed |= shape_has_constant_bound(threads, count);
         if (count.phi == phi && to <= from)
             next_round(threads, state, count);
         else if (count.phi == phi)

@@ -162,9 +162,9 @@ static PlaceId known_part(Threads *threads, const Act *act)
 static bool is_definite(const Threads *threads, const Act *act)
 {
     bool in_member = has(act, ACCESS_NEAR_ARGUMENT) && !place_is_exact(threads, act->access->place);
-    if (in_member && !has(act, ACCESS_SWEEPS) &&
+    if (in_member &&
         place_get(threads, act->place).size != place_get(threads, act->access->place).size)
-        return false;
+        return has(act, ACCESS_SWEEPS) && place_is_exact(threads, act->place);
     return place_is_exact(threads, act->place) || has(act, ACCESS_SWEEPS);
 }
 
@@ -176,6 +176,13 @@ static bool collects(const Threads *threads, const Act *reader, const Act *write
                ir_function_of(threads->program, writer->access->moment.site);
 }
 
+static bool share_a_slot(const Threads *threads, const Act *a, const Act *b)
+{
+    TermId key = thread_get(threads, a->thread).fixed_key;
+    return key && key == thread_get(threads, b->thread).fixed_key && a->keyed &&
+           a->keyed == b->keyed;
+}
+
 static bool is_plain(const Search *search, const Act *a, const Act *b)
 {
     Threads *threads = search->threads;
@@ -185,8 +192,9 @@ static bool is_plain(const Search *search, const Act *a, const Act *b)
         b->access->moment.merged ||
         !places_overlap(threads, known_part(threads, a), known_part(threads, b)))
         return false;
-    bool definite = (is_definite(threads, a) && is_definite(threads, b)) || has(a, ACCESS_FREES) ||
-                    has(b, ACCESS_FREES) || collects(threads, a, b) || collects(threads, b, a);
+    bool definite = (is_definite(threads, a) && is_definite(threads, b)) ||
+                    share_a_slot(threads, a, b) || has(a, ACCESS_FREES) || has(b, ACCESS_FREES) ||
+                    collects(threads, a, b) || collects(threads, b, a);
     return definite && !may_be_exclusive(threads, a, b) && !may_follow(search, a, b) &&
            !may_follow(search, b, a);
 }

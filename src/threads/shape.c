@@ -90,6 +90,14 @@ Count shape_counter(const Threads *threads, IrValue value)
     return count;
 }
 
+bool shape_has_constant_bound(const Threads *threads, Count count)
+{
+    int64_t bound;
+    return count.test &&
+           ir_constant(threads->program, code_operand(threads->program, count.test, count.bound),
+                       &bound);
+}
+
 static void find_loaded_bounds(Threads *threads)
 {
     for (IrValue value = 1; value < threads->program->insts.count; value++) {
