@@ -208,6 +208,8 @@ typedef struct {
     uint32_t sure;      /* The outer one is held on every path. */
     uint32_t ascending; /* The outer one has the lower address. */
     uint32_t chosen;    /* The program may have put the two in order. */
+    uint32_t sorted;    /* It has compared a member of their structs, such as a number. */
+    PathState entry;    /* That of the state, if the two are one lock. */
 } Nesting;
 
 typedef struct {
@@ -263,6 +265,7 @@ struct Threads {
     IdVec roots;   /* The passes in which threads begin. */
     Bitmap rooted; /* Their contexts. */
     Bitmap shown;  /* Passes. */
+    Map spared; /* By a call that locks and a state's entry: some path comes without that lock. */
     Map uneven; /* By a call that locks: a function that returns with the lock on some paths only.
                  */
     IdVec running; /* The threads that the walks started, and the entries. */

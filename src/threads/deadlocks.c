@@ -80,7 +80,8 @@ static Risk waits_for_itself(Threads *threads, const Link *link)
     if (nesting->same == ANSWER_MAYBE || reentrant == ANSWER_MAYBE || link->outer.doubtful ||
         nesting->moment.merged)
         return RISK_VAGUE;
-    return nesting->sure ? RISK_SURE : RISK_PLAIN;
+    bool spared = map_get(&threads->spared, map_key(link->inner.site, nesting->entry));
+    return nesting->sure && !spared ? RISK_SURE : RISK_PLAIN;
 }
 
 /* ---- Cycles ---- */
@@ -116,7 +117,8 @@ static bool is_named(const Threads *threads, PlaceId lock)
 
 static bool is_plain(const Threads *threads, const Link *link)
 {
-    if (link->outer.doubtful || link->inner.doubtful || link->nesting->moment.merged)
+    if (link->outer.doubtful || link->inner.doubtful || link->nesting->moment.merged ||
+        link->nesting->sorted)
         return false;
     if (link->outer.thread || link->inner.thread)
         return (link->outer.thread || link->outer.value) &&

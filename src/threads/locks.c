@@ -122,6 +122,26 @@ static bool seems_chosen(Threads *threads, const State *state, TermId first, Ter
     return term_has(threads, first, is_choice, NULL) || term_has(threads, second, is_choice, NULL);
 }
 
+/* The address of what the term loads; no base if it is no load. */
+static Span loaded_from(const Threads *threads, TermId id)
+{
+    Term term = term_get(threads, id);
+    return term_span(threads, term.kind == TERM_LOAD ? term.left : 0, 0);
+}
+
+/* In a thread, the facts seldom know such a member, so they allow both orders. */
+static bool is_sorted(const Threads *threads, const State *state, TermId lock)
+{
+    TermId owner = term_root(threads, lock);
+    STATE_EACH(token, state, TOKEN_AT_MOST) {
+        TermId low = term_root(threads, loaded_from(threads, token->address).base);
+        TermId high = term_root(threads, loaded_from(threads, token->value).base);
+        if (low && high && (low == owner || high == owner))
+            return true;
+    }
+    return false;
+}
+
 static bool is_surely_lowered(const State *state, const Token *token)
 {
     return token->kind == TOKEN_LOWERED &&
@@ -133,6 +153,8 @@ static void record_nestings(Threads *threads, const State *state, Lock lock, Tok
     uint32_t id = interner_add(&threads->tokens, &hold);
     Moment moment = state_moment(threads, state, hold.site);
     interner_add(&threads->nestings, &(Nesting){moment, id, .waits = waits});
+    if (!depth_of(state, lock))
+        map_put(&threads->spared, map_key(hold.site, state->entry), 1);
     VEC_EACH(outer, &state->tokens) {
         if (outer->kind != TOKEN_HOLD && !is_surely_lowered(state, outer))
             continue;
@@ -141,6 +163,9 @@ static void record_nestings(Threads *threads, const State *state, Lock lock, Tok
         nesting.ascending = lies_below(threads, outer->place, lock.place) ||
                             ascends(threads, state, outer->address, lock.address);
         nesting.chosen = seems_chosen(threads, state, outer->address, lock.address);
+        nesting.sorted =
+            is_sorted(threads, state, outer->address) && is_sorted(threads, state, lock.address);
+        nesting.entry = is_hold_of(outer, lock) ? state->entry : 0;
         if (is_hold_of(outer, lock))
             nesting.same = ANSWER_ALWAYS;
         else if (!nesting.ascending && places_overlap(threads, outer->place, lock.place) &&

@@ -177,6 +177,9 @@ static void note_order(State *state, IrRelation relation, bool holds, TermId lef
     if (holds == (strict || relation == IR_NE))
         state_add(state,
                   (Token){TOKEN_DIFFERS, .address = MIN(left, right), .value = MAX(left, right)});
+    /* One test has come out both ways. Terms ignore signs, so the path stays, but is not blamed. */
+    if (meaning_less(state, left, right) && meaning_less(state, right, left))
+        state->entry = 0;
 }
 
 static void note_branch(Threads *threads, State *state, IrBlockId from, IrBlockId to)

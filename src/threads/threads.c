@@ -291,7 +291,8 @@ void threads_free(Threads *threads)
                         &threads->mattering,   &threads->looping,    &threads->repeated,
                         &threads->deciding,    &threads->rooted,     &threads->roots,
                         &threads->shown,       &threads->running};
-    Map *maps[] = {&threads->overlaps, &threads->pointees, &threads->loaded, &threads->uneven};
+    Map *maps[] = {&threads->overlaps, &threads->pointees, &threads->loaded, &threads->uneven,
+                   &threads->spared};
     Interner *tables[] = {&threads->terms,   &threads->places,   &threads->arrays,
                           &threads->tokens,  &threads->states,   &threads->guards,
                           &threads->threads, &threads->accesses, &threads->nestings,
