@@ -47,8 +47,23 @@ static bool is_failure_edge(const IrProgram *program, IrBlockId from, IrBlockId 
            (guard.relation == IR_EQ ? constant == -1 : guard.relation == IR_SLT && !constant);
 }
 
+static bool may_release(const Judge *judge, IrBlockId block, const Loss *loss, IrValue besides)
+{
+    IR_EACH(site, ir_block(judge->program, block)->insts) {
+        if (site == besides || ir_inst(judge->program, site)->op != IR_CALL)
+            continue;
+        const Model *model = library_model(judge->facts, site);
+        if (!model)
+            return true;
+        for (uint32_t i = 0; i < model->statement_count; i++)
+            if (model->statements[i].kind == (loss->protocol ? MODEL_ADVANCE : MODEL_FREE))
+                return true;
+    }
+    return false;
+}
+
 /* Whether every path from the call, in this context, leads to a visit that always loses its block.
- */
+ * One that comes round to the call again may have released it, and left no trace of that. */
 static bool is_always_lost(Judge *judge, const Loss *losses, uint32_t count, IrValue call,
                            ContextId context)
 {
@@ -62,18 +77,23 @@ static bool is_always_lost(Judge *judge, const Loss *losses, uint32_t count, IrV
             !map_get(&seen, id))
             vec_push(&open, id);
     bool always = true;
+    bool repeats = false;
+    bool releases = false;
     while (open.count && always) {
         const Visit *visit = facts_visit(judge->facts, vec_pop(&open));
         always = visit->successors.count > 0;
+        releases = releases || may_release(judge, visit->block, losses, call);
         VEC_EACH(next, &visit->successors) {
             IrBlockId to = facts_visit(judge->facts, *next)->block;
-            if (!is_failure_edge(judge->program, visit->block, to, call))
-                code_open_once(&open, &seen, *next);
+            if (is_failure_edge(judge->program, visit->block, to, call))
+                continue;
+            repeats |= to == ir_inst(judge->program, call)->block;
+            code_open_once(&open, &seen, *next);
         }
     }
     map_free(&seen);
     vec_free(&open);
-    return always;
+    return always && !(repeats && releases);
 }
 
 /* Appends the calls under which the block is always lost, if there are any. */

@@ -49,6 +49,7 @@ void blocks_deliver(Frame *frame, IrBlockId from, IrBlockId to)
         leave_loop(frame, from, to);
         return;
     }
+    losses_see_edge(frame, from, to);
     bool threaded = plan_block(frame->plan, to)->threaded;
     Lane *lane = threaded ? frame->lanes : lanes_for(frame, from, to);
     State *arrival = &lane->states[to - frame->plan->function->blocks.first];

@@ -188,17 +188,17 @@ static void note_losses(Frame *frame, const Sweep *sweep, const State *state, co
     release(&listed);
 }
 
-/* Drops the fresh clones that nothing points to. The program may still reach them by ways that are
- * not tracked, but those read as unknown. */
-static void collect(Frame *frame, Sweep *sweep, State *state, const ValueId *roots,
-                    uint32_t root_count)
+/* The fresh clones that nothing points to. */
+static IdVec find_unused(Sweep *sweep, const State *state, const ValueId *roots,
+                         uint32_t root_count)
 {
     Flow *flow = sweep->flow;
+    IdVec unused = {0};
     bool any_fresh = false;
     IDSET_EACH(area, flow->sets, state->written)
         any_fresh = any_fresh || is_fresh(sweep, area.id);
     if (!any_fresh)
-        return;
+        return unused;
     for (uint32_t i = 0; i < root_count; i++)
         value_renamed(flow->values, roots[i], &(Renaming){find, .context = sweep});
     IDSET_EACH(area, flow->sets, state->written)
@@ -208,14 +208,24 @@ static void collect(Frame *frame, Sweep *sweep, State *state, const ValueId *roo
             find(sweep, area.id);
     for (uint32_t i = 0; i < sweep->found.count; i++)
         search_area(sweep, state->memory, sweep->found.items[i]);
-    IdVec lost = {0};
     IDSET_EACH(area, flow->sets, state->written)
         if (is_fresh(sweep, area.id) && !map_get(&sweep->names, area.id))
-            vec_push(&lost, area.id);
+            vec_push(&unused, area.id);
+    flow->steps += idset_size(flow->sets, state->written) - unused.count;
+    return unused;
+}
+
+/* Drops those. The program may still reach them by ways that are not tracked, but these read as
+ * unknown. */
+static void collect(Frame *frame, Sweep *sweep, State *state, const ValueId *roots,
+                    uint32_t root_count)
+{
+    IdVec lost = find_unused(sweep, state, roots, root_count);
+    if (!lost.count)
+        return;
     note_losses(frame, sweep, state, &lost);
-    drop(flow, state, &lost);
+    drop(sweep->flow, state, &lost);
     vec_free(&lost);
-    flow->steps += idset_size(flow->sets, state->written);
 }
 
 static Allocation renamed_allocation(Flow *flow, const Renaming *renaming, Memory memory,
@@ -370,28 +380,47 @@ static void end_slots(Flow *flow, Memory input, Outcome *outcome)
     release(&sweep);
 }
 
+/* The values at the end of `block` that code from `position` on may use. */
+static IdVec needed_values(Frame *frame, IrBlockId block, uint32_t position)
+{
+    Flow *flow = frame->flow;
+    const Plan *plan = frame->plan;
+    IdVec values = {0};
+    IR_EACH(value, plan->function->insts) {
+        bool needed = *frame_slot(frame, plan->last_uses, value) >= position ||
+                      ir_inst(flow->program, value)->op == IR_SLOT;
+        if (needed && plan_dominates(plan, ir_inst(flow->program, value)->block, block) &&
+            frame_value(frame, value) > VALUE_ZERO_BYTE)
+            vec_push(&values, frame_value(frame, value));
+    }
+    flow->steps += plan->function->insts.count / VALUES_PER_STEP;
+    return values;
+}
+
 /* Where an allocation has failed, its block must not exist: it would spoil, as never set, what the
  * other path writes into it. */
 void clones_drop_unused(Frame *frame, IrBlockId next)
 {
-    Flow *flow = frame->flow;
     const Plan *plan = frame->plan;
-    uint32_t position =
-        MIN(plan_block(plan, next)->position, plan_block(plan, frame->block)->position + 1);
-    IdVec roots = {0};
-    IR_EACH(value, plan->function->insts) {
-        bool needed = *frame_slot(frame, plan->last_uses, value) >= position ||
-                      ir_inst(flow->program, value)->op == IR_SLOT;
-        if (needed && plan_dominates(plan, ir_inst(flow->program, value)->block, frame->block) &&
-            frame_value(frame, value) > VALUE_ZERO_BYTE)
-            vec_push(&roots, frame_value(frame, value));
-    }
-    flow->steps += plan->function->insts.count / VALUES_PER_STEP;
-    Sweep sweep = {flow, .before = frame->activation->input, .keeps_symbols = true,
+    IdVec roots = needed_values(
+        frame, frame->block,
+        MIN(plan_block(plan, next)->position, plan_block(plan, frame->block)->position + 1));
+    Sweep sweep = {frame->flow, .before = frame->activation->input, .keeps_symbols = true,
                    .may_be_unmade = true};
     collect(frame, &sweep, &frame->state, roots.items, roots.count);
     release(&sweep);
     vec_free(&roots);
+}
+
+/* The fresh clones that the frame's state will not use once it has gone along an edge. */
+IdVec clones_unused_after(Frame *frame, IrBlockId from, IrBlockId to)
+{
+    IdVec roots = needed_values(frame, from, plan_block(frame->plan, to)->position);
+    Sweep sweep = {frame->flow, .before = frame->activation->input};
+    IdVec unused = find_unused(&sweep, &frame->state, roots.items, roots.count);
+    release(&sweep);
+    vec_free(&roots);
+    return unused;
 }
 
 /* As a function returns: its frame is gone, and so are the blocks that it lost. */

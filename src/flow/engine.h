@@ -45,9 +45,10 @@ enum {
     ALLOCATION_OWED = 1 << 5, /* It may be a block that the program has yet to free. */
     /* These only tell a likely fault from a lack of precision. */
     ALLOCATION_FREED_VAGUELY = 1 << 6,
-    ALLOCATION_UNTRACED = 1 << 7, /* A pointer to it may be where the state does not show one. */
-    ALLOCATION_BLURRED = 1 << 8,  /* Some write to it was weak. */
-    ALLOCATION_STATE_SHIFT = 16   /* From here on, the states that a handle may be in. */
+    ALLOCATION_UNTRACED = 1 << 7,  /* A pointer to it may be where the state does not show one. */
+    ALLOCATION_BLURRED = 1 << 8,   /* Some write to it was weak. */
+    ALLOCATION_ABANDONED = 1 << 9, /* A handle that no value tells any more. */
+    ALLOCATION_STATE_SHIFT = 16    /* From here on, the states that a handle may be in. */
 };
 
 /* The state of a clone. */
@@ -467,12 +468,14 @@ void clones_forget_symbol(Frame *frame, AreaId symbol);
 void clones_rebase(Frame *frame, const Renaming *renaming);
 void clones_age(Frame *frame, Memory before, Arrival *arrival, uint32_t phi_count);
 void clones_drop_unused(Frame *frame, IrBlockId next);
+IdVec clones_unused_after(Frame *frame, IrBlockId from, IrBlockId to);
 void clones_leave(Frame *frame, Outcome *outcome);
 ValueId clones_return(Frame *frame, IrValue site, Memory input, Outcome outcome, Naming naming);
 
 /* losses.c */
 void losses_note(Frame *frame, Trail trail, IrValue site, AreaId clone, uint32_t flags);
 void losses_see_null(Frame *frame, ValueId pointer);
+void losses_see_edge(Frame *frame, IrBlockId from, IrBlockId to);
 void losses_see_merge(Flow *flow, State *state, const State *other);
 
 /* memory.c */

@@ -9,18 +9,14 @@ void losses_note(Frame *frame, Trail trail, IrValue site, AreaId clone, uint32_t
         vec_push(&frame->activation->losses, (Dropped){site, clone, flags, trail});
 }
 
-static Allocation untraced(const Flow *flow, const State *state, AreaId clone)
-{
-    Allocation allocation = *states_allocation(flow, state->memory, clone);
-    allocation.flags |= ALLOCATION_UNTRACED;
-    return allocation;
-}
-
 static void doubt(Frame *frame, AreaId area)
 {
-    if (area_is_clone(frame->flow, area) && memory_is_single(frame, area) &&
-        (memory_allocation(frame, area)->flags & ALLOCATION_OWED))
-        memory_put_allocation(frame, area, untraced(frame->flow, &frame->state, area));
+    if (!area_is_clone(frame->flow, area) || !memory_is_single(frame, area))
+        return;
+    Allocation allocation = *memory_allocation(frame, area);
+    allocation.flags |= ALLOCATION_UNTRACED;
+    if (allocation.flags & ALLOCATION_OWED)
+        memory_put_allocation(frame, area, allocation);
 }
 
 /* A test has shown that a pointer is null. If paths were merged before, its block may never have
@@ -35,20 +31,49 @@ void losses_see_null(Frame *frame, ValueId pointer)
         doubt(frame, (AreaId)value->pointees[i].block);
 }
 
+static bool is_open_handle(const Flow *flow, const State *state, AreaId area)
+{
+    const Allocation *allocation =
+        handles_protocol(flow, area) ? states_allocation(flow, state->memory, area) : NULL;
+    return allocation &&
+           (allocation->flags & (ALLOCATION_OWED | ALLOCATION_ABANDONED)) == ALLOCATION_OWED;
+}
+
+static void flag(Flow *flow, State *state, AreaId clone, uint32_t flags)
+{
+    Allocation allocation = *states_allocation(flow, state->memory, clone);
+    allocation.flags |= flags;
+    state->memory =
+        states_put(flow, state->memory, clone, interner_add(&flow->allocations, &allocation));
+}
+
+/* Notes the handles that the program has let go of, so that no merge raises doubts about them. */
+void losses_see_edge(Frame *frame, IrBlockId from, IrBlockId to)
+{
+    Flow *flow = frame->flow;
+    if (!flow->options.thorough || !flow->acquisitions.count || !budget_is_exact(flow) ||
+        ir_block(flow->program, to)->predecessors.count < 2)
+        return;
+    bool any = false;
+    IDSET_EACH(area, flow->sets, frame->state.written)
+        any = any || (is_open_handle(flow, &frame->state, area.id) &&
+                      !states_get(flow, frame->activation->input, area.id));
+    IdVec unused = any ? clones_unused_after(frame, from, to) : (IdVec){0};
+    VEC_EACH(clone, &unused)
+        if (is_open_handle(flow, &frame->state, *clone))
+            flag(flow, &frame->state, *clone, ALLOCATION_ABANDONED);
+    vec_free(&unused);
+}
+
 /* Before `state` is merged with `other`. A value that is a handle on only one of the paths will not
  * tell that it is. */
 void losses_see_merge(Flow *flow, State *state, const State *other)
 {
     if (!flow->options.thorough || !flow->acquisitions.count)
         return;
-    IDSET_EACH(area, flow->sets, idset_minus(flow->sets, state->written, other->written)) {
-        if (!handles_protocol(flow, area.id) || !states_get(flow, state->memory, area.id) ||
-            states_get(flow, other->memory, area.id))
-            continue;
-        Allocation allocation = untraced(flow, state, area.id);
-        state->memory =
-            states_put(flow, state->memory, area.id, interner_add(&flow->allocations, &allocation));
-    }
+    IDSET_EACH(area, flow->sets, idset_minus(flow->sets, state->written, other->written))
+        if (is_open_handle(flow, state, area.id) && !states_get(flow, other->memory, area.id))
+            flag(flow, state, area.id, ALLOCATION_UNTRACED);
 }
 
 static void add_loss(Flow *flow, ContextId context, Dropped dropped)

@@ -139,6 +139,14 @@ class Verdicts(ProjectTest):
             }""", "use-after-free")
         self.assertIn("the stream `file` is closed", found["message"])
 
+    def test_a_failed_freopen_has_closed_the_stream(self):
+        self.assertEqual(self.findings("""
+            int main(void) {
+                FILE *file = tmpfile();
+                if (file && (file = freopen("log", "w", file)))
+                    fclose(file);
+            }""", "resource-leak", status=0), [])
+
     def test_strings_from_outside_need_room_and_an_end(self):
         found = self.findings("""
             int main(int argc, char **argv) {
@@ -172,6 +180,27 @@ class Verdicts(ProjectTest):
         closed = "".join(f"if ({name}) fclose({name});\n" for name in names)
         found = self.findings("int main(void) {" + made + closed + "}", "resource-leak", status=0)
         self.assertEqual({f["verdict"] for f in found}, {"unproved"})
+
+    def test_many_leaks_in_one_function_are_all_found(self):
+        for kind, made, used in [("resource-leak", "FILE *it = tmpfile()", "fgetc(it)"),
+                                 ("memory-leak", "char *it = malloc(1)", "*it = 0")]:
+            ways = f"if (getchar()) {{ {made}; if (it) {used}; }}\n" * 12
+            found = self.findings("int main(void) {" + ways + "}", kind)
+            self.assertEqual([f["verdict"] for f in found], ["certain"] * 12)
+
+    def test_a_leak_in_only_the_last_trip_is_not_certain(self):
+        found = self.findings("""
+            int main(void) {
+                for (char *one; (one = malloc(4)); free(one))
+                    if (getchar() < 0)
+                        break;
+                while (getchar() > 0) {
+                    char *each = malloc(4);
+                    if (!each)
+                        abort();
+                }
+            }""", "memory-leak")
+        self.assertEqual([f["verdict"] for f in found], ["possible", "certain"])
 
     def test_a_block_in_a_struct_that_is_copied_to_some_element_is_not_lost(self):
         (found,) = self.findings("""
