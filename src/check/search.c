@@ -6,9 +6,12 @@
 
 enum {
     MOST_WORK = 400,
+    TINY_PATIENCE = 20,
+    TINY_PROGRAM = 3000,
     MOST_DEPTH = 48,
     MOST_DEPTH_ASIDE = 10,
     MOST_LEAPS = 3,
+    MOST_TINY_LEAPS = 16, /* There the facts are exact enough to rule most wrong ones out. */
     MOST_VISITS_BACK = 512,
     MOST_STEPS = 8,
     MOST_SAMPLES = 12,
@@ -50,9 +53,19 @@ void search_set_block(Search *search, ObjectId block, int64_t room)
     search->room = room;
 }
 
+static bool is_tiny(const Search *search)
+{
+    return search->program->insts.count <= TINY_PROGRAM;
+}
+
+uint32_t search_patience(const Search *search)
+{
+    return is_tiny(search) ? TINY_PATIENCE : 1;
+}
+
 bool search_spend(Search *search)
 {
-    return ++search->work <= MOST_WORK;
+    return ++search->work <= MOST_WORK * search_patience(search);
 }
 
 void search_be_wary(Search *search)
@@ -62,7 +75,7 @@ void search_be_wary(Search *search)
 
 bool search_leap(Search *search)
 {
-    return !search->wary && ++search->leaps <= MOST_LEAPS;
+    return !search->wary && ++search->leaps <= (is_tiny(search) ? MOST_TINY_LEAPS : MOST_LEAPS);
 }
 
 /* ---- Steps ---- */
@@ -203,7 +216,7 @@ IdVec search_visits_of(Search *search, IrValue inst, ContextId context)
     IrRange among = context ? facts_visits(search->facts, context) : (IrRange){0, UINT32_MAX};
     uint32_t first = ids_lower_bound(all, among.first);
     uint32_t count = ids_lower_bound(all, among.first + among.count) - first;
-    uint32_t taken = MIN(count, MOST_SAMPLES);
+    uint32_t taken = MIN(count, MOST_SAMPLES * search_patience(search));
     IdVec found = {0};
     for (uint32_t i = 0; i < taken; i++) {
         VisitId visit = all->items[first + (i ? (uint64_t)i * (count - 1) / (taken - 1) : 0)];
@@ -588,6 +601,9 @@ bool search_pair(Search *search, Point point, PairTest *test, const void *data)
         pair.operands[side] = fact.number;
         varies[side] = !number_constant(&fact.number, &constant);
     }
+    if (varies[0] && varies[1] && !search->judge->blurred.count &&
+        search_by_trial(search, point, test, data))
+        return true;
     if (varies[0] && varies[1])
         return search_leap(search) && !are_related(search, point, &pair) &&
                (search_in_order(search, point, pair, 0) || search_in_order(search, point, pair, 1));

@@ -1,14 +1,15 @@
 /* Values that are computed from their own earlier selves, as counters are.
  *
  * Such a value is a cause if each round brings it so much nearer to what is wanted that a plausible
- * number of rounds is enough. If the analysis has no bound for it, a loop must also be seen to make
- * that many: otherwise the value was merely widened. */
+ * number of rounds is enough, or a loop is written to make them. If the analysis has no bound for
+ * it, a loop must also be seen to make that many: otherwise the value was merely widened. */
 #include "check/search_trail.h"
 
 enum {
     MOST_CALLERS = 3,            /* Between a change and the loop that repeats it. */
     MOST_BLIND_ROUNDS = 1 << 14, /* Beyond these, a bound is likely that of a short type. */
-    MOST_BLOCKS = 64,            /* Searched for the loop's way back. */
+    FLOAT_ROUNDS = 64,           /* Doubling takes a float past any integer in so many. */
+    MOST_BLOCKS = 256,           /* Searched for the loop's way back. */
 };
 
 /* Whether a loop that starts at `head` holds `block`, which the head dominates. */
@@ -68,7 +69,25 @@ static bool counts_to(Search *search, Point test, Wide rounds)
         return false;
     Range range = number_signed(&counter.number);
     Wide steps = ((Wide)range.high - range.low) / MAX(range.stride, 1);
-    return steps > rounds && steps <= SPANS_FAR;
+    Fact limit = facts_value(search->facts, test, 1);
+    int64_t constant;
+    /* A counter that runs down has its start for a bound, but so may one that was widened. */
+    bool fixed = limit.has_number && number_constant(&limit.number, &constant) &&
+                 (constant >= rounds ||
+                  (search_patience(search) > 1 && range.low >= -1 && range.high < INT32_MAX));
+    return rounds > SEARCH_NEAR ? fixed && steps >= rounds : steps > rounds && steps <= SPANS_FAR;
+}
+
+/* The counter's test may be any part of the loop's condition, as in `running && i < 1000`. */
+static bool counts_far(Search *search, IrBlockId head, IrValue exit, ContextId context, Wide rounds)
+{
+    IrValue condition = code_operand(search->program, exit, 0);
+    bool joined = ir_inst(search->program, condition)->op == IR_PHI;
+    for (IrValue test = ir_block(search->program, head)->insts.first; test < exit; test++)
+        if ((joined || test == condition) &&
+            counts_to(search, (Point){test, .contexts = &(IdVec){&context, 1, 1}}, rounds))
+            return true;
+    return false;
 }
 
 static bool goes_on(Search *search, IrBlockId head, ContextId context, Wide rounds)
@@ -79,15 +98,13 @@ static bool goes_on(Search *search, IrBlockId head, ContextId context, Wide roun
     vec_free(&visits);
     if (!end.visit)
         return false;
-    IrValue condition = code_operand(search->program, exit, 0);
     Fact holds = facts_value(search->facts, (Point){.inst = exit}, 0);
     int64_t constant;
-    if (number_constant(&holds.number, &constant))
+    bool plausible = rounds <= SEARCH_NEAR;
+    if (plausible && number_constant(&holds.number, &constant))
         return true;
-    bool near = ir_inst(search->program, condition)->block == ir_inst(search->program, exit)->block;
-    return (near &&
-            counts_to(search, (Point){condition, .contexts = &(IdVec){&context, 1, 1}}, rounds)) ||
-           search_aside(search, end, 0, (Want){.kind = WANT_INPUT});
+    return counts_far(search, head, exit, context, rounds) ||
+           (plausible && search_aside(search, end, 0, (Want){.kind = WANT_INPUT}));
 }
 
 static bool is_repeated(Search *search, Point change, Wide rounds)
@@ -99,7 +116,7 @@ static bool is_repeated(Search *search, Point change, Wide rounds)
         if (head)
             return goes_on(search, head, at.context, rounds);
         if (facts_calling(search->facts, ir_function_of(search->program, at.site)).recursive)
-            return true;
+            return rounds <= SEARCH_NEAR;
         at = facts_callers(search->facts, at.context)->items[0];
     }
     return false;
@@ -125,12 +142,31 @@ static Wide rounds_between(const Number *before, const Number *after)
     return from.high > to.high ? to.high / ((Wide)to.high - from.high) : 0;
 }
 
+/* The facts have no bound for a float that a loop keeps adding to or multiplying. */
+static bool search_growing_float(Search *search, const Trail *later)
+{
+    Point change = {0};
+    for (const Trail *trail = search->trail; trail != later; trail = trail->user) {
+        IrOp op = ir_inst(search->program, trail->point.inst)->op;
+        if (op >= IR_FADD && op <= IR_FDIV)
+            change = trail->point;
+    }
+    if (!change.inst || operation_is_blurred(search->judge, change.inst) ||
+        !is_repeated(search, change, FLOAT_ROUNDS))
+        return false;
+    search->cycle = later;
+    search->change = change.inst;
+    return true;
+}
+
 bool search_cycle(Search *search, const Trail *later, Want want)
 {
+    if (want.kind == WANT_INPUT && later->want.kind == WANT_INPUT)
+        return search_growing_float(search, later);
     if (want.kind != later->want.kind || (want.kind != WANT_NUMBER && want.kind != WANT_OFFSET))
         return false;
     Wide rounds = rounds_between(&want.numbers, &later->want.numbers);
-    if (!rounds || rounds > SEARCH_NEAR)
+    if (!rounds)
         return false;
     Point change = later->point;
     for (const Trail *trail = search->trail; trail != later; trail = trail->user) {
@@ -153,6 +189,8 @@ void search_note_cycle(Search *search, const Trail *trail)
     search->reached = trail->want.numbers;
     if (trail->want.kind == WANT_OFFSET)
         search_note(search, search->change, "%s moves on each time that this runs", name);
+    else if (trail->want.kind == WANT_INPUT)
+        search_note(search, search->change, "%s changes each time that this runs", name);
     else
         search_note(search, search->change,
                     "%s changes each time that this runs, and can get to %s", name,

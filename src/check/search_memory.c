@@ -29,8 +29,9 @@ static Clobbers find_writes(Search *search, Read read)
 {
     uint64_t key = hash_mix(hash_mix(hash_mix(0, read.point.inst), read.skip), read.size);
     if (!map_get(&search->clobber_ids, key)) {
-        MemoryQuestion question = {read.point.inst, true,        read.skip,
-                                   read.size,       MOST_WRITES, MOST_WALKED};
+        MemoryQuestion question = {read.point.inst, true,
+                                   read.skip,       read.size,
+                                   MOST_WRITES,     MOST_WALKED * search_patience(search)};
         vec_push(&search->clobbers, memssa_clobbers(search->memssa, question));
         map_put(&search->clobber_ids, key, search->clobbers.count);
     }
@@ -138,6 +139,15 @@ static bool search_store(Search *search, IrValue store, uint32_t operand, Want w
 {
     const IrProgram *program = search->program;
     IrValue value = code_operand(program, store, operand);
+    /* Where the bytes were written as part of something wider, only their origin can be followed.
+     */
+    if (want.kind == WANT_NUMBER && ir_inst(program, value)->bits > want.numbers.bits) {
+        Number wanted = want.numbers;
+        bool found = search_patience(search) > 1 && search_leap(search) &&
+                     search_store(search, store, operand, (Want){.kind = WANT_INPUT});
+        search->reached = wanted;
+        return found;
+    }
     IdVec visits = search_visits_of(search, store, 0);
     const Trail *call = search->call;
     search->call = NULL;
@@ -239,6 +249,32 @@ static bool is_limited(const IrProgram *program, IrValue access)
            ir_inst(program, code_root(program, code_operand(program, step, 1)))->op != IR_PHI;
 }
 
+static bool frees(const Model *model)
+{
+    for (uint32_t i = 0; i < model->statement_count; i++)
+        if (model->statements[i].kind == MODEL_FREE)
+            return true;
+    return false;
+}
+
+/* Whether a write stays below a count that a read's index is, or may get to. */
+static bool stops_short(const IrProgram *program, IrValue write, IrValue reader)
+{
+    IrValue steps[] = {code_address(program, code_operand(program, write, 0)).step,
+                       code_address(program, code_operand(program, reader, 0)).step};
+    if (!steps[0] || !steps[1] || ir_inst(program, reader)->op != IR_LOAD)
+        return false;
+    Guard written = code_limit(program, steps[0]);
+    Guard read = code_limit(program, steps[1]);
+    if (!written.compare || (written.relation != IR_SLT && written.relation != IR_ULT))
+        return false;
+    bool inclusive = read.compare && (read.relation == IR_SLE || read.relation == IR_ULE);
+    IrValue last =
+        inclusive ? code_operand(program, read.compare, 1) : code_operand(program, steps[1], 1);
+    return code_alike(program, code_root(program, code_operand(program, written.compare, 1)),
+                      code_root(program, last));
+}
+
 /* Whether a write sets a varying part of an object. A library's result tells which, so one that is
  * ignored may have set nothing. */
 static bool fills(Search *search, IrValue write, IrValue reader, ObjectId object)
@@ -248,12 +284,13 @@ static bool fills(Search *search, IrValue write, IrValue reader, ObjectId object
     if (op == IR_CALL) {
         const Model *model = library_model(search->facts, write);
         return !model ||
-               (!(library_result(model) & LIBRARY_BLOCK) &&
+               (!frees(model) && !(library_result(model) & LIBRARY_BLOCK) &&
                 !(library_written(model) & LIBRARY_FIELDS) &&
                 (is_used(search->program, write) || !(library_written(model) & LIBRARY_INPUT)));
     }
-    if (op == IR_STORE && is_limited(search->program, write) &&
-        !is_limited(search->program, reader))
+    if (op == IR_STORE &&
+        ((is_limited(search->program, write) && !is_limited(search->program, reader)) ||
+         stops_short(search->program, write, reader)))
         return false;
     for (uint32_t i = 0; op == IR_STORE && i < node->writes.targets->count; i++) {
         Target target = target_set_at(node->writes.targets, i);

@@ -51,6 +51,9 @@ struct Search {
     VEC(Clobbers) clobbers;
 };
 
+/* A factor for limits on work. A tiny program has few searches, but many visits to try. */
+uint32_t search_patience(const Search *search);
+
 /* Counts one unit of work; false when there has been too much. */
 bool search_spend(Search *search);
 
@@ -72,6 +75,9 @@ bool search_aside(Search *search, Point point, uint32_t operand, Want want);
 /* For a definition that is on the trail already. Its one step stands for all around the cycle. */
 bool search_cycle(Search *search, const Trail *later, Want want);
 void search_note_cycle(Search *search, const Trail *trail);
+
+/* As search_pair, for two operands that are both computed from one value. */
+bool search_by_trial(Search *search, Point point, PairTest *test, const void *data);
 
 /* Each explains the result of the instruction at the point. */
 bool search_computed(Search *search, Point point, Want want);

@@ -44,11 +44,27 @@ static bool find_cause(Judge *judge, const Operation *operation, Point point)
     return search_value(judge->search, point, operation->subject, (Want){.kind = WANT_UNSET});
 }
 
+/* The jumps by which a `return` leaves its scopes have no line, though the first of them may. */
+static IrPosition position_of(const IrProgram *program, IrValue site, IrValue subject)
+{
+    const IrInst *inst = ir_inst(program, site);
+    while (!inst->position.line && inst->op == IR_JUMP &&
+           ir_block(program, inst->block)->predecessors.count == 1)
+        inst =
+            ir_inst(program, code_terminator(program, ir_block(program, inst->block)->dominator));
+    if (inst->position.line && (inst->op == IR_JUMP || inst == ir_inst(program, site)))
+        return inst->position;
+    const IrInst *source = ir_inst(program, subject);
+    bool variable = (source->op == IR_PHI || source->op == IR_UNDEF) && source->detail;
+    return variable ? program->variables.items[source->detail].position : source->position;
+}
+
 static void try_read(Scan *scan, IrValue site, IrValue subject, Failure *fails)
 {
     if (code_is_users(scan->program, site) && facts_reachable(scan->judge->facts, site))
         operation_try(scan->judge,
-                      &(Operation){CHECK_UNINITIALIZED, site, .subject = subject,
+                      &(Operation){CHECK_UNINITIALIZED, site,
+                                   position_of(scan->program, site, subject), .subject = subject,
                                    .find_cause = find_cause, .describe = describe},
                       fails);
 }

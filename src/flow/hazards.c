@@ -300,6 +300,15 @@ static bool has_gap(const Flow *flow, ContentId id, Range starts)
     return false;
 }
 
+/* In a small program, blocks that were each written exactly are known well enough as one. */
+static bool was_written_vaguely(Frame *frame, AreaId area)
+{
+    const Allocation *allocation =
+        area_is_clone(frame->flow, area) ? memory_allocation(frame, area) : NULL;
+    return allocation && budget_is_exact(frame->flow) ? allocation->flags & ALLOCATION_BLURRED
+                                                      : memory_is_blurred(frame, area);
+}
+
 /* A library that reads a struct reads its padding too, so only the first byte counts as a cause. */
 static bool judge_reading(Frame *frame, const Use *use, Pointee at, Hazard *hazard)
 {
@@ -317,7 +326,7 @@ static bool judge_reading(Frame *frame, const Use *use, Pointee at, Hazard *haza
     hazard->fails = first == VALUE_NEVER_SET && use->bytes.low ? ANSWER_ALWAYS : ANSWER_MAYBE;
     hazard->vague =
         !has_gap(flow, content, starts) &&
-        (memory_is_blurred(frame, area) || !(flow_value(flow, first)->flags & VALUE_UNSET));
+        (was_written_vaguely(frame, area) || !(flow_value(flow, first)->flags & VALUE_UNSET));
     return true;
 }
 
@@ -336,7 +345,8 @@ static bool judge_string(Frame *frame, const Use *use, Pointee at, Hazard *hazar
         return hazard->fails;
     if (is_absent(frame, (AreaId)at.block))
         return false;
-    Text text = strings_measure_at(frame, use->pointer, at, &use->bytes);
+    Quantity most = quantity_between(POINTEE_FAR, POINTEE_FAR);
+    Text text = strings_measure_at(frame, use->pointer, at, use->whole ? &most : &use->bytes);
     hazard->fails = hazard->kind == HAZARD_OUTSIDE ? text.unended : text.unset;
     /* Reading on past bytes that were never set is one fault, not two. */
     if (hazard->kind == HAZARD_OUTSIDE && text.unset == ANSWER_ALWAYS && use->bytes.low)

@@ -12,6 +12,7 @@ typedef struct {
     bool sure;  /* It happens in every execution, to at least `bytes.low` bytes. */
     bool text;  /* It is a string. */
     bool vague; /* Its length is not really known. */
+    bool whole; /* The string is read to its end, whatever it holds. */
     bool freed; /* This very pointer has been freed on every way here. */
 } Use;
 

@@ -161,6 +161,7 @@ static void judge_printed(Application *a, const FormatConversion *conversion, in
     Use use = {a->arguments[index], (uint32_t)index + 1, .sure = sure,
                .bytes = precision.low < 0 ? quantity_between(precision.high < 0, POINTEE_FAR)
                                           : precision};
+    use.whole = precision.high < 0;
     if (!use.bytes.high)
         return;
     hazards_of_null(a->frame, &use, 0);

@@ -54,11 +54,32 @@ static void need(Application *a, const ModelStatement *statement)
     judge_range(a, &use, statement->size);
 }
 
+/* Recurses as deep as the expression is. */
+static bool is_length_of(const Application *a, const ModelExpr *expr, uint32_t operand)
+{
+    if (expr && expr->kind == MODEL_SUM)
+        return is_length_of(a, expr->left, operand) || is_length_of(a, expr->right, operand);
+    return expr && expr->kind == MODEL_LENGTH && expr->left->kind == MODEL_ARGUMENT &&
+           model_operand(a, expr->left) == operand;
+}
+
+/* A call that needs a string's very length cannot stop short of its end, as `strcmp` may. */
+static bool needs_length(const Application *a, uint32_t operand)
+{
+    const ModelStatement *end = a->model->statements + a->model->statement_count;
+    for (const ModelStatement *at = a->model->statements; at < end; at++)
+        if (!at->alternative &&
+            (is_length_of(a, at->size, operand) || is_length_of(a, at->value, operand)))
+            return true;
+    return false;
+}
+
 static void read_bytes(Application *a, const ModelStatement *statement)
 {
     Use use = use_of(a, statement, statement->address, false);
     if (statement->text && !statement->size) {
         use.bytes = quantity_between(1, POINTEE_FAR);
+        use.whole = needs_length(a, use.operand);
         need(a, statement);
     }
     use.sure &= use.bytes.low > 0;

@@ -324,7 +324,7 @@ ContentId notes_merge(Flow *flow, ContentId merged, const Side sides[2], const W
                                         merged_cells(flow, note, twin, side, widening)});
         }
     }
-    if (flow->spare_work && !widening)
+    if (flow->spare_work && !(widening && widening->coarse))
         note_unlike_ends(flow, &both, merged, sides);
     return notes_attach(flow, merged, &both);
 }

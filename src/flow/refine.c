@@ -117,6 +117,39 @@ static bool through_arithmetic(Frame *frame, const IrInst *inst, const Number *r
     return assume_number(frame, left, &undone, steps);
 }
 
+/* The numbers from zero up whose quotient or remainder by `divisor` may be in `result`. */
+static Progression undivided(bool remainder, Range result, Wide divisor, Wide most)
+{
+    if (!remainder)
+        return (Progression){result.low * divisor, MIN((result.high + (Wide)1) * divisor - 1, most),
+                             1};
+    return (Progression){result.low, most, range_is_constant(result) ? divisor : 1};
+}
+
+/* Also for the shifts and masks that stand for them. Only a dividend that is not negative is cut.
+ */
+static bool through_division(Frame *frame, const IrInst *inst, const Number *result, unsigned steps)
+{
+    Flow *flow = frame->flow;
+    int64_t constant;
+    IrValue left = flow_operand(flow, inst, 0);
+    Number own = value_number(flow->values, frame_value(frame, left), inst->bits);
+    if (!budget_is_exact(flow) || !flow->options.thorough || !range_is_empty(own.halves[0]) ||
+        range_is_empty(result->halves[1]) ||
+        !value_constant(flow->values, frame_operand(frame, inst, 1), &constant) || constant < 1)
+        return true;
+    bool shifts = inst->op == IR_LSHR || inst->op == IR_ASHR;
+    if (shifts ? constant >= inst->bits : inst->op == IR_AND && (constant & (constant + (Wide)1)))
+        return true;
+    Wide divisor = shifts ? (Wide)1 << constant : (Wide)constant + (inst->op == IR_AND);
+    bool remainder = inst->op == IR_AND || inst->op == IR_SREM || inst->op == IR_UREM;
+    Number kept = number_empty(inst->bits);
+    kept.halves[1] =
+        range_make(undivided(remainder, result->halves[1], divisor, own.halves[1].high), 0,
+                   own.halves[1].high);
+    return assume_number(frame, left, &kept, steps);
+}
+
 static bool through_number(Frame *frame, const IrInst *inst, const Number *result, unsigned steps)
 {
     int64_t constant;
@@ -132,9 +165,18 @@ static bool through_number(Frame *frame, const IrInst *inst, const Number *resul
         return through_resize(frame, inst, result, steps);
     case IR_TO_INT:
         return assume_number(frame, flow_operand(frame->flow, inst, 0), result, steps);
+    case IR_SDIV:
+    case IR_UDIV:
+    case IR_SREM:
+    case IR_UREM:
+    case IR_LSHR:
+    case IR_ASHR:
+        return through_division(frame, inst, result, steps);
+    case IR_AND:
+        return through_division(frame, inst, result, steps) &&
+               through_arithmetic(frame, inst, result, steps);
     case IR_ADD:
     case IR_SUB:
-    case IR_AND:
     case IR_OR:
     case IR_XOR:
         return through_arithmetic(frame, inst, result, steps);

@@ -109,7 +109,7 @@ static void note_index(Search *search, const IrInst *index, unsigned depth)
     }
 }
 
-/* As in `at + length <= size`, or `total <= (INT_MAX - digit) / 10`. */
+/* As in `at + length <= size`, `n + 1 > n`, or `total <= (INT_MAX - digit) / 10`. */
 static void note_comparison(Search *search, const IrInst *test)
 {
     Flow *flow = search->flow;
@@ -118,7 +118,8 @@ static void note_comparison(Search *search, const IrInst *test)
         while ((inst->op == IR_ADD && operand_of(flow, inst, 1)->op == IR_CONST) ||
                inst->op == IR_ZEXT || inst->op == IR_SEXT)
             inst = operand_of(flow, inst, 0);
-        if (inst->op == IR_ADD || inst->op == IR_SDIV || inst->op == IR_UDIV) {
+        if (inst->op == IR_ADD || inst->op == IR_SDIV || inst->op == IR_UDIV ||
+            inst == operand_of(flow, test, !side)) {
             want(search, flow_operand(flow, test, side));
             want(search, flow_operand(flow, test, !side));
         }
