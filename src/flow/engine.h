@@ -229,7 +229,7 @@ typedef struct LoopRun {
      * those are. */
     uint64_t tests, distance;
     Gaps gaps;
-    bool settling;         /* Unrolling is over. */
+    bool may_settle;       /* What this trip brings round is likely to go into a fixpoint. */
     Thresholds thresholds; /* The plan's, and the constants that values have been compared with. */
 } LoopRun;
 
@@ -589,7 +589,7 @@ void lanes_put(Frame *frame, IrBlockId block, const Arrivals *from);
 void lanes_clear(Arrivals *arrivals);
 LaneKey lanes_key(Frame *frame, IrBlockId from, IrBlockId to);
 Choice lanes_choice(Frame *frame, IrValue value);
-void lanes_rekey(const Flow *flow, Arrival *arrival);
+void lanes_rekey(const Flow *flow, Arrival *arrival, uint32_t phi_count);
 uint32_t lanes_choose(const LaneKey *keys, uint32_t count, LaneKey key, uint32_t room);
 bool lanes_find_twins(const LaneKey *keys, uint32_t count, LaneKey key, uint32_t twins[2]);
 

@@ -123,11 +123,25 @@ LaneKey lanes_key(Frame *frame, IrBlockId from, IrBlockId to)
     return key;
 }
 
-/* After an arrival's blocks have been renamed. */
-void lanes_rekey(const Flow *flow, Arrival *arrival)
+/* Which block each phi points to, as when two buffers change places on every trip. */
+static LaneKey holder_key(const Flow *flow, const Arrival *arrival, uint32_t phi_count)
+{
+    uint64_t hash = 0;
+    for (uint32_t i = 0; i < phi_count; i++) {
+        const Value *value = flow_value(flow, arrival->phis[i]);
+        AreaId area = value->count == 1 ? (AreaId)value->pointees[0].block : 0;
+        if (area_is_clone(flow, area) && areas_name(flow, area).variant < VARIANT_OLD)
+            hash = hash_mix(hash_mix(hash, i), area);
+    }
+    return hash >> (64 - HEAP_BITS) << HEAP_SHIFT;
+}
+
+/* At a loop's head, after an arrival's blocks have been renamed. */
+void lanes_rekey(const Flow *flow, Arrival *arrival, uint32_t phi_count)
 {
     LaneKey heap = (((LaneKey)1 << HEAP_BITS) - 1) << HEAP_SHIFT;
-    arrival->key = (arrival->key & ~heap) | heap_key(flow, &arrival->state);
+    arrival->key = (arrival->key & ~heap) |
+                   (heap_key(flow, &arrival->state) ^ holder_key(flow, arrival, phi_count));
 }
 
 /* The index of the same key; or `count` for a new one, if there is room; or that of the nearest. */
@@ -202,7 +216,7 @@ static uint32_t spare_room(const Frame *frame, IrBlockId from, IrBlockId to)
     const BlockPlan *block = plan_block(frame->plan, to);
     if (!budget_spare(frame->flow) || frame->plan->loops.items[block->loop].side_entry)
         return 0;
-    if (!frame->loop || frame->loop->settling)
+    if (!frame->loop || frame->loop->may_settle)
         return MOST_LANES;
     return block->position > plan_block(frame->plan, from)->position ? SPARE_LANES_IN_TRIP : 0;
 }
@@ -320,13 +334,14 @@ void lanes_take(Frame *frame, IrBlockId block, Arrivals *to)
     }
 }
 
-/* Nothing must wait there yet. */
+/* Nothing must wait there yet. States that differ only in their phis must stay apart further on. */
 void lanes_put(Frame *frame, IrBlockId block, const Arrivals *from)
 {
     uint32_t index = block - frame->plan->function->blocks.first;
     for (uint32_t i = 0; i < from->count; i++) {
         Lane *lane = lanes_get(frame, i);
         lane->states[index] = from->items[i].state;
+        lane->states[index].strand = ++frame->flow->strands;
         lane->keys[index] = from->items[i].key;
         memcpy(phis_in(frame, lane, block), from->items[i].phis,
                plan_block(frame->plan, block)->phi_count * sizeof(ValueId));

@@ -133,7 +133,7 @@ static void age(const Looper *looper, Arrivals *arrivals, Memory before)
     VEC_EACH(arrival, arrivals) {
         clones_age(looper->frame, before, arrival, looper->phi_count);
         if (looper->relates)
-            lanes_rekey(looper->frame->flow, arrival);
+            lanes_rekey(looper->frame->flow, arrival, looper->phi_count);
     }
     if (!looper->relates)
         return;
@@ -321,6 +321,7 @@ static void unroll(Looper *looper, Arrivals *entry)
     Memory memory = memory_of(looper, entry);
     for (uint32_t trips = 1;; trips++) {
         LoopRun before = looper->run;
+        looper->run.may_settle = trips <= 2;
         make_trip(looper, entry, entry);
         for (uint32_t lane = 0; trips == 1 && looper->symbols.count && lane < entry->count; lane++)
             counters_bound_sums(looper->frame, looper->head, &entry->items[lane], &looper->symbols);
@@ -398,8 +399,10 @@ static void settle(Looper *looper, Arrivals *entry)
     Frame *frame = looper->frame;
     Memory before = memory_of(looper, entry);
     looper->relates = budget_allows_symbols(frame) && budget_is_exact(frame->flow);
-    looper->run.settling = true;
+    looper->run.may_settle = true;
     relate_to_capacities(looper, entry, before);
+    for (uint32_t i = 0; looper->relates && i < entry->count; i++)
+        lanes_rekey(frame->flow, &entry->items[i], looper->phi_count);
     Head *head = resume(looper, looper->id);
     Widening widening = widening_for(looper, head->widenings);
     head->widenings += absorb(looper, &head->arrivals, entry, &widening) && budget_is_tight(frame);
@@ -427,7 +430,7 @@ static void settle(Looper *looper, Arrivals *entry)
     lead_to(looper, &next, head->trail);
     share_effects(looper, start.exits, &head->arrivals);
     lanes_clear(&next);
-    looper->run.settling = looper->relates = false;
+    looper->run.may_settle = looper->relates = false;
 }
 
 /* Adds to what a head has had. Returns whether that grew. */
