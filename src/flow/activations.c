@@ -83,11 +83,11 @@ static bool grow_input(Frame *frame, const Widening *widening)
     Flow *flow = frame->flow;
     Activation *activation = frame->activation;
     const Recursion *recursion = &frame->recursion;
-    bool grew =
-        !states_agree(flow, activation->input, recursion->input, activation->touched, false);
-    if (grew)
-        activation->input =
-            states_merge_memory(flow, activation->input, recursion->input, widening);
+    Memory before = activation->input;
+    if (!states_agree(flow, before, recursion->input, activation->touched, false))
+        activation->input = states_merge_memory(flow, before, recursion->input, widening);
+    /* A join may spell out a note that the input implies, which a coarse widening drops again. */
+    bool grew = !states_agree(flow, before, activation->input, activation->touched, true);
     for (uint32_t i = 0; i < parameter_count(frame); i++) {
         ValueId old = activation->arguments[i];
         activation->arguments[i] =
@@ -114,7 +114,6 @@ static bool grow_outcome(Frame *frame, const Widening *widening)
 
 static void run_to_fixpoint(Frame *frame)
 {
-
     for (uint32_t round = 0;; round++) {
         run_body(frame);
         if (!frame->recursion.used)

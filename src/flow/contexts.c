@@ -151,7 +151,6 @@ static uint32_t find_merger(const Call *call)
 /* Only the areas that the function has been seen to touch are merged. */
 static ContextId run_merged(Call *call)
 {
-
     Flow *flow = call->flow;
     Merger *merger = &flow->mergers.items[call->entry.merger];
     Widening widening = budget_widening(merger->growths, merger->costly);

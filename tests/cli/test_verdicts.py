@@ -231,6 +231,17 @@ class Verdicts(ProjectTest):
         stores = {f["line"]: f["verdict"] for f in found if "call" not in f["message"]}
         self.assertEqual(stores, {6: "possible", 8: "possible", 10: "unproved"})
 
+    def test_a_recursion_that_reads_a_string_comes_to_an_end(self):
+        self.write("a.c", """
+            char line[12], *at = line;
+            static void again(int depth) { if (*at) again(depth); }
+            int main(void) {
+                if (!fgets(line, 6, stdin)) return 0;
+                if (rand()) again(rand() % 2);
+                return 0;
+            }""")
+        self.whither("check", "--context", "0", "a.c", *HEADERS, status=None)
+
     def test_a_discarded_variable_is_not_read_and_stays_unset(self):
         (found,) = self.findings("""
             int main(void) {
