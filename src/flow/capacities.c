@@ -2,7 +2,10 @@
  *
  * A block that the loop replaces, as a growing vector does, gets a symbol for that count. The same
  * symbol means the new count after each trip, so `length <= capacity` can become an invariant.
- * Each bound is true when it is added, and the fixpoint keeps only those that last. */
+ * Each bound is true when it is added, and the fixpoint keeps only those that last.
+ *
+ * What a merged state says of a block's size, and of the symbols in it, holds only on the paths
+ * that made the block. So only blocks that every path has are used. */
 #include "flow/symbols.h"
 
 #include "ir/values.h"
@@ -28,7 +31,6 @@ typedef struct {
     Memory entered; /* Before the first trip. */
     bool replaced;  /* The loop has made the block. */
     AreaId block;
-    bool exists; /* Something surely points to it, so every path has it. */
     Quantity count;
     VEC(Holder) holders;
 } Relater;
@@ -80,8 +82,6 @@ static int64_t element_size(const Flow *flow, AreaId block, const Quantity *exte
 static void consider(Relater *relater, Holder holder, ValueId id)
 {
     const Value *value = flow_value(relater->flow, id);
-    relater->exists |=
-        value->count == 1 && !value->flags && value->pointees[0].block == relater->block;
     if (value->kind != KIND_INT || value->flags || value->bits < 16)
         return;
     Quantity own = quantity_of(relater->flow, id, value->bits, false);
@@ -113,7 +113,6 @@ static void find_holders(Relater *relater)
 {
     Frame *frame = relater->frame;
     relater->holders.count = 0;
-    relater->exists = false;
     for (uint32_t i = 0; i < plan_block(frame->plan, relater->head)->phi_count; i++)
         consider(relater, (Holder){.start = i}, relater->arrival->phis[i]);
     IDSET_EACH(area, relater->flow->sets, frame->state.written)
@@ -195,7 +194,8 @@ static void rebind(Relater *relater, AreaId block, AreaId symbol, int64_t size)
     clones_put(frame, block, allocation);
 }
 
-/* It is named as the loop's head would name it anyway. Zero if that name is taken. */
+/* It is named as the loop's head would name it anyway. Zero if that name is taken. Only a small
+ * program gets here, so the block's site is an index that no handle has. */
 static AreaId symbol_for(const Relater *relater, AreaId block, Memory before)
 {
     Flow *flow = relater->flow;
@@ -222,24 +222,20 @@ static bool relate_to_replaced(Relater *relater, AreaId symbol, int64_t size)
     bool counted = false;
     VEC_EACH(holder, &relater->holders)
         counted |= is_capacity(holder);
-    if (!counted || !relater->exists)
+    if (!counted)
         return false;
     rebind(relater, relater->block, symbol, size);
     bound_holders(relater, bound_of_symbol(symbol));
     return true;
 }
 
-/* The block's size holds only on the paths that have the block, but its symbols hold on all. */
 static void relate_to_lasting(Relater *relater, int64_t size)
 {
-    Quantity own = count_of(relater, size);
-    if (!quantity_exact(&own))
+    relater->count = count_of(relater, size);
+    if (!quantity_exact(&relater->count))
         return;
-    Quantity count = quantity_between(INT64_MIN, INT64_MAX);
-    bounds_add(&count.bounds, quantity_exact(&own));
-    relater->count = quantity_plus(relater->frame, &count, 0);
     find_holders(relater);
-    bound_holders(relater, count.bounds.items[0]);
+    bound_holders(relater, *quantity_exact(&relater->count));
 }
 
 static void relate_to(Relater *relater, AreaId block, Memory before)
@@ -271,7 +267,8 @@ void capacities_relate(Frame *frame, IrBlockId head, Arrival *arrival, Memory en
     Flow *flow = frame->flow;
     Relater relater = {frame, flow, head, arrival, .entered = entered};
     frame->state = arrival->state;
-    IDSET_EACH(area, flow->sets, arrival->state.written)
+    IdSet existing = reach_surely(frame, head, arrival->phis);
+    IDSET_EACH(area, flow->sets, existing)
         if (is_live_block(flow, frame->state.memory, area.id))
             relate_to(&relater, area.id, before);
     arrival->state = frame->state;

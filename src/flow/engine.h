@@ -667,6 +667,7 @@ ValueId modelled_call(Frame *frame, IrValue site, const Model *model, const Valu
 
 /* reach.c */
 IdSet reach_from(Frame *frame, ValueId pointer, const TargetSet *base);
+IdSet reach_surely(Frame *frame, IrBlockId head, const ValueId *phis);
 bool reach_overlaps(const Flow *flow, IdSet a, IdSet b);
 
 /* results.c */

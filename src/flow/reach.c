@@ -56,6 +56,14 @@ static void search_area(Search *search, AreaId area)
     }
 }
 
+static IdSet finish(Search *search)
+{
+    IdSet areas = idset_from(search->frame->flow->sets, &search->found);
+    vec_free(&search->seen);
+    vec_free(&search->found);
+    return areas;
+}
+
 IdSet reach_from(Frame *frame, ValueId pointer, const TargetSet *base)
 {
     Search search = {.frame = frame};
@@ -64,10 +72,54 @@ IdSet reach_from(Frame *frame, ValueId pointer, const TargetSet *base)
     for (uint32_t i = 0; i < search.found.count; i++)
         if (search.found.items[i])
             search_area(&search, search.found.items[i]);
-    IdSet areas = idset_from(frame->flow->sets, &search.found);
-    vec_free(&search.seen);
-    vec_free(&search.found);
-    return areas;
+    return finish(&search);
+}
+
+static void find_sure_target(Search *search, ValueId id)
+{
+    Flow *flow = search->frame->flow;
+    const Value *value = id ? flow_value(flow, id) : NULL;
+    if (value && value->count == 1 && !value->flags &&
+        idset_has(flow->sets, search->frame->state.written, (AreaId)value->pointees[0].block))
+        find(search, (AreaId)value->pointees[0].block);
+}
+
+/* Only a value that is still to be used is kept up to date in every state. */
+static void find_in_operands(Search *search, IrBlockId head, IrBlockId block)
+{
+    Frame *frame = search->frame;
+    const IrProgram *program = frame->flow->program;
+    IR_EACH(value, ir_block(program, block)->insts) {
+        const IrInst *user = ir_inst(program, value);
+        for (uint32_t i = 0; user->op != IR_PHI && i < user->operands.count; i++) {
+            IrBlockId home = ir_inst(program, flow_operand(frame->flow, user, i))->block;
+            if (home != head && home != block && plan_dominates(frame->plan, home, head))
+                find_sure_target(search, frame_operand(frame, user, i));
+        }
+    }
+}
+
+/* Of the areas that the function has written, those that exist on every path to a loop's head: the
+ * globals, and where pointers that have no other choice lead from them or from the SSA values. */
+IdSet reach_surely(Frame *frame, IrBlockId head, const ValueId *phis)
+{
+    Flow *flow = frame->flow;
+    const Plan *plan = frame->plan;
+    Search search = {.frame = frame};
+    IDSET_EACH(area, flow->sets, frame->state.written)
+        if (!area_is_clone(flow, area.id))
+            find(&search, area.id);
+    for (uint32_t i = 0; i < plan_block(plan, head)->phi_count; i++)
+        find_sure_target(&search, phis[i]);
+    for (uint32_t at = plan_block(plan, head)->position; at < plan->order.count; at++)
+        find_in_operands(&search, head, plan->order.items[at]);
+    flow->steps += plan->function->insts.count / VALUES_PER_STEP;
+    for (uint32_t i = 0; i < search.found.count; i++) {
+        ContentId id = memory_content(frame, search.found.items[i], 0);
+        for (uint32_t j = 0; id && j < content_get(flow->values, id)->count; j++)
+            find_sure_target(&search, content_get(flow->values, id)->pieces[j].value);
+    }
+    return finish(&search);
 }
 
 static bool covers_some(const Flow *flow, IdSet objects, IdSet areas)

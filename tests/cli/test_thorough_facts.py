@@ -77,6 +77,17 @@ class ThoroughTest(ProjectTest):
             for (int i = 0; i < n; i++) if (rand()) v[i].first = v[i].second = 1;
             sink = second_of(v[n / 2]);""", "return two.second;", "uninitialized")
 
+    def test_size_of_a_block_that_only_some_paths_have_made(self):
+        self.doubts("""char *a = malloc(n), *more = 0, *b = 0, *c = 0, *d = 0; if (!a) exit(0);
+            if (argc > 5) {
+                int m = rand(); if (m < 10 || m > n || !(more = malloc(m))) exit(0);
+                if (rand() && !(b = malloc(1))) exit(0);
+                if (rand() && !(c = malloc(1))) exit(0);
+                if (rand() && !(d = malloc(1))) exit(0);
+            } else rand();
+            for (int i = 0; rand(); i = rand() % 6)""",
+                    "a[i] = 1;\nfree(more), free(b), free(c), free(d);")
+
     def test_copy_makes_bytes_unset_again(self):
         self.doubts("""char *a = malloc(n + 4), fresh[4]; if (!a) exit(0);
             char *end = a + n; *end = 1; memcpy(end, fresh, 4);""", "sink = *end;", "uninitialized")
