@@ -3,7 +3,7 @@
 
 static const EventShape EVENTS[] = {
     /* Name, address, size, value. */
-    {"start", PART_NEEDED, PART_NEVER, PART_NEEDED},
+    {"start", PART_OPTIONAL, PART_NEVER, PART_OPTIONAL},
     {"join", PART_NEVER, PART_NEVER, PART_NEEDED},
     {"try_join", PART_NEVER, PART_NEVER, PART_NEEDED},
     {"end_thread", PART_NEVER, PART_NEVER, PART_NEVER},
@@ -13,8 +13,8 @@ static const EventShape EVENTS[] = {
     {"try_read_lock", PART_NEEDED, PART_NEVER, PART_NEVER},
     {"unlock", PART_NEEDED, PART_NEVER, PART_NEVER},
     {"wait", PART_NEEDED, PART_NEVER, PART_NEVER},
-    {"make_lock", PART_NEEDED, PART_NEVER, PART_NEEDED},
-    {"lock_type", PART_NEEDED, PART_NEVER, PART_NEEDED},
+    {"make_lock", PART_NEEDED, PART_NEVER, PART_OPTIONAL},
+    {"lock_type", PART_NEEDED, PART_NEVER, PART_OPTIONAL},
     {"lock_flags", PART_NEEDED, PART_NEVER, PART_NEEDED},
     {"once", PART_NEEDED, PART_NEVER, PART_NEVER},
     {"barrier", PART_NEEDED, PART_NEVER, PART_NEVER},

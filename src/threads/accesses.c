@@ -68,12 +68,12 @@ bool accesses_call_matters(Threads *threads, IrValue call)
         const Model *model = facts_model(threads->facts, callee);
         if (ir_symbol(threads->program, facts_object(threads->facts, callee)->symbol)->function)
             continue;
-        if (model && (model->flags & MODEL_EXITS))
+        if (!model || (model->flags & MODEL_EXITS))
             return true;
         if (threads->start_sites.count && (keeps_pointers(model) || returns_new_block(model)))
             return true;
     }
-    return callees->unknown && threads->start_sites.count;
+    return callees->unknown;
 }
 
 static void allocate(Threads *threads, State *state, Point point)
@@ -205,16 +205,33 @@ static void record(Threads *threads, const State *state, IrValue site, Touch tou
     interner_add(&threads->accesses, &access);
 }
 
+/* Whoever tests a flag and then sets it may have a lock of the program's own, until it clears it.
+ */
+static void note_claim(Threads *threads, State *state, IrValue site, PlaceId place)
+{
+    Token claim = {TOKEN_ROLE, .place = place};
+    int64_t stored;
+    STATE_EACH(token, state, TOKEN_ROLE)
+        if (token->place == place)
+            token_drop(token);
+    if (ir_inst(threads->program, site)->op == IR_STORE &&
+        ir_constant(threads->program, code_operand(threads->program, site, 1), &stored) && stored &&
+        state_has(state, (Token){TOKEN_OBSERVED, .place = place}))
+        state_add(state, claim);
+}
+
 /* A flag under a lock, or an atomic one, is how threads commonly hand data over. */
 static void note_flag(Threads *threads, State *state, IrValue site, Touch touch)
 {
     bool guarded = touch.flags & ACCESS_ATOMIC;
     STATE_EACH(token, state, TOKEN_HOLD)
         guarded = true;
-    if (guarded && bitmap_has(&threads->deciding, site))
+    if (guarded && bitmap_has(&threads->deciding, site)) {
         state_add(state, (Token){TOKEN_OBSERVED, .place = touch.place});
-    else if (guarded && (touch.flags & ACCESS_WRITES))
+    } else if (guarded && (touch.flags & ACCESS_WRITES)) {
         state_add(state, (Token){TOKEN_ANNOUNCED, .place = touch.place});
+        note_claim(threads, state, site, touch.place);
+    }
 }
 
 static void apply(Threads *threads, State *state, Point point, Touch touch)

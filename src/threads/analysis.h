@@ -78,10 +78,12 @@ typedef enum {
     TOKEN_FRESH,   /* No other thread can have the address of the block `address`, at `place`. */
     TOKEN_HANDLE,  /* `value` is the handle that is at `address`, in `place`. */
     TOKEN_JOINED,  /* The thread whose handle is at `offset` in `array[value]` has ended. */
+    TOKEN_TYPED,   /* The Answer `depth` says if the attributes at `address` allow re-entry. */
     /* For these two, `depth` is the EventKind of a semaphore or barrier. */
     TOKEN_OBSERVED,  /* The thread has waited for another to change `place`, or may have. */
     TOKEN_ANNOUNCED, /* It has changed `place`, for which another may wait. */
-    TOKEN_ROLE,      /* Its argument sent it from the block `site` to the block `depth`. */
+    TOKEN_ROLE,      /* Its argument sent it from the block `site` to the block `depth`; or it has
+ claimed the flag at `place`. */
     /* On some path. */
     TOKEN_HOLD, /* The call `site` took the lock `address`, alias the cell `value`, at `place`. */
     TOKEN_LOWERED, /* The same for a semaphore, which may turn out to be no lock. */
@@ -223,7 +225,7 @@ typedef struct {
     uint32_t exits; /* The whole process ends. */
 } End;
 
-/* `lock` gets its type from `source`, or `source` is given a type. */
+/* `lock` is made. If the walk did not know the type, that lies at `source`. */
 typedef struct {
     PlaceId lock, source;
     Answer reentrant;
@@ -249,6 +251,8 @@ struct Threads {
     IdVec changing;   /* Places that started threads may write. */
     IdVec named;      /* Places that the values in `naming` are loaded from. */
     IdVec counting;   /* Places of semaphores that are not used as locks. */
+    IdVec retyped;    /* Places of attributes that may allow re-entry at some time. */
+    Bitmap posts;     /* The calls that the walks saw raise a semaphore. */
     Bitmap contested; /* Objects that started threads touch, and that are shared and written. */
     Bitmap naming; /* Values that go into the addresses of those, into events, or into branches. */
     Bitmap mattering; /* Instructions that the walks look at. */
@@ -256,6 +260,7 @@ struct Threads {
     Bitmap repeated;  /* Blocks that may run more than once in a run. */
     Bitmap deciding;  /* Values that decide a branch or are returned. */
     Map overlaps;     /* By two places: one more than whether they do. */
+    Map starters;     /* By thread: the function of the one that starts it, or UINT32_MAX. */
     Map pointees;     /* By value: one more than its place. */
     Map loaded;       /* By a TERM_LOAD: an IdSet of the places that it may read. */
     IdSets *sets;
@@ -348,6 +353,9 @@ void survey_sites(Threads *threads);
 /* Finds the memory, values and instructions that concern threads. */
 void survey_memory(Threads *threads);
 
+/* After the walks: a semaphore that other code raises, such as a handler, is no lock. */
+void survey_posts(Threads *threads);
+
 bool survey_is_contested(const Threads *threads, PlaceId place);
 
 /* ---- shape.c ---- */
@@ -392,6 +400,7 @@ bool place_is_exact(const Threads *threads, PlaceId id);
 /* The term for its address, if that is the same cell throughout a run. */
 TermId place_cell(Threads *threads, PlaceId id);
 
+Target place_target(const Threads *threads, PlaceId id, uint32_t index);
 Stretch place_bytes(const Threads *threads, PlaceId id);
 
 /* ---- terms.c ---- */
@@ -482,6 +491,9 @@ bool meaning_less(const State *state, TermId low, TermId high);
 
 void locks_event(Threads *threads, State *state, Point point, Event event);
 
+/* Unknown code may release the locks that it is handed. */
+void locks_hand_over(Threads *threads, State *state, Point call);
+
 /* The thread waits for the child to end. */
 void locks_await_child(Threads *threads, const State *state, IrValue site, const Token *child);
 
@@ -504,6 +516,13 @@ IdSet locks_guards(Threads *threads, const State *state, TermId address, TermId 
 
 /* Whether two threads cannot have these guards at once. */
 bool locks_exclude(Threads *threads, IdSet a, IdSet b);
+
+/* ---- lock_types.c ---- */
+
+void lock_types_event(Threads *threads, State *state, Point point, Event event);
+
+/* How sure it is that a thread hangs if it takes this lock while it holds it. */
+Risk lock_types_risk(Threads *threads, PlaceId lock);
 
 /* ---- children.c ---- */
 
@@ -543,7 +562,7 @@ void accesses_inst(Threads *threads, State *state, Point point);
 void accesses_call(Threads *threads, State *state, const PathCall *call);
 void accesses_return(Threads *threads, State *state, const PathCall *call);
 
-/* Whether the call may make a block, keep a pointer or end the process. */
+/* Whether the call may make a block, keep a pointer, end the process or run unknown code. */
 bool accesses_call_matters(Threads *threads, IrValue call);
 
 /* ---- order.c ---- */

@@ -81,6 +81,9 @@ static void add_child(Threads *threads, State *state, const State *before, Threa
                       Token child)
 {
     child.thread = interner_add(&threads->threads, &thread);
+    uint32_t starter = map_get(&threads->starters, child.thread);
+    bool alone = state->function && (!starter || starter == state->function);
+    map_put(&threads->starters, child.thread, alone ? state->function : UINT32_MAX);
     threads_add_root(threads, thread.function, facts_open_context(threads->facts, thread.function));
     state_add(state, child);
     state_add(state, (Token){TOKEN_STARTED, .thread = child.thread});
@@ -89,12 +92,12 @@ static void add_child(Threads *threads, State *state, const State *before, Threa
                      &(Start){state_moment(threads, before, thread.site), child.thread});
 }
 
-/* Without an event, the library starts the function as often as it likes, and nobody joins it. */
+/* Without a handle, the library starts the function as often as it likes, and nobody joins it. */
 void children_start(Threads *threads, State *state, const PathCall *call, Event event)
 {
     Point point = call->point;
-    Token child = {TOKEN_CHILD, .doubtful = !event.kind};
-    if (event.kind) {
+    Token child = {TOKEN_CHILD, .doubtful = !event.address};
+    if (event.address) {
         TermId address = term_of_operand(threads, state, point.inst, event.address);
         Element handle = term_element(threads, state, address, 1);
         child.place = place_of_operand(threads, point, event.address, 1);
@@ -103,7 +106,7 @@ void children_start(Threads *threads, State *state, const PathCall *call, Event 
         child.array = child.counter ? handle.array : 0;
         child.offset = child.counter ? handle.offset : 0;
     }
-    Thread thread = describe(threads, state, point, event.value, child.counter);
+    Thread thread = describe(threads, state, point, event.address ? event.value : 0, child.counter);
     child.counter = thread.counter;
     STATE_EACH(token, state, TOKEN_JOINED)
         token_drop(token);
@@ -111,7 +114,7 @@ void children_start(Threads *threads, State *state, const PathCall *call, Event 
     IdVec functions = functions_started(threads, point);
     VEC_EACH(function, &functions) {
         thread.function = *function;
-        add_child(threads, state, event.kind ? &before : state, thread, child);
+        add_child(threads, state, event.address ? &before : state, thread, child);
     }
     vec_free(&functions);
     vec_free(&before.tokens);
@@ -222,6 +225,21 @@ static void join_handle(Threads *threads, State *state, Token handle)
                                  .offset = element.offset});
 }
 
+/* A thread may also wait for one that another has started, if it gets at its handle. */
+static void await_strangers(Threads *threads, const State *state, IrValue site, Token handle)
+{
+    for (ThreadId id = 1; paths_showing(threads->paths) && id <= threads->threads.count; id++) {
+        IrValue start = thread_get(threads, id).site;
+        Event event = start ? event_of_call(threads, start, EVENT_START, EVENT_START) : (Event){0};
+        if (!event.address || map_get(&threads->starters, id) == state->function)
+            continue;
+        PlaceId place = place_of_operand(threads, (Point){.inst = start}, event.address, 1);
+        bool named = place == handle.place && place_cell(threads, place);
+        if (!handle.kind || places_overlap(threads, place, handle.place))
+            locks_await_child(threads, state, site, &(Token){.thread = id, .doubtful = !named});
+    }
+}
+
 void children_join(Threads *threads, State *state, Point point, Event event)
 {
     TermId value = event.value ? term_of_operand(threads, state, point.inst, event.value) : 0;
@@ -236,16 +254,18 @@ void children_join(Threads *threads, State *state, Point point, Event event)
             (!handle.kind || places_overlap(threads, child->place, handle.place)))
             locks_await_child(threads, state, point.inst, &awaited);
     }
-    bool followed = handle.kind;
+    bool joins_own = false;
     STATE_EACH(child, state, TOKEN_CHILD)
         if (value && !child->counter && child->value == value) {
             token_drop(child);
-            followed = true;
+            joins_own = true;
         }
+    if (event.kind == EVENT_JOIN && !joins_own)
+        await_strangers(threads, state, point.inst, handle);
     if (handle.kind)
         join_handle(threads, state, handle);
     STATE_EACH(child, state, TOKEN_CHILD)
-        child->doubtful |= !followed;
+        child->doubtful |= !joins_own && !handle.kind;
 }
 
 static bool is_joined(const State *state, const Token *child, TermId index)

@@ -6,7 +6,6 @@
 
 enum {
     MOST_LINKS = 600,
-    TYPED_BYTES = 24,  /* The start of a lock, in which its type lies. */
     MOST_STEPS = 20000 /* For each nesting that a cycle may start with. */
 };
 
@@ -27,44 +26,6 @@ typedef struct {
     Deadlock found;
 } Search;
 
-/* ---- Locks that their own thread may take again ---- */
-
-/* A static initializer that is not all zeros gives the lock a type. */
-static bool starts_with_type(const Threads *threads, PlaceId lock)
-{
-    const Object *object = facts_object(threads->facts, place_object(threads, lock));
-    const IrSymbol *symbol =
-        ir_symbol(threads->program, object->kind == OBJECT_GLOBAL ? object->symbol : 0);
-    Target target = place_bytes(threads, lock).target;
-    int64_t first = MAX(target.low, 0);
-    for (int64_t at = first; at < symbol->bytes.count && at < first + TYPED_BYTES; at++)
-        if (threads->program->bytes.items[symbol->bytes.first + at])
-            return true;
-    return false;
-}
-
-static Answer is_reentrant(Threads *threads, PlaceId lock)
-{
-    bool seen[3] = {false};
-    RECORDS_EACH(LockType, made, &threads->lock_types) {
-        if (!places_overlap(threads, made->lock, lock))
-            continue;
-        bool typed = false;
-        RECORDS_EACH(LockType, type, &threads->lock_types) {
-            bool applies = !type->lock && places_overlap(threads, type->source, made->source);
-            seen[type->reentrant] |= applies;
-            typed |= applies;
-        }
-        seen[ANSWER_NEVER] |= !typed;
-    }
-    if (seen[ANSWER_MAYBE] || (seen[ANSWER_NEVER] && seen[ANSWER_ALWAYS]) || !lock ||
-        place_get(threads, lock).targets->unknown)
-        return ANSWER_MAYBE;
-    bool typed = seen[ANSWER_ALWAYS] || (!seen[ANSWER_NEVER] && place_object(threads, lock) &&
-                                         starts_with_type(threads, lock));
-    return typed ? ANSWER_ALWAYS : ANSWER_NEVER;
-}
-
 static bool conflict(const Token *a, const Token *b)
 {
     return a->mode == MODE_ALONE || b->mode == MODE_ALONE;
@@ -73,15 +34,14 @@ static bool conflict(const Token *a, const Token *b)
 static Risk waits_for_itself(Threads *threads, const Link *link)
 {
     const Nesting *nesting = link->nesting;
-    Answer reentrant = is_reentrant(threads, link->inner.place);
-    if (nesting->same == ANSWER_NEVER || reentrant == ANSWER_ALWAYS ||
-        !conflict(&link->outer, &link->inner))
+    if (nesting->same == ANSWER_NEVER || !conflict(&link->outer, &link->inner))
         return RISK_NONE;
-    if (nesting->same == ANSWER_MAYBE || reentrant == ANSWER_MAYBE || link->outer.doubtful ||
-        nesting->moment.merged)
-        return RISK_VAGUE;
     bool spared = map_get(&threads->spared, map_key(link->inner.site, nesting->entry));
-    return nesting->sure && !spared ? RISK_SURE : RISK_PLAIN;
+    Risk held = nesting->sure && !spared ? RISK_SURE : RISK_PLAIN;
+    if (nesting->same == ANSWER_MAYBE || link->outer.doubtful || nesting->moment.merged)
+        held = RISK_VAGUE;
+    Risk hangs = lock_types_risk(threads, link->inner.place);
+    return MIN(held, hangs);
 }
 
 /* ---- Cycles ---- */

@@ -83,6 +83,8 @@ static bool ascends(Threads *threads, const State *state, TermId first, TermId s
 {
     Span a = term_span(threads, first, 0);
     Span b = term_span(threads, second, 0);
+    if (a.base && a.base == b.base)
+        return a.low < b.low;
     if (!a.base || !b.base || a.low != b.low)
         return meaning_less(state, first, second);
     Term x = term_get(threads, a.base);
@@ -93,9 +95,10 @@ static bool ascends(Threads *threads, const State *state, TermId first, TermId s
            (one_array && meaning_less(state, x.right, y.right));
 }
 
+/* Offsets say nothing about the order of two blocks that one object stands for. */
 static bool lies_below(const Threads *threads, PlaceId first, PlaceId second)
 {
-    return place_object(threads, first) &&
+    return place_object(threads, first) && shape_is_single(threads, place_object(threads, first)) &&
            place_object(threads, first) == place_object(threads, second) &&
            place_get(threads, first).targets->count == 1 &&
            place_get(threads, second).targets->count == 1 &&
@@ -231,6 +234,15 @@ static void release(Threads *threads, State *state, Lock lock)
     unlock_names(state, lock, depth);
 }
 
+void locks_hand_over(Threads *threads, State *state, Point call)
+{
+    const IrInst *inst = ir_inst(threads->program, call.inst);
+    for (uint32_t i = 1; i < inst->operands.count; i++)
+        if (ir_inst(threads->program, ir_operand(threads->program, inst, i))->class == IR_POINTER)
+            release(threads, state,
+                    (Lock){.place = place_of_operand(threads, call, i, SIZE_UNKNOWN)});
+}
+
 /* The lock is taken again while all others are still held. */
 static void wait_on(Threads *threads, const State *state, IrValue site, Lock lock)
 {
@@ -240,32 +252,6 @@ static void wait_on(Threads *threads, const State *state, IrValue site, Lock loc
     release(threads, &without, lock);
     take(threads, &without, site, lock, MODE_ALONE, true);
     vec_free(&without.tokens);
-}
-
-/* ---- Types ---- */
-
-/* glibc's numbers: POSIX's types 1 and 2 do not wait for their own thread, nor does C11's flag 1.
- */
-static Answer is_reentrant(Threads *threads, Point point, Event event)
-{
-    Fact type = facts_value(threads->facts, point, event.value);
-    int64_t number;
-    if (!type.exists || !type.has_number || !number_constant(&type.number, &number))
-        return ANSWER_MAYBE;
-    bool reentrant = event.kind == EVENT_LOCK_FLAGS ? number & 1 : number == 1 || number == 2;
-    return reentrant ? ANSWER_ALWAYS : ANSWER_NEVER;
-}
-
-static void record_type(Threads *threads, Point point, Event event)
-{
-    PlaceId place = place_of_operand(threads, point, event.address, 1);
-    if (!paths_showing(threads->paths) || !place || !event.value)
-        return;
-    LockType type =
-        event.kind == EVENT_MAKE_LOCK
-            ? (LockType){place, place_of_operand(threads, point, event.value, 1), ANSWER_NEVER}
-            : (LockType){0, place, is_reentrant(threads, point, event)};
-    interner_add(&threads->lock_types, &type);
 }
 
 /* ---- Semaphores ---- */
@@ -293,6 +279,8 @@ static void use_semaphore(Threads *threads, State *state, Point point, Event eve
         counts = !count.exists || !count.has_number || number_signed(&count.number).low < 0 ||
                  number_signed(&count.number).high > 1;
     }
+    if (event.kind == EVENT_POST)
+        bitmap_add(&threads->posts, point.inst);
     if (counts && paths_showing(threads->paths))
         vec_push(&threads->counting, lock.place);
     VEC_EACH(token, &state->tokens)
@@ -332,7 +320,7 @@ void locks_run_once(Threads *threads, State *state, const PathCall *call, bool b
 void locks_event(Threads *threads, State *state, Point point, Event event)
 {
     if (event.kind >= EVENT_MAKE_LOCK && event.kind <= EVENT_LOCK_FLAGS) {
-        record_type(threads, point, event);
+        lock_types_event(threads, state, point, event);
         return;
     }
     Lock lock = lock_at(threads, state, point, event.address);

@@ -221,6 +221,9 @@ void meaning_edge(Threads *threads, State *state, IrBlockId from, IrBlockId to)
     const IrBlock *block = ir_block(threads->program, to);
     note_branch(threads, state, from, to);
     if (to <= from) {
+        /* The next round will announce its own work. */
+        STATE_EACH(token, state, TOKEN_ANNOUNCED)
+            token_drop(token);
         IrRange all = ir_function(threads->program, block->function)->insts;
         forget_values(threads, state,
                       (IrRange){block->insts.first, all.first + all.count - block->insts.first});

@@ -89,6 +89,21 @@ static IdSet earlier_children(Threads *threads, const Start *start)
     return idset_minus(threads->sets, earlier, others);
 }
 
+/* A destructor runs in whichever thread calls exit, beside all that have not ended. */
+static void overlap_exits(Threads *threads, ThreadId destructor)
+{
+    IdSet all = idset_minus(threads->sets, idset_from(threads->sets, &threads->running),
+                            threads->orders[destructor].family);
+    RECORDS_EACH(End, end, &threads->ends) {
+        bool in_entry =
+            end->moment.function && facts_is_entry(threads->facts, end->moment.function);
+        if (end->exits)
+            overlap(threads, threads->orders[destructor].family,
+                    in_entry ? order_company(threads, end->moment.children) : (Company){all, 0}, 0,
+                    0);
+    }
+}
+
 /* Entries are called one at a time and in any order, so what one leaves running meets the others.
  */
 static void overlap_entries(Threads *threads, ThreadId entry)
@@ -96,6 +111,8 @@ static void overlap_entries(Threads *threads, ThreadId entry)
     const IrSymbol *symbol =
         ir_symbol(threads->program,
                   ir_function(threads->program, thread_get(threads, entry).function)->symbol);
+    if (symbol->flags & IR_SYMBOL_DESTRUCTOR)
+        overlap_exits(threads, entry);
     bool first = facts_calling(threads->facts, thread_get(threads, entry).function).first;
     VEC_EACH(other, &threads->running)
         if (!thread_get(threads, *other).site && !(symbol->flags & IR_SYMBOL_CONSTRUCTOR) &&

@@ -124,15 +124,22 @@ TermId place_cell(Threads *threads, PlaceId id)
                        target.low);
 }
 
+Target place_target(const Threads *threads, PlaceId id, uint32_t index)
+{
+    Place place = place_get(threads, id);
+    Target target = target_set_at(place.targets, index);
+    target.low += target.low == OFFSET_MIN ? 0 : place.shift;
+    target.high += target.high == OFFSET_MAX ? 0 : place.shift;
+    if (target.stride)
+        target.phase = (uint32_t)floor_mod((int64_t)target.phase + place.shift, target.stride);
+    return target;
+}
+
 Stretch place_bytes(const Threads *threads, PlaceId id)
 {
     Place place = id ? place_get(threads, id) : (Place){0};
     if (!id || !place.targets->count)
         return (Stretch){0};
-    Target target = target_set_at(place.targets, 0);
-    target.low += target.low == OFFSET_MIN ? 0 : place.shift;
-    target.high += target.high == OFFSET_MAX ? 0 : place.shift;
-    if (target.stride)
-        target.phase = (uint32_t)floor_mod((int64_t)target.phase + place.shift, target.stride);
-    return (Stretch){target, place.size == SIZE_UNKNOWN ? 0 : (uint64_t)place.size};
+    return (Stretch){place_target(threads, id, 0),
+                     place.size == SIZE_UNKNOWN ? 0 : (uint64_t)place.size};
 }

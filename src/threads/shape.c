@@ -56,6 +56,37 @@ static bool counts_from(const Threads *threads, IrValue value, IrBlockId header,
            start == first;
 }
 
+/* Where runs go on if the head's test holds. `&&` sends its failures to a second branch. */
+static IrBlockId body_of(const IrProgram *program, IrBlockId header)
+{
+    IrBlockId failed = code_successor(program, header, 1);
+    const IrInst *branch = ir_inst(program, code_terminator(program, failed));
+    const IrInst *phi =
+        ir_inst(program, branch->op == IR_BRANCH ? ir_operand(program, branch, 0) : 0);
+    if (phi->op != IR_PHI || phi->block != failed)
+        return code_successor(program, header, 0);
+    uint32_t edge = ir_predecessor_index(program, ir_block(program, failed), header);
+    int64_t given;
+    bool fails_again = ir_constant(program, ir_operand(program, phi, edge), &given) && !given;
+    return code_successor(program, fails_again ? failed : header, 0);
+}
+
+/* Whether every round that comes back to the head has passed its test. */
+static bool guards_rounds(const IrProgram *program, IrBlockId header)
+{
+    IrBlockId body = body_of(program, header);
+    IR_EACH(edge, ir_block(program, header)->predecessors) {
+        IrBlockId block = program->edges.items[edge];
+        if (block < header)
+            continue;
+        while (block > body)
+            block = ir_block(program, block)->dominator;
+        if (block != body)
+            return false;
+    }
+    return ir_block(program, body)->predecessors.count == 1;
+}
+
 static void find_bound(const Threads *threads, IrBlockId header, Count *count)
 {
     const IrProgram *program = threads->program;
@@ -69,7 +100,8 @@ static void find_bound(const Threads *threads, IrBlockId header, Count *count)
     bool greater =
         relation == IR_SGT || relation == IR_SGE || relation == IR_UGT || relation == IR_UGE;
     if (!counts_from(threads, without_extensions(program, ir_operand(program, test, greater)),
-                     header, count->first))
+                     header, count->first) ||
+        !guards_rounds(program, header))
         return;
     count->test = value;
     count->bound = !greater;

@@ -20,6 +20,13 @@ static IrFunctionId body_at(const Threads *threads, const TargetSet *callees, ui
     return ir_symbol(threads->program, callee->symbol)->function;
 }
 
+/* A timer that only sends a signal is handed no function. */
+static bool starts_threads(Threads *threads, IrValue site)
+{
+    Event start = event_of_call(threads, site, EVENT_START, EVENT_START);
+    return start.kind && (start.address || facts_callbacks(threads->facts, site)->count);
+}
+
 void survey_sites(Threads *threads)
 {
     const IrProgram *program = threads->program;
@@ -28,10 +35,22 @@ void survey_sites(Threads *threads)
         threads->jumps |= (inst->flags & IR_RETURNS_TWICE) != 0;
         if (inst->op != IR_CALL || ir_symbol(program, ir_direct_callee(program, inst))->function)
             continue;
-        if (event_of_call(threads, site, EVENT_START, EVENT_START).kind)
+        if (starts_threads(threads, site))
             vec_push(&threads->start_sites, site);
         if (event_of_call(threads, site, EVENT_LOCK, EVENT_TRY_READ_LOCK).kind)
             vec_push(&threads->lock_sites, site);
+    }
+}
+
+void survey_posts(Threads *threads)
+{
+    for (IrValue site = 1; site < threads->program->insts.count; site++) {
+        if (ir_inst(threads->program, site)->op != IR_CALL || bitmap_has(&threads->posts, site))
+            continue;
+        Event post = event_of_call(threads, site, EVENT_POST, EVENT_POST);
+        if (post.kind)
+            vec_push(&threads->counting,
+                     place_of_operand(threads, (Point){.inst = site}, post.address, 1));
     }
 }
 
@@ -225,8 +244,9 @@ void survey_memory(Threads *threads)
     IdVec written = {0};
     VEC_EACH(site, &threads->start_sites) {
         Event start = event_of_call(threads, *site, EVENT_START, EVENT_START);
-        vec_push(&threads->handles,
-                 place_of_operand(threads, (Point){.inst = *site}, start.address, 1));
+        if (start.address)
+            vec_push(&threads->handles,
+                     place_of_operand(threads, (Point){.inst = *site}, start.address, 1));
     }
     if (threads->start_sites.count)
         find_contested(threads, &written);

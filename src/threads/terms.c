@@ -95,7 +95,8 @@ static TermId build(Threads *threads, const State *state, IrValue value, uint32_
 static uint32_t extent_of(const IrProgram *program, const IrInst *index)
 {
     const IrInst *base = ir_inst(program, ir_operand(program, index, 0));
-    if (base->op == IR_INDEX && base->number > index->number && fits(base->number))
+    if (base->op == IR_INDEX && !(index->flags & IR_BYTEWISE) && base->number > index->number &&
+        fits(base->number))
         return (uint32_t)base->number;
     return base->op == IR_OFFSET ? base->detail : 0;
 }

@@ -73,6 +73,8 @@ static PathState library(void *self, const PathCall *call, PathState before)
     Threads *threads = self;
     State state = state_unpack(threads, before);
     accesses_call(threads, &state, call);
+    if (!call->model)
+        locks_hand_over(threads, &state, call->point);
     if (event_find(threads, call->point.inst, call->model, EVENT_JOIN, EVENT_ATOMIC).kind)
         meaning_synchronize(threads, &state);
     before = state_pack(threads, &state);
@@ -249,7 +251,9 @@ static void walk(Threads *threads)
     threads->solved = threads->states.count;
     paths_show(threads->paths, observe, threads);
     look_at_ends(threads);
+    survey_posts(threads);
     ids_sort_unique(&threads->counting);
+    ids_sort_unique(&threads->retyped);
     order_find(threads);
 }
 
@@ -285,14 +289,14 @@ void threads_free(Threads *threads)
 {
     if (!threads)
         return;
-    IdVec *vectors[] = {&threads->start_sites, &threads->lock_sites, &threads->handles,
-                        &threads->bounds,      &threads->changing,   &threads->named,
-                        &threads->counting,    &threads->contested,  &threads->naming,
-                        &threads->mattering,   &threads->looping,    &threads->repeated,
-                        &threads->deciding,    &threads->rooted,     &threads->roots,
-                        &threads->shown,       &threads->running};
-    Map *maps[] = {&threads->overlaps, &threads->pointees, &threads->loaded, &threads->uneven,
-                   &threads->spared};
+    IdVec *vectors[] = {
+        &threads->start_sites, &threads->lock_sites, &threads->handles,  &threads->bounds,
+        &threads->changing,    &threads->named,      &threads->counting, &threads->contested,
+        &threads->naming,      &threads->mattering,  &threads->looping,  &threads->repeated,
+        &threads->deciding,    &threads->rooted,     &threads->roots,    &threads->shown,
+        &threads->running,     &threads->retyped,    &threads->posts};
+    Map *maps[] = {&threads->overlaps, &threads->pointees, &threads->loaded,
+                   &threads->uneven,   &threads->spared,   &threads->starters};
     Interner *tables[] = {&threads->terms,   &threads->places,   &threads->arrays,
                           &threads->tokens,  &threads->states,   &threads->guards,
                           &threads->threads, &threads->accesses, &threads->nestings,

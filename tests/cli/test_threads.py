@@ -1,0 +1,258 @@
+"""Races and deadlocks that `check` need not name, but must never prove; and the reverse."""
+from support import ProjectTest
+
+PRELUDE = """
+    #define _GNU_SOURCE
+    #include <pthread.h>
+    #include <semaphore.h>
+    #include <signal.h>
+    #include <stdatomic.h>
+    #include <stdio.h>
+    #include <stdlib.h>
+    #include <time.h>
+    #define lock pthread_mutex_lock
+    #define unlock pthread_mutex_unlock
+    #define start(thread, function, given) pthread_create(thread, 0, function, (void *)(given))
+    #define join(thread) pthread_join(thread, 0)
+    pthread_t threads[8];
+    int shared;
+    void *reader(void *unused) { return (void *)(long)shared; }
+"""
+
+RECURSIVE = """
+    pthread_mutexattr_t type;
+    pthread_mutexattr_init(&type);
+    pthread_mutexattr_settype(&type, PTHREAD_MUTEX_RECURSIVE);
+"""
+
+
+class ThreadsTest(ProjectTest):
+    def assert_verdict(self, kind, source, *allowed):
+        """Of the line that ends in `//@`."""
+        self.write("a.c", PRELUDE + source)
+        lines = (self.folder / "a.c").read_text().splitlines()
+        (line,) = [number for number, text in enumerate(lines, 1) if text.endswith("//@")]
+        found = self.json("check", "--all", "--kind", kind, "a.c", status=None)["findings"]
+        said = {finding["verdict"] for finding in found if finding["line"] == line} or {"proved"}
+        self.assertLessEqual(said, set(allowed))
+
+    def assert_doubted(self, kind, source):
+        self.assert_verdict(kind, source, "unproved", "possible")
+
+    def test_only_a_test_that_ends_the_loop_bounds_its_threads(self):
+        source = """
+            int main(int count, char **words) {
+                int some = count & 3;
+                for (int i = 0; %s; i++)
+                    start(&threads[i], reader, 0);
+                for (int i = 0; i < some; i++)
+                    join(threads[i]);
+                shared = 1; //@
+            }
+        """
+        self.assert_doubted("data-race", source % "i < some || i < 2")
+        self.assert_verdict("data-race", source % "i < some && getchar() > 0", "proved")
+
+    def test_bytes_may_leave_their_element(self):
+        self.assert_doubted("data-race", """
+            int words[8];
+            void *fill(void *number) {
+                for (int i = 0; i < 8; i++)
+                    ((char *)&words[(long)number])[i] = 1; //@
+                return 0;
+            }
+            int main(void) {
+                for (long i = 0; i < 4; i++)
+                    start(&threads[i], fill, i);
+            }
+        """)
+
+    def test_destructors_run_beside_the_threads_that_exit_leaves(self):
+        source = """
+            __attribute__((destructor)) void reset(void) {
+                shared = 0; //@
+            }
+            int main(void) {
+                start(threads, reader, 0);
+                %s
+                exit(0);
+            }
+        """
+        self.assert_doubted("data-race", source % "")
+        self.assert_verdict("data-race", source % "join(threads[0]);", "proved")
+
+    def test_a_timer_starts_threads(self):
+        self.assert_doubted("data-race", """
+            void tick(union sigval unused) {
+                shared++; //@
+            }
+            int main(void) {
+                timer_t timer;
+                struct sigevent event = {.sigev_notify = SIGEV_THREAD};
+                event.sigev_notify_function = tick;
+                timer_create(CLOCK_MONOTONIC, &event, &timer);
+                return shared;
+            }
+        """)
+
+    def test_others_may_release_a_lock(self):
+        source = """
+            static sem_t turn;
+            static pthread_mutex_t mutex;
+            void give(pthread_mutex_t *mutex);
+            static void wake(int number) { sem_post(&turn); }
+            static void *count(void *unused) {
+                static int calls;
+                %s
+                calls++; //@
+                return 0;
+            }
+            int main(void) {
+                sem_init(&turn, 0, 1);
+                signal(SIGUSR1, wake);
+                start(threads, count, 0);
+                count(0);
+            }
+        """
+        for before in ("sem_wait(&turn);", "lock(&mutex); give(&mutex);"):
+            with self.subTest(before):
+                self.assert_doubted("data-race", source % before)
+
+    def test_rings_and_flags_hint_at_an_order(self):
+        self.assert_verdict("data-race", """
+            int ring[8];
+            atomic_uint head, tail;
+            void *produce(void *unused) {
+                for (int i = 0; i < 99; i++) {
+                    unsigned at = head;
+                    while (at - tail == 8);
+                    ring[at % 8] = i; //@
+                    head = at + 1;
+                }
+                return 0;
+            }
+            int main(void) {
+                start(threads, produce, 0);
+                for (int i = 0; i < 99; i++) {
+                    unsigned at = tail;
+                    while (head == at);
+                    shared ^= ring[at % 8];
+                    tail = at + 1;
+                }
+            }
+        """, "unproved")
+        source = """
+            pthread_mutex_t mutex;
+            pthread_cond_t idle;
+            int busy;
+            void leave(void) {
+                lock(&mutex);
+                busy = 0;
+                pthread_cond_signal(&idle);
+                unlock(&mutex);
+            }
+            void *count(void *unused) {
+                lock(&mutex);
+                while (busy)
+                    pthread_cond_wait(&idle, &mutex);
+                busy = 1;
+                unlock(&mutex);
+                %s
+                shared++; //@
+                leave();
+                return 0;
+            }
+            int main(void) {
+                start(threads, count, 0);
+                count(0);
+            }
+        """
+        self.assert_verdict("data-race", source % "", "unproved")
+        self.assert_verdict("data-race", source % "leave();", "possible")
+
+    def test_each_lock_has_its_own_type(self):
+        source = """
+            pthread_mutex_t many[4], adaptive = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
+            pthread_mutex_t mixed[2] = {PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP};
+            void make(pthread_mutex_t *mutex, int recursive) {
+                pthread_mutexattr_t type;
+                pthread_mutexattr_init(&type);
+                if (recursive)
+                    pthread_mutexattr_settype(&type, PTHREAD_MUTEX_RECURSIVE);
+                pthread_mutex_init(mutex, &type);
+            }
+            int main(int count, char **words) {
+                %s
+                pthread_mutex_t *mutex = %s;
+                lock(mutex);
+                lock(mutex); //@
+            }
+        """
+        both = "make(many, 0); make(many + 1, 1);"
+        reused = RECURSIVE + "pthread_mutexattr_init(&type); pthread_mutex_init(many, &type);"
+        for setup, mutex, verdict in (
+            (both, "many", "certain"),
+            (both, "many + 1", "proved"),
+            (reused, "many", "certain"),
+            ("make(many, 1);", "many + (count & 3)", "unproved"),
+            ("for (int i = 0; i < 4; i++) make(many + i, 1);", "many + (count & 3)", "proved"),
+            ("", "&adaptive", "certain"),
+            ("", "mixed", "proved"),
+            ("", "mixed + (count & 1)", "unproved"),
+        ):
+            with self.subTest(setup=setup, mutex=mutex):
+                self.assert_verdict("deadlock", source % (setup, mutex), verdict)
+
+    def test_a_spin_lock_takes_no_type_from_its_neighbours(self):
+        self.assert_verdict("deadlock", """
+            struct { pthread_spinlock_t lock; int limit; } queue = {.limit = 10};
+            int main(void) {
+                pthread_spin_init(&queue.lock, 0);
+                pthread_spin_lock(&queue.lock);
+                pthread_spin_lock(&queue.lock); //@
+            }
+        """, "certain")
+
+    def test_members_of_two_blocks_have_no_order(self):
+        self.assert_doubted("deadlock", """
+            struct link { pthread_mutex_t in, out; } *links[2];
+            void lock_both(pthread_mutex_t *a, pthread_mutex_t *b) {
+                if (a < b)
+                    lock(a), lock(b);
+                else if (b < a)
+                    lock(b), lock(a);
+            }
+            void *forward(void *unused) {
+                lock(&links[1]->in);
+                lock(&links[0]->out); //@
+                return 0;
+            }
+            int main(void) {
+                for (int i = 0; i < 2; i++)
+                    if (!(links[i] = calloc(1, sizeof(struct link))))
+                        abort();
+                start(threads, forward, 0);
+                lock_both(&links[1]->in, &links[0]->out);
+            }
+        """)
+
+    def test_a_thread_may_join_its_sibling(self):
+        self.assert_verdict("deadlock", """
+            pthread_mutex_t mutex;
+            void *work(void *unused) {
+                lock(&mutex);
+                unlock(&mutex);
+                return 0;
+            }
+            void *reap(void *unused) {
+                lock(&mutex);
+                join(threads[0]); //@
+                unlock(&mutex);
+                return 0;
+            }
+            int main(void) {
+                start(&threads[0], work, 0);
+                start(&threads[1], reap, 0);
+                join(threads[1]);
+            }
+        """, "possible")
