@@ -19,8 +19,7 @@ static bool may_fail_anyway(const Model *model)
     uint32_t cases = model->failures;
     for (uint32_t i = 0; i < model->statement_count; i++) {
         const ModelStatement *statement = &model->statements[i];
-        if (is_failure(model, statement) &&
-            (statement->kind == MODEL_WHEN || statement->kind == MODEL_UNLESS))
+        if (is_failure(model, statement) && model_is_condition(statement))
             cases &= ~(1U << (statement->alternative - 1));
     }
     return cases;

@@ -63,7 +63,7 @@ static void remove_at(Bounds *bounds, uint64_t index)
 static unsigned clumsiness(const Bound *bound)
 {
     unsigned terms = (bound->terms[1].symbol != 0) + (bound->terms[2].symbol != 0);
-    return (bound->kind == BOUND_EXACT ? 0 : 8) + terms +
+    return (bound->kind == BOUND_EXACT ? 0 : 8) + terms + (bound->terms[0].scale > 2) +
            (bound->offset > NEAR_OFFSET && bound->terms[0].scale > 0 ? 3 : 0);
 }
 

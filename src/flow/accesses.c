@@ -198,13 +198,6 @@ static ValueId copy_or_fill(Frame *frame, IrValue value, const ValueId *operands
     return VALUE_ANY;
 }
 
-/* A volatile read of anything but a local may be how the program learns that hardware is done. */
-static bool polls(const Flow *flow, const IrInst *load)
-{
-    return (load->flags & IR_VOLATILE) &&
-           ir_inst(flow->program, flow_operand(flow, load, 0))->op != IR_SLOT;
-}
-
 static void let_others_run(Frame *frame, const IrInst *inst)
 {
     Points *points = frame->flow->points;
@@ -259,8 +252,7 @@ ValueId accesses_run(Frame *frame, IrValue value, const ValueId *operands)
                      VALUE_ANY, true);
     else if (op == IR_VA_ARG)
         memory_scribble(frame, destination(frame, inst, operands[0]), 0, VALUE_ANY);
-    if (op == IR_ASM || op == IR_FENCE || (inst->flags & IR_ATOMIC) ||
-        (op == IR_LOAD && polls(flow, inst)))
+    if (points_waits(flow->points, value))
         let_others_run(frame, inst);
     return result;
 }

@@ -9,7 +9,7 @@ typedef struct {
     Flow *flow;
     IrValue site;
     const Model *model;
-    const ValueId *arguments;
+    ValueId *arguments; /* As far as they pass the guards of the case at hand. */
     uint32_t argument_count;
     ValueId *locals;  /* A number has 64 bits. */
     ValueId *lengths; /* By argument: its string's, when first asked. */
@@ -46,6 +46,12 @@ ValueId model_pointer(Application *a, const ModelExpr *expr);
 ValueId model_writable(Application *a, ValueId pointer);
 ValueId model_destination(Application *a, const ModelExpr *expr);
 uint32_t model_operand(const Application *a, const ModelExpr *expr);
+
+/* model_conditions.c */
+bool model_case_may_occur(Application *a, const ModelStatement *condition);
+
+/* modelled.c */
+Quantity model_text_size(Application *a, const Use *use);
 
 /* handles.c */
 ValueId handles_acquire(Application *a, const ModelStatement *statement, ValueId result);

@@ -10,11 +10,13 @@
 
 enum {
     MOST_SHOWN = 64,
+    MOST_BEFORE_TEST = 24, /* Instructions from a load to its block's end. */
     MOST_LOOP_INSTS = 8000 /* A longer loop is taken to change everything. */
 };
 
 typedef enum {
     SHOWN_VALUE,
+    SHOWN_UNCHANGED, /* Since a load in this block. */
     SHOWN_LENGTH,
     SHOWN_SET,    /* These bytes have been read or written. */
     SHOWN_INSIDE, /* These bytes are within one block. */
@@ -181,7 +183,7 @@ static void pass_call(Finder *finder, IrValue value)
     const Model *model = model_of(flow, call);
     Shown written = {
         .objects = objects_in(flow, points_call_effects(flow->points, value, CALL_EFFECTS_ALL))};
-    if (model && (model->flags & MODEL_SYNCHRONIZES))
+    if (points_waits(flow->points, value))
         written.objects = idset_union(flow->sets, written.objects,
                                       objects_in(flow, points_unknown_effects(flow->points)));
     drop_if(finder, is_overwritten, &written);
@@ -325,6 +327,19 @@ static void note_validity(Finder *finder, IrValue value, Shown place)
         show(finder, place);
 }
 
+/* As in `while (is_blank(*p))` or `while ((*to++ = *from++))`: the test comes after a call or a
+ * write, and may still tell what the memory holds. */
+static void await_test(Finder *finder, Shown place)
+{
+    const IrProgram *program = finder->flow->program;
+    IrBlockId block = ir_inst(program, place.value)->block;
+    IrRange insts = ir_block(program, block)->insts;
+    place.kind = SHOWN_UNCHANGED;
+    if (place.value < plan_block(finder->plan, block)->last_write &&
+        insts.first + insts.count - place.value <= MOST_BEFORE_TEST)
+        show(finder, place);
+}
+
 static void note_access(Finder *finder, IrValue value)
 {
     Flow *flow = finder->flow;
@@ -339,6 +354,8 @@ static void note_access(Finder *finder, IrValue value)
         note_validity(finder, value, place);
     if (type->bits == 8 && was_scanned(finder, flow_operand(flow, inst, 0)))
         bitmap_add(&flow->shown_inside, value);
+    if (inst->op == IR_LOAD)
+        await_test(finder, place);
     const Shown *known = find(finder, &place);
     if (known && inst->op == IR_LOAD &&
         ir_inst(flow->program, known->value)->class == inst->class) {
@@ -549,6 +566,21 @@ static void find_discarded(Flow *flow, const IrFunction *function)
     vec_free(&used);
 }
 
+static bool is_of_own_block(G_GNUC_UNUSED const Finder *finder, const Shown *shown,
+                            G_GNUC_UNUSED const Shown *by)
+{
+    return shown->kind == SHOWN_UNCHANGED;
+}
+
+static void leave(Finder *finder, IrBlockId block)
+{
+    VEC_EACH(shown, &finder->shown)
+        if (shown->kind == SHOWN_UNCHANGED)
+            bitmap_add(&finder->flow->unchanged, shown->value);
+    drop_if(finder, is_of_own_block, NULL);
+    finder->exits[block - finder->plan->function->blocks.first] = finder->shown;
+}
+
 void available_find(Flow *flow, Plan *plan)
 {
     const IrFunction *function = plan->function;
@@ -572,7 +604,7 @@ void available_find(Flow *flow, Plan *plan)
             if (inst->op == IR_LOAD || inst->op == IR_STORE)
                 note_access(&finder, value);
         }
-        finder.exits[*block - function->blocks.first] = finder.shown;
+        leave(&finder, *block);
     }
     for (uint32_t i = 0; i < function->blocks.count; i++)
         vec_free(&finder.exits[i]);

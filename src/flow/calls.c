@@ -18,6 +18,8 @@ ValueId calls_cut(Frame *frame, IrValue site, ObjectId callee)
 {
     calls_record(frame, site, callee, 0);
     memory_forget_call(frame, flow_body(frame->flow, callee));
+    if (points_waits(frame->flow->points, site))
+        memory_forget(frame, points_unknown_effects(frame->flow->points));
     return VALUE_ANY;
 }
 

@@ -79,10 +79,35 @@ static void find_early_steps(Flow *flow, const Plan *plan, IrBlockId block)
     }
 }
 
+/* As in `while ((c = *p++))`: the byte's test tells where the step began. */
+static void find_steps_past_bytes(Flow *flow, const Plan *plan, IrBlockId block)
+{
+    IrRange insts = ir_block(flow->program, block)->insts;
+    bool reads_byte = false;
+    IR_EACH(value, insts) {
+        const IrInst *inst = ir_inst(flow->program, value);
+        reads_byte |= inst->op == IR_LOAD && inst->bits == 8;
+    }
+    for (IrValue value = insts.first; reads_byte && value < insts.first + insts.count; value++) {
+        const IrInst *inst = ir_inst(flow->program, value);
+        bool steps = inst->op == IR_OFFSET ||
+                     (inst->op == IR_ADD && inst->class == IR_INT && inst->bits <= 64 &&
+                      ir_inst(flow->program, flow_operand(flow, inst, 1))->op == IR_CONST);
+        if (!steps || !bitmap_has(&flow->lasting, value) ||
+            ir_inst(flow->program, flow_operand(flow, inst, 0))->op != IR_PHI)
+            continue;
+        flow_make_lasting(flow, flow_operand(flow, inst, 0));
+        vec_push(&plan_block(plan, block)->early_steps, value);
+    }
+}
+
 void counters_plan(Flow *flow, const Plan *plan)
 {
-    IR_EACH(block, plan->function->blocks)
+    IR_EACH(block, plan->function->blocks) {
         find_early_steps(flow, plan, block);
+        if (plan_block(plan, block)->loop && budget_is_small(flow))
+            find_steps_past_bytes(flow, plan, block);
+    }
     IR_EACH(value, plan->function->insts)
         find_addends(flow, plan, value);
     for (LoopId id = 1; id < plan->loops.count; id++) {
@@ -118,7 +143,9 @@ static ValueId in_step(Frame *frame, IrValue phi, ValueId own, IrValue leader, V
     int64_t step = counters_step(flow, phi);
     int64_t pace = counters_step(flow, leader);
     uint32_t bits = ir_inst(flow->program, phi)->bits;
-    if (step % pace || ir_inst(flow->program, leader)->class != IR_INT ||
+    bool leads = ir_inst(flow->program, leader)->class == IR_INT ||
+                 (flow_value(flow, start)->count && budget_is_exact(flow));
+    if (step % pace || !leads ||
         (ir_inst(flow->program, phi)->class != IR_INT && !flow_value(flow, own)->count))
         return own;
     Quantity first = quantity_of(flow, start, ir_inst(flow->program, leader)->bits, false);

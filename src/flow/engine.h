@@ -311,6 +311,7 @@ struct Flow {
     Map alike;       /* From a computation to the last one of its kind on the same operands. */
     Bitmap reversed; /* Of those in `alike`, the ones that take the operands the other way round. */
     Bitmap shown_inside, shown_live, shown_set; /* Accesses that an earlier one vouches for. */
+    Bitmap unchanged;    /* Loads whose memory the writes later in their block leave alone. */
     Bitmap may_be_unset; /* Loads that move a struct or are not used, and so vouch for nothing. */
     Map set_traits;
     ObjectId arguments;   /* The list that main is given. */
@@ -562,6 +563,7 @@ ValueId accesses_run(Frame *frame, IrValue value, const ValueId *operands);
 /* refine.c */
 void refine_set(Frame *frame, IrValue value, ValueId known);
 bool refine_sees_operands(const Frame *frame, const IrInst *inst);
+bool refine_midway(Frame *frame, IrValue value, ValueId known);
 void refine_flag(Frame *frame, IrValue pointer, uint32_t flag);
 void refine_freed(Frame *frame, IrValue pointer);
 bool refine_is_freed(const Frame *frame, IrValue pointer);

@@ -264,6 +264,7 @@ void flow_free(Flow *flow)
                       flow->shown_inside.items,
                       flow->shown_live.items,
                       flow->may_be_unset.items,
+                      flow->unchanged.items,
                       flow->reversed.items,
                       flow->shown_set.items};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)

@@ -224,9 +224,11 @@ static void assign(Application *a, const FormatConversion *conversion, int64_t i
     }
     /* The input may hold a zero byte, which ends the string early. */
     memory_write(a->frame, model_writable(a, use.pointer), &use.bytes, VALUE_ANY, sure, false);
+    if (!text || !sure)
+        return;
     use.bytes.low = 1;
-    if (text && sure)
-        memory_write(a->frame, use.pointer, &use.bytes, VALUE_ANY, true, true);
+    use.bytes = model_text_size(a, &use);
+    memory_write(a->frame, use.pointer, &use.bytes, VALUE_ANY, true, true);
 }
 
 void model_scan(Application *a, const ModelStatement *statement, int32_t sure, int32_t most)

@@ -62,8 +62,9 @@ static ValueId stepped(Application *a, const ModelExpr *from, ValueId pointer,
         symbols_move(a->frame, pointer, amount, 1, pointers_move(a->flow, pointer, bytes, false));
     if (!result || !is_measured(a, from) || !quantity_below(a->frame, amount, 0, &a->length))
         return result;
-    return strings_keep_within(a->frame, pointer, result,
-                               quantity_below(a->frame, amount, 1, &a->length));
+    ValueId kept = strings_keep_within(a->frame, pointer, result,
+                                       quantity_below(a->frame, amount, 1, &a->length));
+    return kept ? kept : result;
 }
 
 /* What is found inside an array is never null, unless the array was. */

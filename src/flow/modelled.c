@@ -6,7 +6,8 @@
 
 enum {
     MOST_SCAN_OUTCOMES = 4,
-    LOCAL_SYMBOLS = 1 << 16 /* Those below are for the lengths of arguments. */
+    LOCAL_SYMBOLS = 1 << 16, /* Those below are for the lengths of arguments. */
+    TEXT_SYMBOLS = 2 << 16
 };
 
 static bool judges(const Application *a)
@@ -101,10 +102,22 @@ static ValueId byte_of(Application *a, const ModelStatement *statement)
     return byte.low == byte.high && !byte.low ? VALUE_ZERO_BYTE : VALUE_ANY;
 }
 
+/* A string's size gets its symbol as it is made, so that all later paths share that one. */
+Quantity model_text_size(Application *a, const Use *use)
+{
+    if (!budget_is_exact(a->flow) || quantity_exact(&use->bytes))
+        return use->bytes;
+    ValueId size = quantity_value(a->flow, &use->bytes, 64);
+    ValueId named = symbols_name(a->frame, a->site, TEXT_SYMBOLS + use->operand, size, 64);
+    return named == size ? use->bytes : quantity_of(a->flow, named, 64, true);
+}
+
 static void write_bytes(Application *a, const ModelStatement *statement)
 {
     Use use = use_of(a, statement, statement->address, true);
     judge_range(a, &use, statement->size);
+    if (statement->text && statement->sure)
+        use.bytes = model_text_size(a, &use);
     memory_write(a->frame, use.pointer, &use.bytes, byte_of(a, statement),
                  statement->sure && statement->size, statement->text);
 }
@@ -160,32 +173,6 @@ static void bind(Application *a, const ModelStatement *statement)
     ValueId number = model_number(a, statement->value, 64);
     a->locals[statement->local] =
         symbols_name(a->frame, a->site, LOCAL_SYMBOLS + statement->local, number, 64);
-}
-
-/* Whether a guard lets its case occur. */
-static bool admits(Application *a, const ModelStatement *guard)
-{
-    a->wants_pointer = false;
-    Quantity own = model_amount(a, guard->address);
-    Quantity other = model_amount(a, guard->value);
-    uint32_t operand =
-        guard->address->kind == MODEL_ARGUMENT ? model_operand(a, guard->address) : 0;
-    const IrInst *inst =
-        ir_inst(a->flow->program, operand ? application_argument(a, operand - 1) : 0);
-    if (!model_is_number(a, guard->address) && !other.low && !other.high) {
-        uint32_t flags = value_pointer_flags(a->flow->values, model_pointer(a, guard->address));
-        bool null =
-            flags == VALUE_NULL && !flow_value(a->flow, model_pointer(a, guard->address))->count;
-        return guard->kind == MODEL_WHEN ? flags & (VALUE_NULL | VALUE_UNSET) : !null;
-    }
-    if (guard->kind == MODEL_UNLESS)
-        return own.low < other.low || own.high > other.high || guard->value->kind == MODEL_EITHER ||
-               (other.low < other.high && guard->value->kind != MODEL_NUMBER);
-    Number number = inst->class == IR_INT && inst->bits <= 64
-                        ? value_number(a->flow->values, a->arguments[operand - 1], inst->bits)
-                        : number_any(64);
-    return own.low <= other.high && other.low <= own.high &&
-           (other.low < other.high || number_has(&number, (int64_t)other.low));
 }
 
 static ValueId result_of(Application *a, const ModelExpr *expr)
@@ -250,7 +237,7 @@ static bool run_part(Application *a, uint32_t alternative, ValueId *result)
     for (const ModelStatement *at = a->model->statements; at < end; at++) {
         if (at->alternative != alternative)
             continue;
-        if ((at->kind == MODEL_WHEN || at->kind == MODEL_UNLESS) && !admits(a, at))
+        if (model_is_condition(at) && !model_case_may_occur(a, at))
             return false;
         if (at->kind == MODEL_RETURN)
             *result = value_join(a->flow->values, *result, result_of(a, at->value));
@@ -304,12 +291,14 @@ static void add_cases(Application *a, Outcomes *all, ValueId common)
     }
     State before = a->frame->state;
     g_autofree ValueId *lengths = g_memdup2(a->lengths, (a->argument_count + 1) * sizeof(ValueId));
+    g_autofree ValueId *given = g_memdup2(a->arguments, (a->argument_count + 1) * sizeof(ValueId));
     for (uint32_t alternative = model->case_count > 0; alternative <= model->case_count;
          alternative++) {
         ValueId result = common;
         a->frame->state = before;
         a->measured = NULL;
         memcpy(a->lengths, lengths, a->argument_count * sizeof(ValueId));
+        memcpy(a->arguments, given, a->argument_count * sizeof(ValueId));
         if (!alternative || run_part(a, alternative, &result))
             add_outcome(a, all, alternative, result);
     }
@@ -322,11 +311,12 @@ ValueId modelled_call(Frame *frame, IrValue site, const Model *model, const Valu
     if ((model->flags & MODEL_NORETURN) && !flow->options.thorough)
         return 0;
     uint32_t count = ir_inst(flow->program, site)->operands.count - 1;
-    g_autofree ValueId *locals = g_new0(ValueId, model->local_count + count + 1);
-    Application a = {frame,     flow,  site,   model,
-                     arguments, count, locals, .lengths = locals + model->local_count};
+    g_autofree ValueId *locals = g_new0(ValueId, model->local_count + 2 * count + 1);
+    ValueId *lengths = locals + model->local_count;
+    Application a = {frame, flow, site, model, lengths + count, count, locals, .lengths = lengths};
+    memcpy(a.arguments, arguments, count * sizeof(ValueId));
     memory_forget(frame, points_call_effects(flow->points, site, CALL_EFFECTS_CALLBACKS));
-    if (model->flags & MODEL_SYNCHRONIZES)
+    if (points_waits(flow->points, site))
         memory_forget(frame, points_unknown_effects(flow->points));
     ValueId common = 0;
     Outcomes all;

@@ -34,6 +34,7 @@ static bool add_freely(Flow *flow, Outcomes *outcomes, Outcome outcome, uint32_t
         Outcome *old = &outcomes->items[i];
         keys[i] = old->key;
         if (old->key == outcome.key && old->result == outcome.result &&
+            old->state.known == outcome.state.known &&
             memory_equal(old->state.memory, outcome.state.memory)) {
             *old = outcomes_merge(flow, *old, outcome, NULL);
             return true;

@@ -55,7 +55,9 @@ static bool counts(const Flow *flow, const Bound *bound)
 Quantity quantity_of(const Flow *flow, ValueId id, uint32_t bits, bool is_signed)
 {
     Quantity all = quantity_in_full(flow, id, bits, is_signed);
-    if (all.bounds.count < 2 || !quantity_exact(&all) || counts(flow, quantity_exact(&all)))
+    const Bound *exact = quantity_exact(&all);
+    if (all.bounds.count < 2 || !exact || counts(flow, exact) ||
+        bitmap_has(&flow->passes_counter, areas_name(flow, exact->terms[0].symbol).site))
         return all;
     Quantity kept = quantity_between(all.low, all.high);
     VEC_EACH(bound, &all.bounds)

@@ -189,7 +189,8 @@ static bool memory_is_as_loaded(const Frame *frame, IrValue load)
 {
     IrBlockId block = ir_inst(frame->flow->program, load)->block;
     return (block == frame->block || block == frame->came_from) &&
-           load > plan_block(frame->plan, block)->last_write;
+           (load > plan_block(frame->plan, block)->last_write ||
+            bitmap_has(&frame->flow->unchanged, load));
 }
 
 /* In a threaded block, a phi is the operand of the one edge that was taken. */
@@ -235,6 +236,18 @@ static bool through_bounds(Frame *frame, const IrInst *inst, ValueId known, unsi
     return true;
 }
 
+/* Storing the same zero once more changes no run, and notes that a string ends there. */
+static void learn_of_store(Frame *frame, const IrInst *store, uint32_t bits, ValueId known)
+{
+    ValueId pointer = frame_operand(frame, store, 0);
+    const Value *address = flow_value(frame->flow, pointer);
+    if (known == VALUE_ZERO_BYTE && address->count == 1 && !address->flags && address->bounds &&
+        !(store->flags & (IR_PARTIAL | IR_VOLATILE | IR_ATOMIC)))
+        memory_store(frame, pointer, 1, known, true);
+    else
+        memory_learn(frame, store, bits, known);
+}
+
 /* An operand has not changed since a value was computed from it, because the value's definition
  * dominates this point and the operand's dominates that. */
 static bool narrow(Frame *frame, IrValue value, ValueId known, unsigned steps)
@@ -252,7 +265,7 @@ static bool narrow(Frame *frame, IrValue value, ValueId known, unsigned steps)
     const IrInst *write =
         ir_inst(frame->flow->program, plan_block(frame->plan, frame->block)->last_write);
     if (!frame->midway && write->op == IR_STORE && flow_operand(frame->flow, write, 1) == value)
-        memory_learn(frame, write, inst->bits, known);
+        learn_of_store(frame, write, inst->bits, known);
     if (symbols_in(frame->flow, known))
         symbols_learn(frame, known);
     if (++steps > MOST_STEPS_BACK || !refine_sees_operands(frame, inst))
@@ -273,6 +286,16 @@ static bool narrow(Frame *frame, IrValue value, ValueId known, unsigned steps)
 bool refine_to(Frame *frame, IrValue value, const Number *number)
 {
     return assume_number(frame, value, number, 0);
+}
+
+/* For what an instruction shows before its block has ended. `known` must be within the old value.
+ */
+bool refine_midway(Frame *frame, IrValue value, ValueId known)
+{
+    frame->midway = true;
+    bool possible = narrow(frame, value, known, 0);
+    frame->midway = false;
+    return possible;
 }
 
 /* Adds a hint to a pointer, and to the earlier load that it repeats. */
@@ -344,17 +367,15 @@ bool refine_decided(Frame *frame, IrValue condition, bool holds)
     return !bounded || through_compare(frame, inst, holds, 1);
 }
 
-/* A byte that is known not to be zero will pass its tests without them showing anything. */
+/* What a byte shows of its address before any test, which it may pass without showing more. */
 void refine_letter(Frame *frame, IrValue load, ValueId byte)
 {
     Flow *flow = frame->flow;
-    Number number = value_number(flow->values, byte, 8);
-    if (number_has(&number, 0))
+    if (byte == VALUE_ZERO_BYTE)
         return;
     frame->midway = true;
-    narrow(frame, flow_operand(flow, ir_inst(flow->program, load), 0),
-           strings_learn(frame, load, byte), 0);
-    frame->midway = false;
+    refine_midway(frame, flow_operand(flow, ir_inst(flow->program, load), 0),
+                  strings_learn(frame, load, byte));
 }
 
 /* A step is often computed before the test that makes it safe, as in `while (n--)`. */
@@ -363,14 +384,16 @@ void refine_steps(Frame *frame)
     Flow *flow = frame->flow;
     VEC_EACH(value, &plan_block(frame->plan, frame->block)->early_steps) {
         const IrInst *inst = ir_inst(flow->program, *value);
-        ValueId operands[] = {frame_operand(frame, inst, 0), frame_operand(frame, inst, 1)};
+        ValueId operands[] = {frame_operand(frame, inst, 0),
+                              frame_operand(frame, inst, inst->operands.count - 1)};
         ValueId old = frame_value(frame, *value);
         ValueId result = evaluate_operation(frame, *value, operands);
+        bool number = flow_value(flow, old)->kind <= KIND_INT;
         Quantity known = quantity_of(flow, old, inst->bits, true);
-        if (result && flow_value(flow, old)->kind <= KIND_INT &&
-            flow_value(flow, result)->kind == KIND_INT)
+        if (result &&
+            (number ? flow_value(flow, result)->kind == KIND_INT : flow_value(flow, old)->count))
             result = quantity_onto(flow, &known, result, inst->bits);
-        if (result && result != old && flow_value(flow, old)->kind <= KIND_INT)
+        if (result && result != old && (number || flow_value(flow, old)->count))
             refine_set(frame, *value, result);
     }
 }

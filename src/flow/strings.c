@@ -169,7 +169,8 @@ static ValueId before_zeros(Frame *frame, ValueId pointer, uint32_t flags)
                              address->bits, value_bounds(flow->values, pointer));
 }
 
-/* The address of a load, knowing the byte that it gave: one that is not zero is not yet the end. */
+/* The address of a load, knowing the byte that it gave: one that is not zero is not yet the end.
+ * A walk is tied to the end even before any test, so that all its paths share one name for that. */
 ValueId strings_learn(Frame *frame, IrValue load, ValueId byte)
 {
     Flow *flow = frame->flow;
@@ -186,13 +187,14 @@ ValueId strings_learn(Frame *frame, IrValue load, ValueId byte)
             return 0;
         address = flow_value(flow, pointer);
     }
-    if (address->count != 1 || (zero && byte != VALUE_ZERO_BYTE))
+    bool ends = byte == VALUE_ZERO_BYTE;
+    if (address->count != 1 || (zero && !ends && !(walks && frame->loop && frame->midway)))
         return pointer;
     Pointee at = address->pointees[0];
     ContentId content = memory_content(frame, (AreaId)at.block, inst->flags);
     Quantity start = memory_offsets(flow, pointer, at);
-    const Note *found = content ? note_around(frame, content, &start, zero) : NULL;
-    if (!found || (zero && !found->size))
+    const Note *found = content ? note_around(frame, content, &start, ends) : NULL;
+    if (!found || (ends && !found->size))
         return pointer;
     Note note = *found;
     note.end = symbols_name(frame, load, 1, note.end, 64);
@@ -202,14 +204,15 @@ ValueId strings_learn(Frame *frame, IrValue load, ValueId byte)
     if (!zero && quantity_below(frame, &end, 0, &start))
         return 0;
     end = quantity_plus(frame, &end, zero ? 0 : -1);
-    if (zero)
+    if (ends)
         VEC_EACH(bound, &end.bounds)
             bounds_add(&start.bounds, bound);
     quantity_limit(&start, &end);
     return quantity_onto(flow, &start, pointer, address->bits);
 }
 
-/* `moved` is at least `margin` bytes before the end of the string that `pointer` is in. */
+/* `moved` is at least `margin` bytes before the end of the string that `pointer` is in. Zero if it
+ * cannot be. */
 ValueId strings_keep_within(Frame *frame, ValueId pointer, ValueId moved, int64_t margin)
 {
     Flow *flow = frame->flow;
@@ -226,8 +229,7 @@ ValueId strings_keep_within(Frame *frame, ValueId pointer, ValueId moved, int64_
     end = quantity_plus(frame, &end, -margin);
     Quantity own = memory_offsets(flow, moved, flow_value(flow, moved)->pointees[0]);
     quantity_limit(&own, &end);
-    ValueId kept = quantity_onto(flow, &own, moved, address->bits);
-    return kept ? kept : moved;
+    return quantity_onto(flow, &own, moved, address->bits);
 }
 
 /* The length of a pointer operand's string, if an earlier call has measured it; otherwise zero. */

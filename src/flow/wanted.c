@@ -70,7 +70,8 @@ static void want_arguments(Search *search, const IrInst *call, const ModelExpr *
         want(search, flow_operand(search->flow, call, (uint32_t)expr->number + 1));
         want_index(search, flow_operand(search->flow, call, (uint32_t)expr->number + 1));
     }
-    is_size |= expr->kind == MODEL_NEW || expr->kind == MODEL_ZEROED;
+    is_size |= expr->kind == MODEL_NEW || expr->kind == MODEL_ZEROED ||
+               (expr->kind == MODEL_LENGTH && budget_is_small(search->flow));
     want_arguments(search, call, expr->left, is_size);
     want_arguments(search, call, expr->right, is_size);
 }

@@ -27,7 +27,7 @@ static const char *const own_flags[] = {
     /* -O0 would drop inline bodies, lifetimes and __builtin_expect; no optimisation runs. */
     "-g", "-O1", "-Xclang", "-disable-llvm-passes",
     /* Keep the C library's headers from replacing the calls that the user wrote. */
-    "-U__OPTIMIZE__", "-D__NO_INLINE__", "-U_FORTIFY_SOURCE",
+    "-U__OPTIMIZE__", "-D__NO_INLINE__", "-U_FORTIFY_SOURCE", "-D__NO_CTYPE",
     "-fno-strict-aliasing", "-fno-discard-value-names",
     /* Unlike -w, this also accepts old C, such as implicit declarations. */
     "-Wno-everything",

@@ -109,6 +109,7 @@ typedef enum {
                      is given, however few the call touches. */
     MODEL_WHEN,   /* when address = value: its case occurs only if the two may be equal. */
     MODEL_UNLESS, /* unless address = value: its case occurs only if `address` is none of those. */
+    MODEL_AFTER,  /* after f, g: its case occurs only once one of them has been called. */
     MODEL_EVENT,  /* event name address[size] = value: only the checks read it. See events.c. */
     MODEL_TIER, /* tier: what the call maps or allocates is in `tiers`, or where `value` points. */
     MODEL_ACQUIRE, /* acquire protocol [address[size]]: the result, or what is there, is a new
@@ -133,11 +134,18 @@ typedef struct {
     /* read string: up to and including the first zero byte, but at most `size` bytes; without a
      * size, the address is also needed. write string: `size` bytes, and only the last is zero. */
     bool text;
-    const char *name; /* Of an event. */
+    const char *name;             /* Of an event. */
+    const char *const *functions; /* Of `after`; a null ends them. */
     uint32_t tiers;
     ModelGuard guard;
     const ModelProtocol *protocol;
 } ModelStatement;
+
+/* Whether the statement only says when its case can occur. */
+static inline bool model_is_condition(const ModelStatement *statement)
+{
+    return statement->kind >= MODEL_WHEN && statement->kind <= MODEL_AFTER;
+}
 
 enum {
     MODEL_NORETURN = 1 << 0,        /* noreturn */

@@ -24,6 +24,7 @@ static const struct {
     {"event", MODEL_EVENT, false},     {"when", MODEL_WHEN, false},
     {"unless", MODEL_UNLESS, false},   {"tier", MODEL_TIER, false},
     {"acquire", MODEL_ACQUIRE, false}, {"advance", MODEL_ADVANCE, false},
+    {"after", MODEL_AFTER, false},
 };
 
 static const struct {
@@ -152,6 +153,20 @@ static void parse_guard(Parser *parser, ModelStatement *statement)
         (ModelGuard){(uint32_t)argument, negated, (uint64_t)lexer_next(lexer).number};
 }
 
+static const char *const *parse_function_names(Parser *parser)
+{
+    VEC(const char *) names = {0};
+    do {
+        Token name = lexer_expect_word(&parser->lexer, "a function's name");
+        vec_push(&names, parser_name(parser, &name));
+    } while (lexer_accept(&parser->lexer, ","));
+    vec_push(&names, NULL);
+    const char *const *kept =
+        arena_copy(&parser->models->arena, names.items, names.count * sizeof *names.items);
+    vec_free(&names);
+    return kept;
+}
+
 static void parse_operands(Parser *parser, ModelStatement *statement)
 {
     switch (statement->kind) {
@@ -181,6 +196,9 @@ static void parse_operands(Parser *parser, ModelStatement *statement)
     case MODEL_UNLESS:
         statement->address = parse_expression(parser);
         statement->value = parse_assigned(parser);
+        break;
+    case MODEL_AFTER:
+        statement->functions = parse_function_names(parser);
         break;
     case MODEL_FREE:
         statement->address = parse_expression(parser);
@@ -243,7 +261,7 @@ static bool parse_effect(Parser *parser, const Model *model)
         parse_guard(parser, &statement);
         if (sure && statement.kind == MODEL_WRITE && !statement.size)
             lexer_fail(lexer, &first, "a range that is surely written needs a size");
-        if ((statement.kind == MODEL_WHEN || statement.kind == MODEL_UNLESS) && !model->case_count)
+        if (model_is_condition(&statement) && !model->case_count)
             lexer_fail(lexer, &first, "'%s' belongs in a case", STATEMENTS[i].word);
         add_statement(parser, model, statement);
         return true;

@@ -127,6 +127,7 @@ struct Points {
     uint32_t word;
     bool explain, hosted;
     bool starts_midway, calls_unknown;
+    Map mentions;      /* By a list of names: one more than whether the program has any of them. */
     IrFunctionId main; /* If execution starts there. */
     Arena arena;
 

@@ -20,7 +20,7 @@ static void note_read(Points *points, const Call *call, IdSet places)
 
 void call_effects_sum(Points *points)
 {
-    const Summaries *summaries = points->summaries;
+    Summaries *summaries = points->summaries;
     VEC_EACH(effect, &points->effects) {
         const Call *call = &points->calls.items[effect->call];
         if (effect->write)
@@ -38,6 +38,8 @@ void call_effects_sum(Points *points)
         bool called_back = call->nesting || callee == summaries->queue;
         note_write(points, call, called_back ? CALL_EFFECTS_CALLBACKS : CALL_EFFECTS_ALL,
                    summaries->touched[callee][true]);
+        if (call->timing == MODEL_NOW && effects_edge_waits(points, *edge))
+            bitmap_add(&summaries->waiting_calls, call->inst);
         if (called_back || callee == summaries->outside)
             note_read(points, call, summaries->touched[callee][false]);
     }

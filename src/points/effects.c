@@ -17,6 +17,8 @@ void effects_free(Summaries *summaries)
     map_free(&summaries->call_uses[0]);
     map_free(&summaries->call_uses[1]);
     vec_free(&summaries->recursive);
+    vec_free(&summaries->waits);
+    vec_free(&summaries->waiting_calls);
     vec_free(&summaries->written_objects);
     vec_free(&summaries->runs_concurrently);
     g_free(summaries);
@@ -36,6 +38,19 @@ static void touch_operand(Points *points, IrValue value, uint32_t index, bool wr
     touch(points, ir_function_of(points->program, value), answers_places(points, address), write);
 }
 
+/* A volatile read of anything but a local may be how the program learns that hardware is done. */
+bool points_waits(const Points *points, IrValue value)
+{
+    const IrProgram *program = points->program;
+    const IrInst *inst = ir_inst(program, value);
+    if (inst->op == IR_CALL)
+        return bitmap_has(&points->summaries->waiting_calls, value);
+    bool polls = inst->op == IR_LOAD && (inst->flags & IR_VOLATILE) &&
+                 ir_inst(program, ir_operand(program, inst, 0))->op != IR_SLOT;
+    return polls || inst->op == IR_ASM || inst->op == IR_FENCE ||
+           (inst->op >= IR_LOAD && inst->op < IR_CALL && (inst->flags & IR_ATOMIC));
+}
+
 static void add_instruction(Points *points, IrValue value)
 {
     const IrInst *inst = ir_inst(points->program, value);
@@ -47,6 +62,8 @@ static void add_instruction(Points *points, IrValue value)
         touch_operand(points, value, 0, true);
     if (op == IR_COPY)
         touch_operand(points, value, 1, false);
+    if (points_waits(points, value))
+        bitmap_add(&points->summaries->waits, ir_function_of(points->program, value));
     if (op == IR_ASM && !(inst->flags & IR_BLANK))
         vec_push(&points->summaries->callees[ir_function_of(points->program, value)],
                  points->summaries->outside);
@@ -71,6 +88,16 @@ uint32_t effects_callee(const Points *points, CallEdge edge)
     return ir_symbol(points->program, callee->symbol)->function;
 }
 
+bool effects_edge_waits(const Points *points, CallEdge edge)
+{
+    const Model *model =
+        edge.callee == CLOUD_UNKNOWN
+            ? NULL
+            : calls_model(points, points_object(points, object_of(points, edge.callee)));
+    return (model && (model->flags & MODEL_SYNCHRONIZES)) ||
+           bitmap_has(&points->summaries->waits, effects_callee(points, edge));
+}
+
 /* Unknown code that was handed a function may start a thread with it, or make it a handler. */
 static bool may_interrupt(const Points *points, IrFunctionId function, const Bitmap *taken)
 {
@@ -87,6 +114,8 @@ static void add_call_edges(Points *points)
         const Call *call = &points->calls.items[edge->call];
         uint32_t callee = effects_callee(points, *edge);
         bool from_loader = !call->inst && !call->nesting && edge->call != points->outside;
+        if (effects_edge_waits(points, *edge))
+            bitmap_add(&summaries->waits, caller_of(points, call));
         /* A reset handler calls main once, and nothing else runs beside it. */
         if (!callee || from_loader || (!points->hosted && callee == points->main))
             continue;
@@ -113,9 +142,22 @@ static IdSet own_frame(Points *points, IrFunctionId function)
     return solver_whole_objects(points->solver, frame);
 }
 
+static void sum_waits(Summaries *summaries, const uint32_t *members, uint32_t count)
+{
+    bool waits = false;
+    for (uint32_t i = 0; i < count; i++) {
+        waits |= bitmap_has(&summaries->waits, members[i]);
+        VEC_EACH(callee, &summaries->callees[members[i]])
+            waits |= bitmap_has(&summaries->waits, *callee);
+    }
+    for (uint32_t i = 0; waits && i < count; i++)
+        bitmap_add(&summaries->waits, members[i]);
+}
+
 static void sum_component(Points *points, const uint32_t *members, uint32_t count)
 {
     Summaries *summaries = points->summaries;
+    sum_waits(summaries, members, count);
     bool recursive = count > 1 || members[0] >= summaries->outside;
     VEC_EACH(callee, &summaries->callees[members[0]])
         recursive |= *callee == members[0];

@@ -362,7 +362,7 @@ static void run(Application *a, const ModelStatement *statement)
 static bool moves_data(const ModelStatement *statement)
 {
     return statement->kind != MODEL_NEEDS && statement->kind != MODEL_EVENT &&
-           statement->kind != MODEL_WHEN && statement->kind != MODEL_UNLESS;
+           !model_is_condition(statement);
 }
 
 static bool is_ruled_out(const Application *a, ModelGuard guard)

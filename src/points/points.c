@@ -134,7 +134,7 @@ void points_free(Points *points)
     arena_free(&points->arena);
     g_hash_table_unref(points->library_nodes);
     Map *maps[] = {&points->linked,  &points->object_ids, &points->device_nodes, &points->answers,
-                   &points->callees, &points->regions,    &points->common_calls};
+                   &points->callees, &points->regions,    &points->common_calls, &points->mentions};
     for (size_t i = 0; i < G_N_ELEMENTS(maps); i++)
         map_free(maps[i]);
     void *arrays[] = {
@@ -220,6 +220,23 @@ IrFunctionId points_main(const Points *points)
 bool points_starts_midway(const Points *points)
 {
     return points->starts_midway;
+}
+
+static bool mentions(const IrProgram *program, const char *const *names)
+{
+    for (IrSymbolId id = 1; id < program->symbols.count; id++)
+        if (g_strv_contains(names, ir_text(program, ir_symbol(program, id)->link_name)))
+            return true;
+    return false;
+}
+
+bool points_may_call(Points *points, const char *const *names)
+{
+    if (!points->main || points->starts_midway || points->calls_unknown)
+        return true;
+    if (!map_get(&points->mentions, (uintptr_t)names))
+        map_put(&points->mentions, (uintptr_t)names, 1 + mentions(points->program, names));
+    return map_get(&points->mentions, (uintptr_t)names) > 1;
 }
 
 bool points_is_called_from_outside(const Points *points, IrFunctionId function)

@@ -63,6 +63,10 @@ IrFunctionId points_main(const Points *points);
 /* Whether code that is not followed has run before an entry. */
 bool points_starts_midway(const Points *points);
 
+/* Whether the program or unseen code may call one of these functions. The list must outlive
+ * `points`, and ends with a null. */
+bool points_may_call(Points *points, const char *const *names);
+
 bool points_is_called_from_outside(const Points *points, IrFunctionId function);
 bool points_is_called_back(const Points *points, IrFunctionId function);
 bool points_replaces_allocator(const Points *points);
@@ -95,6 +99,10 @@ typedef enum {
 /* What a call, or unknown code, may write. */
 const TargetSet *points_call_effects(Points *points, IrValue call, CallEffects kind);
 const TargetSet *points_unknown_effects(Points *points);
+
+/* Whether the instruction, or one that it calls, is where the program may see what hardware or
+ * unknown code has written meanwhile: a lock, an atomic, a barrier or a volatile read. */
+bool points_waits(const Points *points, IrValue instruction);
 
 /* What a call or assembly may read, or else what it may write or allocate. */
 const TargetSet *points_call_uses(Points *points, IrValue call, bool write);

@@ -29,6 +29,7 @@ struct Summaries {
     bool has_call_uses;
     Map library_reads; /* From a call to what it reads, but for its callees with source. */
     Bitmap runs_concurrently, recursive;
+    Bitmap waits, waiting_calls; /* By vertex, and by instruction: see points_waits. */
     const TargetSet *escaped;
 };
 
@@ -39,6 +40,9 @@ static inline bool is_concurrent(const Call *call)
 
 /* The vertex that an edge leads to; zero for a model that runs no callbacks. */
 uint32_t effects_callee(const Points *points, CallEdge edge);
+
+/* Whether the function or model that an edge leads to lets other code run. */
+bool effects_edge_waits(const Points *points, CallEdge edge);
 
 IdSet effects_whole_object(Points *points, ObjectId object);
 IrValue effects_allocating_call(const Points *points, ObjectId id);
