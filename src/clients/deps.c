@@ -125,7 +125,7 @@ static bool is_shown(const Choice *choice, const Dependency *dependency)
     if (choice->result.question->from)
         return bitmap_has(&choice->from, dependency->input);
     return !dependency->delay ||
-           (choice->result.delayed && !choice->result.variables->items[dependency->input].changes);
+           (choice->result.delayed && !choice->result.variables->items[dependency->input].output);
 }
 
 static void add_output(Choice *choice, uint32_t output)

@@ -51,6 +51,30 @@ class DepsTest(ProjectTest):
                 with self.subTest(case=name, target=target):
                     self.assertEqual(self.deps(case, "--", f"--target={target}"), self.deps(case))
 
+    def test_an_input_that_a_pointer_may_reach_keeps_its_delays(self):
+        self.write("a.c", """
+            int in, *front, *back;
+            static int out;
+            void step(void) { int *old = front; out = *old; *back = in; front = back; back = old; }
+        """)
+        self.assertIn("in^-1...", self.deps("--delayed", "a.c", key="delayed")["out"])
+
+    def test_a_void_pointer_of_two_types_may_be_either(self):
+        self.write("a.c", """
+            struct fan { short speed; } fan;
+            struct lamp { long level; } lamp;
+            struct device { int kind; void *state; };
+            static long in, out, other;
+            void step(struct device *device) {
+                if (device->kind) { struct fan *it = device->state; it->speed = in; }
+                else { struct lamp *it = device->state; it->level = in; }
+                out = fan.speed;
+                other = lamp.level;
+            }
+        """)
+        found = self.deps("a.c")
+        self.assertIn("in", found["out"] & found["other"])
+
     def test_delays(self):
         self.write("a.c", CONTROLLER)
         self.assertEqual(self.deps("--delayed", "a.c", key="delayed"), {
