@@ -117,12 +117,12 @@ static bool sweeps(Threads *threads, const State *state, TermId index)
     }
 }
 
-/* Where the thread's argument has the index. */
+/* Where the thread's argument has the index. A byte or two of a key are no key. */
 static int32_t key_position(Threads *threads, const State *state, TermId index)
 {
     TermId argument = term_argument(threads, state->function);
     Term term = term_get(threads, index);
-    Span span = term_span(threads, term.kind == TERM_LOAD ? term.left : 0, 0);
+    Span span = term_span(threads, term.kind == TERM_LOAD && term.number >= 4 ? term.left : 0, 0);
     if (!argument || (index != argument && span.base != argument))
         return KEY_NOWHERE;
     return index == argument ? KEY_IS_ARGUMENT : (int32_t)span.low;

@@ -252,6 +252,7 @@ struct Threads {
     IdVec named;      /* Places that the values in `naming` are loaded from. */
     IdVec counting;   /* Places of semaphores that are not used as locks. */
     IdVec retyped;    /* Places of attributes that may allow re-entry at some time. */
+    IdVec given;      /* Places of locks that a started thread releases without holding them. */
     Bitmap posts;     /* The calls that the walks saw raise a semaphore. */
     Bitmap contested; /* Objects that started threads touch, and that are shared and written. */
     Bitmap naming; /* Values that go into the addresses of those, into events, or into branches. */

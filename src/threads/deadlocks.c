@@ -38,7 +38,8 @@ static Risk waits_for_itself(Threads *threads, const Link *link)
         return RISK_NONE;
     bool spared = map_get(&threads->spared, map_key(link->inner.site, nesting->entry));
     Risk held = nesting->sure && !spared ? RISK_SURE : RISK_PLAIN;
-    if (nesting->same == ANSWER_MAYBE || link->outer.doubtful || nesting->moment.merged)
+    if (nesting->same == ANSWER_MAYBE || link->outer.doubtful || nesting->moment.merged ||
+        places_overlap_any(threads, link->inner.place, &threads->given))
         held = RISK_VAGUE;
     Risk hangs = lock_types_risk(threads, link->inner.place);
     return MIN(held, hangs);

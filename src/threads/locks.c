@@ -243,6 +243,17 @@ void locks_hand_over(Threads *threads, State *state, Point call)
                     (Lock){.place = place_of_operand(threads, call, i, SIZE_UNKNOWN)});
 }
 
+/* Some programs use a mutex as a signal, which another thread than its holder gives. */
+static void unlock(Threads *threads, State *state, Lock lock)
+{
+    bool held = false;
+    STATE_EACH(hold, state, TOKEN_HOLD)
+        held |= places_overlap(threads, hold->place, lock.place);
+    if (!held && paths_showing(threads->paths) && !facts_is_entry(threads->facts, state->function))
+        vec_push(&threads->given, lock.place);
+    release(threads, state, lock);
+}
+
 /* The lock is taken again while all others are still held. */
 static void wait_on(Threads *threads, const State *state, IrValue site, Lock lock)
 {
@@ -320,6 +331,9 @@ void locks_run_once(Threads *threads, State *state, const PathCall *call, bool b
 void locks_event(Threads *threads, State *state, Point point, Event event)
 {
     if (event.kind >= EVENT_MAKE_LOCK && event.kind <= EVENT_LOCK_FLAGS) {
+        /* A lock is made free, as by a child that inherited it from before a fork. */
+        if (event.kind == EVENT_MAKE_LOCK)
+            release(threads, state, lock_at(threads, state, point, event.address));
         lock_types_event(threads, state, point, event);
         return;
     }
@@ -330,7 +344,7 @@ void locks_event(Threads *threads, State *state, Point point, Event event)
     else if (event.kind == EVENT_ONCE)
         state_add(state, once_token(threads, state, point, event, MODE_SHARED));
     else if (event.kind == EVENT_UNLOCK)
-        release(threads, state, lock);
+        unlock(threads, state, lock);
     else if (event.kind == EVENT_WAIT)
         wait_on(threads, state, point.inst, lock);
     else

@@ -7,7 +7,8 @@
 #include "points/targets.h"
 
 enum {
-    MOST_DEPTH = 8
+    MOST_DEPTH = 8,
+    MARK_DISTANCE = 3 /* Instructions. */
 };
 
 static bool fits(int64_t number)
@@ -91,12 +92,26 @@ bool term_is_own_variable(const Threads *threads, TermId root)
 
 static TermId build(Threads *threads, const State *state, IrValue value, uint32_t depth);
 
+/* Only the compiler's mark, just before the index, tells a row from an element that was cast. */
+static bool is_into_row(const IrProgram *program, const IrInst *index, int64_t size)
+{
+    IrValue value = (IrValue)(index - program->insts.items);
+    IrValue row = ir_operand(program, index, 0);
+    for (IrValue at = value; at > row && value - at < MARK_DISTANCE; at--) {
+        const IrInst *mark = ir_inst(program, at - 1);
+        if (mark->op == IR_MARK && mark->detail == IR_MARK_INDEX &&
+            mark->number - !!(mark->flags & IR_STEP) == size / index->number)
+            return true;
+    }
+    return false;
+}
+
 /* The size of the member array or the row that an index is applied to; zero for a pointer. */
 static uint32_t extent_of(const IrProgram *program, const IrInst *index)
 {
     const IrInst *base = ir_inst(program, ir_operand(program, index, 0));
-    if (base->op == IR_INDEX && !(index->flags & IR_BYTEWISE) && base->number > index->number &&
-        fits(base->number))
+    if (base->op == IR_INDEX && index->number > 0 && base->number > index->number &&
+        fits(base->number) && is_into_row(program, index, base->number))
         return (uint32_t)base->number;
     return base->op == IR_OFFSET ? base->detail : 0;
 }

@@ -254,6 +254,7 @@ static void walk(Threads *threads)
     survey_posts(threads);
     ids_sort_unique(&threads->counting);
     ids_sort_unique(&threads->retyped);
+    ids_sort_unique(&threads->given);
     order_find(threads);
 }
 
@@ -294,7 +295,7 @@ void threads_free(Threads *threads)
         &threads->changing,    &threads->named,      &threads->counting, &threads->contested,
         &threads->naming,      &threads->mattering,  &threads->looping,  &threads->repeated,
         &threads->deciding,    &threads->rooted,     &threads->roots,    &threads->shown,
-        &threads->running,     &threads->retyped,    &threads->posts};
+        &threads->running,     &threads->retyped,    &threads->posts,    &threads->given};
     Map *maps[] = {&threads->overlaps, &threads->pointees, &threads->loaded,
                    &threads->uneven,   &threads->spared,   &threads->starters};
     Interner *tables[] = {&threads->terms,   &threads->places,   &threads->arrays,

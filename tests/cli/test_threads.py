@@ -53,19 +53,37 @@ class ThreadsTest(ProjectTest):
         self.assert_doubted("data-race", source % "i < some || i < 2")
         self.assert_verdict("data-race", source % "i < some && getchar() > 0", "proved")
 
-    def test_bytes_may_leave_their_element(self):
-        self.assert_doubted("data-race", """
-            int words[8];
+    def test_a_row_bounds_its_index_and_a_cast_does_not(self):
+        source = """
+            long words[8];
+            int rows[4][8], count;
             void *fill(void *number) {
-                for (int i = 0; i < 8; i++)
-                    ((char *)&words[(long)number])[i] = 1; //@
+                for (int i = 0; i < count; i++)
+                    %s = 1; //@
                 return 0;
             }
             int main(void) {
+                count = getchar();
                 for (long i = 0; i < 4; i++)
                     start(&threads[i], fill, i);
             }
-        """)
+        """
+        self.assert_verdict("data-race", source % "rows[(long)number][i]", "proved")
+        for part in ("char", "int"):
+            self.assert_doubted("data-race", source % f"(({part} *)&words[(long)number])[i]")
+
+    def test_a_lock_that_is_freed_otherwise_may_be_taken_again(self):
+        source = """
+            pthread_mutex_t mutex;
+            void *finish(void *unused) { unlock(&mutex); return 0; }
+            int main(void) {
+                lock(&mutex);
+                %s
+                lock(&mutex); //@
+            }
+        """
+        self.assert_verdict("deadlock", source % "pthread_mutex_init(&mutex, 0);", "proved")
+        self.assert_verdict("deadlock", source % "start(threads, finish, 0);", "unproved")
 
     def test_destructors_run_beside_the_threads_that_exit_leaves(self):
         source = """
