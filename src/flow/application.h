@@ -14,8 +14,9 @@ typedef struct {
     ValueId *locals;  /* A number has 64 bits. */
     ValueId *lengths; /* By argument: its string's, when first asked. */
     Bitmap vague_lengths;
-    const ModelExpr *measured;             /* The last string whose length was asked for, */
-    Quantity length;                       /* and the answer. */
+    const ModelExpr *measured; /* The last string whose length was asked for, */
+    Quantity length;           /* and the answer. */
+    bool wrote;                /* So a string may no longer be as long as it was measured to be. */
     bool wants_pointer, wants_destination; /* What the expression at hand is for. */
     bool vague;                            /* It rests on a string that is not tracked. */
 } Application;

@@ -49,7 +49,8 @@ static ValueId as_word(Application *a, const ModelExpr *expr, uint32_t bits)
 
 static bool is_measured(const Application *a, const ModelExpr *text)
 {
-    return a->measured && a->measured->kind == text->kind && a->measured->number == text->number &&
+    return !a->wrote && a->measured && a->measured->kind == text->kind &&
+           a->measured->number == text->number &&
            (text->kind == MODEL_ARGUMENT || text->kind == MODEL_LOCAL);
 }
 

@@ -230,6 +230,12 @@ static void run(Application *a, const ModelStatement *statement)
     }
 }
 
+static bool may_write(ModelStatementKind kind)
+{
+    return kind == MODEL_STORE || kind == MODEL_WRITE || kind == MODEL_COPY ||
+           kind == MODEL_PRINT || kind == MODEL_SCAN || kind == MODEL_ESCAPE;
+}
+
 /* Runs the common part, or one case. False if that cannot occur. */
 static bool run_part(Application *a, uint32_t alternative, ValueId *result)
 {
@@ -242,6 +248,7 @@ static bool run_part(Application *a, uint32_t alternative, ValueId *result)
         if (at->kind == MODEL_RETURN)
             *result = value_join(a->flow->values, *result, result_of(a, at->value));
         run(a, at);
+        a->wrote |= may_write(at->kind);
     }
     for (const ModelStatement *at = a->model->statements; judges(a) && at < end; at++)
         if (at->alternative == alternative && at->kind == MODEL_ACQUIRE)
@@ -290,6 +297,7 @@ static void add_cases(Application *a, Outcomes *all, ValueId common)
         }
     }
     State before = a->frame->state;
+    bool wrote = a->wrote;
     g_autofree ValueId *lengths = g_memdup2(a->lengths, (a->argument_count + 1) * sizeof(ValueId));
     g_autofree ValueId *given = g_memdup2(a->arguments, (a->argument_count + 1) * sizeof(ValueId));
     for (uint32_t alternative = model->case_count > 0; alternative <= model->case_count;
@@ -297,6 +305,7 @@ static void add_cases(Application *a, Outcomes *all, ValueId common)
         ValueId result = common;
         a->frame->state = before;
         a->measured = NULL;
+        a->wrote = wrote;
         memcpy(a->lengths, lengths, a->argument_count * sizeof(ValueId));
         memcpy(a->arguments, given, a->argument_count * sizeof(ValueId));
         if (!alternative || run_part(a, alternative, &result))

@@ -231,6 +231,25 @@ class Verdicts(ProjectTest):
         stores = {f["line"]: f["verdict"] for f in found if "call" not in f["message"]}
         self.assertEqual(stores, {6: "possible", 8: "possible", 10: "unproved"})
 
+    def test_a_model_may_step_past_the_end_of_a_string_that_it_has_shortened(self):
+        self.write("reset.model", """
+            version 2
+            function reset(text)
+                read string text
+                let old = length(text)
+                surely write string text[2]
+                return text + old
+            """)
+        self.write("a.c", """
+            char *reset(char *text);
+            int main(void) {
+                char line[20], two[2] = "";
+                return fgets(line, 20, stdin) ? two[reset(line) - line] : 0;
+            }""")
+        reply = self.json("check", "--all", "--kind", "out-of-bounds", "--models", "reset.model",
+                          "a.c", *HEADERS, status=None)
+        self.assertIn("0 to 19", " ".join(finding["message"] for finding in reply["findings"]))
+
     def test_a_recursion_that_reads_a_string_comes_to_an_end(self):
         self.write("a.c", """
             char line[12], *at = line;
