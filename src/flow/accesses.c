@@ -176,9 +176,7 @@ static ValueId copy_or_fill(Frame *frame, IrValue value, const ValueId *operands
     Flow *flow = frame->flow;
     const IrInst *inst = ir_inst(flow->program, value);
     const IrInst *amount = ir_inst(flow->program, flow_operand(flow, inst, 2));
-    Quantity size = flow_value(flow, operands[2])->count
-                        ? quantity_between(0, UINT64_MAX)
-                        : quantity_of(flow, operands[2], MIN(amount->bits, 64), false);
+    Quantity size = quantity_of_number(flow, operands[2], MIN(amount->bits, 64), false);
     bool copies = inst->op == IR_COPY;
     for (uint32_t i = 0; i <= copies; i++)
         judge(frame, value,

@@ -80,8 +80,8 @@ static ValueId slot(Frame *frame, IrValue value, const IrInst *inst, const Value
     Quantity size = quantity_between(inst->number, inst->number);
     if (inst->operands.count) {
         Quantity zero = quantity_between(0, 0);
-        Quantity count =
-            quantity_of(flow, operands[0], MIN(operand_inst(flow, inst, 0)->bits, 64), false);
+        Quantity count = quantity_of_number(flow, operands[0],
+                                            MIN(operand_inst(flow, inst, 0)->bits, 64), false);
         size = quantity_sum(frame, &zero, &count, inst->number);
     }
     size.low = CLAMP(size.low, 0, POINTEE_FAR);

@@ -35,11 +35,7 @@ Quantity model_argument_amount(const Application *a, int64_t index)
     const IrInst *inst = ir_inst(a->flow->program, application_argument(a, index));
     if ((inst->class != IR_INT && inst->class != IR_POINTER) || inst->bits > 64)
         return any_amount();
-    ValueId value = a->arguments[index];
-    Number number = value_number(a->flow->values, value, inst->bits);
-    if (flow_value(a->flow, value)->count)
-        value = value_of_number(a->flow->values, &number);
-    return quantity_of(a->flow, value, inst->bits, true);
+    return quantity_of_number(a->flow, a->arguments[index], inst->bits, true);
 }
 
 /* Whether the call reads an operand's string to its end. `strncpy`, for one, need not. */
@@ -99,7 +95,7 @@ static Quantity as_limit(Application *a, const ModelExpr *expr)
     const IrInst *inst = ir_inst(
         a->flow->program, expr->kind == MODEL_ARGUMENT ? application_argument(a, expr->number) : 0);
     if (inst->class == IR_INT && inst->bits == 64) {
-        Quantity whole = quantity_of(a->flow, a->arguments[expr->number], 64, false);
+        Quantity whole = quantity_of_number(a->flow, a->arguments[expr->number], 64, false);
         quantity_limit(&limit, &whole);
     }
     return limit;
@@ -182,7 +178,7 @@ Quantity model_size(Application *a, const ModelExpr *expr)
     if (expr && size.low < 0 && expr->kind == MODEL_ARGUMENT && application_word(a) == 64 &&
         ir_inst(a->flow->program, application_argument(a, expr->number))->bits == 64 &&
         model_is_number(a, expr))
-        return quantity_of(a->flow, a->arguments[expr->number], 64, false);
+        return quantity_of_number(a->flow, a->arguments[expr->number], 64, false);
     return size.low >= 0 ? size : quantity_between(size.high < 0 ? POINTEE_FAR : 0, UINT64_MAX);
 }
 

@@ -27,9 +27,8 @@ void products_note(Frame *frame, const IrInst *inst, AreaId product)
     Flow *flow = frame->flow;
     Quantity sides[2];
     for (uint32_t i = 0; i < 2; i++) {
-        sides[i] = quantity_of(flow, frame_operand(frame, inst, i), inst->bits, true);
-        if (!exact_symbol(&sides[i]) || sides[i].low < 1 ||
-            flow_value(flow, frame_operand(frame, inst, i))->count)
+        sides[i] = quantity_of_number(flow, frame_operand(frame, inst, i), inst->bits, true);
+        if (!exact_symbol(&sides[i]) || sides[i].low < 1)
             return;
     }
     if (sides[0].high * sides[1].high >> (inst->bits - 1))

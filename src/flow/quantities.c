@@ -66,6 +66,11 @@ Quantity quantity_of(const Flow *flow, ValueId id, uint32_t bits, bool is_signed
     return kept;
 }
 
+Quantity quantity_of_number(const Flow *flow, ValueId id, uint32_t bits, bool is_signed)
+{
+    return quantity_of(flow, flow_value(flow, id)->count ? VALUE_ANY : id, bits, is_signed);
+}
+
 const Bound *quantity_exact(const Quantity *quantity)
 {
     return quantity->bounds.items[0].kind == BOUND_EXACT ? quantity->bounds.items : NULL;

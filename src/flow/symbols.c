@@ -105,8 +105,10 @@ static void learn_quotient(Frame *frame, const IrInst *inst, ValueId named)
 {
     Flow *flow = frame->flow;
     bool is_signed = inst->op == IR_SDIV;
-    Quantity dividend = quantity_of(flow, frame_operand(frame, inst, 0), inst->bits, is_signed);
-    Quantity divisor = quantity_of(flow, frame_operand(frame, inst, 1), inst->bits, is_signed);
+    Quantity dividend =
+        quantity_of_number(flow, frame_operand(frame, inst, 0), inst->bits, is_signed);
+    Quantity divisor =
+        quantity_of_number(flow, frame_operand(frame, inst, 1), inst->bits, is_signed);
     Bound sum = {0};
     if (quantity_exact(&dividend) && divisor.low == divisor.high && divisor.low > 0 &&
         divisor.low <= INT32_MAX &&

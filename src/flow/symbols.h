@@ -30,6 +30,9 @@ static inline Quantity quantity_between(Wide low, Wide high)
 /* A pointer gives its offsets. */
 Quantity quantity_of(const Flow *flow, ValueId id, uint32_t bits, bool is_signed);
 Quantity quantity_in_full(const Flow *flow, ValueId id, uint32_t bits, bool is_signed);
+
+/* An address, too, is read as the number that it is. */
+Quantity quantity_of_number(const Flow *flow, ValueId id, uint32_t bits, bool is_signed);
 const Bound *quantity_exact(const Quantity *quantity);
 
 /* The greatest that a sum can be. `frame` is null if no activation depends on the answer. */

@@ -88,6 +88,11 @@ class ThoroughTest(ProjectTest):
             for (int i = 0; rand(); i = rand() % 6)""",
                     "a[i] = 1;\nfree(more), free(b), free(c), free(d);")
 
+    def test_quotient_of_an_address_is_not_that_of_its_offset(self):
+        self.agrees("""char *a = malloc(n); if (!a) exit(0);
+            size_t unit = 1, index = (size_t)(a + n) / unit;
+            if (index > 1000 && n < 50) sink = n;""")
+
     def test_copy_makes_bytes_unset_again(self):
         self.doubts("""char *a = malloc(n + 4), fresh[4]; if (!a) exit(0);
             char *end = a + n; *end = 1; memcpy(end, fresh, 4);""", "sink = *end;", "uninitialized")
