@@ -8,6 +8,88 @@ enum {
     MOST_TESTS_BACK = 6
 };
 
+/* ---- Finding the earlier ones ---- */
+
+typedef struct {
+    Flow *flow;
+    Plan *plan;
+    const uint32_t *numbers;
+    Map latest; /* From a computation's number, or the key of a compared pair, to the last one. */
+} Linker;
+
+static uint32_t number_given(const Linker *linker, IrValue value)
+{
+    return linker->numbers[value - linker->plan->function->insts.first];
+}
+
+/* The last one under a key that is sure to have run before `value`, in the same trips. */
+static IrValue find_earlier(const Linker *linker, uint64_t key, IrValue value)
+{
+    const Flow *flow = linker->flow;
+    IrBlockId here = ir_inst(flow->program, value)->block;
+    IrValue at = map_get(&linker->latest, key);
+    IrOp op = ir_inst(flow->program, at)->op;
+    for (; at && ir_inst(flow->program, at)->op == op; at = map_get(&flow->alike, at)) {
+        IrBlockId block = ir_inst(flow->program, at)->block;
+        if (plan_dominates(linker->plan, block, here) &&
+            plan_contains(linker->plan, plan_block(linker->plan, block)->loop, here))
+            return at;
+    }
+    return 0;
+}
+
+/* The same whichever operand comes first. No number is zero, so no such key is a number. */
+static uint64_t key_of_operands(const Linker *linker, IrValue value)
+{
+    Flow *flow = linker->flow;
+    uint32_t a = number_given(linker, flow_operand(flow, ir_inst(flow->program, value), 0));
+    uint32_t b = number_given(linker, flow_operand(flow, ir_inst(flow->program, value), 1));
+    if (a > b)
+        bitmap_add(&flow->reversed, value);
+    return map_key(MAX(a, b), MIN(a, b));
+}
+
+static void link_to_earlier(Linker *linker, IrValue value)
+{
+    Flow *flow = linker->flow;
+    const IrInst *inst = ir_inst(flow->program, value);
+    if (inst->op < IR_ADD || inst->op > IR_COMPARE || inst->class != IR_INT || inst->bits > 64)
+        return;
+    uint64_t key =
+        inst->op == IR_COMPARE ? key_of_operands(linker, value) : number_given(linker, value);
+    IrValue earlier =
+        inst->op == IR_SUB ? find_earlier(linker, key_of_operands(linker, value), value) : 0;
+    earlier = earlier ? earlier : find_earlier(linker, key, value);
+    map_put(&linker->latest, key, value);
+    if (!earlier)
+        return;
+    map_put(&flow->alike, value, earlier);
+    flow_keep_for_later(flow, linker->plan, earlier);
+}
+
+/* Where a loop is entered at several places, a state may be from any earlier pass. */
+static bool has_side_entries(const Plan *plan)
+{
+    VEC_EACH(loop, &plan->loops)
+        if (loop->side_entry)
+            return true;
+    return false;
+}
+
+/* `numbers` are by instruction, and equal only for equal values. */
+void alike_find(Flow *flow, Plan *plan, const uint32_t *numbers)
+{
+    if (!budget_is_small(flow) || has_side_entries(plan))
+        return;
+    Linker linker = {flow, plan, .numbers = numbers};
+    VEC_EACH(block, &plan->order)
+        IR_EACH(value, ir_block(flow->program, *block)->insts)
+            link_to_earlier(&linker, value);
+    map_free(&linker.latest);
+}
+
+/* ---- What they show ---- */
+
 typedef struct {
     Orders as_signed, as_unsigned;
 } Ordering;
@@ -77,8 +159,7 @@ static bool is_plain_number(const Flow *flow, ValueId id)
            (id == VALUE_ANY || flow_value(flow, id)->kind == KIND_INT);
 }
 
-/* `result` is what the operands alone give. Where the two disagree no run gets here, so it stays.
- */
+/* `result` is what the operands alone give. If the two disagree no run gets here, so it stays. */
 ValueId alike_narrow(Frame *frame, IrValue value, const ValueId *operands, ValueId result)
 {
     Flow *flow = frame->flow;

@@ -54,7 +54,6 @@ typedef struct {
     Plan *plan;
     uint32_t *numbers; /* By instruction. Equal ones are equal values. */
     Interner operations;
-    Map latest; /* From the number of a computation, or of a pair that is compared, to its last. */
     Shows *exits; /* By block. */
     Shows shown;
 } Finder;
@@ -253,16 +252,10 @@ static void show(Finder *finder, Shown shown)
     vec_push(&finder->shown, shown);
 }
 
-static void keep_for_later(Finder *finder, IrValue value)
-{
-    flow_make_lasting(finder->flow, value);
-    finder->plan->last_uses[value - finder->plan->function->insts.first] = UINT32_MAX;
-}
-
 static void reuse(Finder *finder, uint64_t key, IrValue earlier)
 {
     map_put(&finder->flow->earlier, key, earlier);
-    keep_for_later(finder, earlier);
+    flow_keep_for_later(finder->flow, finder->plan, earlier);
 }
 
 /* Whether a model returns at most the length of the string that is its argument `index`. */
@@ -400,65 +393,6 @@ static void note_lengths(Finder *finder, IrValue value, const Model *model)
     }
 }
 
-/* ---- Computations ---- */
-
-/* The last one under a number that is sure to have run before `value`, in the same trips. */
-static IrValue find_alike(const Finder *finder, uint32_t number, IrValue value)
-{
-    const Flow *flow = finder->flow;
-    IrBlockId here = ir_inst(flow->program, value)->block;
-    for (IrValue at = map_get(&finder->latest, number); at; at = map_get(&flow->alike, at)) {
-        IrBlockId block = ir_inst(flow->program, at)->block;
-        if (ir_inst(flow->program, at)->op !=
-            ir_inst(flow->program, map_get(&finder->latest, number))->op)
-            break;
-        if (plan_dominates(finder->plan, block, here) &&
-            plan_contains(finder->plan, plan_block(finder->plan, block)->loop, here))
-            return at;
-    }
-    return 0;
-}
-
-/* The number of an instruction's two operands, whichever comes first. */
-static uint32_t number_of_pair(Finder *finder, IrValue value)
-{
-    Flow *flow = finder->flow;
-    uint32_t a = *number_of_value(finder, flow_operand(flow, ir_inst(flow->program, value), 0));
-    uint32_t b = *number_of_value(finder, flow_operand(flow, ir_inst(flow->program, value), 1));
-    if (a > b)
-        bitmap_add(&flow->reversed, value);
-    return interner_add(&finder->operations,
-                        &(Operation){IR_COMPARE, .first = MIN(a, b), .second = MAX(a, b)});
-}
-
-static void note_computation(Finder *finder, IrValue value)
-{
-    Flow *flow = finder->flow;
-    const IrInst *inst = ir_inst(flow->program, value);
-    if (inst->op < IR_ADD || inst->op > IR_COMPARE || inst->class != IR_INT || inst->bits > 64 ||
-        (inst->op > IR_XOR && inst->op != IR_COMPARE))
-        return;
-    uint32_t number =
-        inst->op == IR_COMPARE ? number_of_pair(finder, value) : *number_of_value(finder, value);
-    IrValue earlier =
-        inst->op == IR_SUB ? find_alike(finder, number_of_pair(finder, value), value) : 0;
-    earlier = earlier ? earlier : find_alike(finder, number, value);
-    map_put(&finder->latest, number, value);
-    if (!earlier)
-        return;
-    map_put(&flow->alike, value, earlier);
-    keep_for_later(finder, earlier);
-}
-
-/* Where a loop is entered at several places, a state may be from any earlier pass. */
-static bool has_side_entries(const Plan *plan)
-{
-    VEC_EACH(loop, &plan->loops)
-        if (loop->side_entry)
-            return true;
-    return false;
-}
-
 /* ---- The walk ---- */
 
 /* Whether a value's latest definition is no longer the one that was shown. */
@@ -589,14 +523,11 @@ void available_find(Flow *flow, Plan *plan)
     find_discarded(flow, function);
     Finder finder = {flow, plan, g_new0(uint32_t, function->insts.count), INTERNER_OF(Operation),
                      .exits = g_new0(Shows, function->blocks.count)};
-    bool computes = budget_is_small(flow) && !has_side_entries(plan);
     VEC_EACH(block, &plan->order) {
         enter(&finder, *block);
         IR_EACH(value, ir_block(flow->program, *block)->insts) {
             const IrInst *inst = ir_inst(flow->program, value);
             give_number(&finder, value);
-            if (computes)
-                note_computation(&finder, value);
             const Model *model = inst->op == IR_CALL ? model_of(flow, inst) : NULL;
             if (model || inst->op == IR_COPY)
                 note_lengths(&finder, value, model);
@@ -606,10 +537,10 @@ void available_find(Flow *flow, Plan *plan)
         }
         leave(&finder, *block);
     }
+    alike_find(flow, plan, finder.numbers);
     for (uint32_t i = 0; i < function->blocks.count; i++)
         vec_free(&finder.exits[i]);
     g_free(finder.exits);
     g_free(finder.numbers);
-    map_free(&finder.latest);
     interner_free(&finder.operations);
 }

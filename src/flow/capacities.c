@@ -172,8 +172,7 @@ static AreaId all_but(void *context, AreaId area)
     return area == *(const AreaId *)context ? 0 : area;
 }
 
-/* From here on the symbol is the block's count. Only what the loop wrote can speak of the old one.
- */
+/* The symbol becomes the block's count. Only what the loop wrote can speak of the old one. */
 static void rebind(Relater *relater, AreaId block, AreaId symbol, int64_t size)
 {
     Frame *frame = relater->frame;

@@ -287,7 +287,6 @@ typedef struct {
 
 struct Flow {
     const IrProgram *program;
-
     Points *points;
     FlowOptions options;
     bool hosted, division_traps;
@@ -410,6 +409,7 @@ static inline IdSet flow_with(const Flow *flow, IdSet set, uint32_t id)
 
 /* flow.c */
 void flow_make_lasting(Flow *flow, IrValue value);
+void flow_keep_for_later(Flow *flow, Plan *plan, IrValue value);
 
 /* areas.c */
 void areas_start(Flow *flow);
@@ -531,6 +531,7 @@ void handles_forget(Frame *frame);
 void available_find(Flow *flow, Plan *plan);
 
 /* alike.c */
+void alike_find(Flow *flow, Plan *plan, const uint32_t *numbers);
 ValueId alike_narrow(Frame *frame, IrValue value, const ValueId *operands, ValueId result);
 
 /* hazards.c */

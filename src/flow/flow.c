@@ -51,6 +51,13 @@ void flow_make_lasting(Flow *flow, IrValue value)
     vec_free(&pending);
 }
 
+/* For a value that a later instruction consults without having it as an operand. */
+void flow_keep_for_later(Flow *flow, Plan *plan, IrValue value)
+{
+    flow_make_lasting(flow, value);
+    plan->last_uses[value - plan->function->insts.first] = UINT32_MAX;
+}
+
 /* A variable can be asked about anywhere. */
 static void find_uses(Flow *flow)
 {
@@ -72,7 +79,6 @@ static Flow *start(const IrProgram *program, Points *points, const FlowOptions *
     const char *triple = ir_text(program, program->triple);
     *flow = (Flow){
         .program = program,
-
         .points = points,
         .options = *options,
         .hosted = ir_is_hosted(program),
