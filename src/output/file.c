@@ -39,10 +39,12 @@ bool file_write(const char *path, const GString *bytes, GError **error)
     }
     g_autofree char *resolved = realpath(path, NULL);
     g_auto(HeldSignals) held = signals_hold();
+    g_autoptr(GError) cause = NULL;
     if (g_file_set_contents_full(resolved ? resolved : path, bytes->str, (gssize)bytes->len,
                                  G_FILE_SET_CONTENTS_CONSISTENT,
-                                 exists ? (int)(status.st_mode & 0777) : 0666, error))
+                                 exists ? (int)(status.st_mode & 0777) : 0666, &cause))
         return true;
-    g_prefix_error(error, "cannot write %s: ", path);
-    return false;
+    /* GLib's message names its temporary file, and ends with the reason. */
+    const char *reason = g_strrstr(cause->message, ": ");
+    return fail(error, "cannot write %s: %s", path, reason ? reason + 2 : cause->message);
 }

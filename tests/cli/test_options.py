@@ -93,6 +93,7 @@ class Options(ProjectTest):
         for path in "gone/result", ".":
             done = self.whither("points-to", "a.c", "-o", path, status=2)
             self.assertIn(f"cannot write {path}", done.stderr)
+            self.assertNotIn("gone/result.", done.stderr)
         with open("/dev/full", "w") as full:
             done = subprocess.run([WHITHER, "points-to", "a.c"], cwd=self.folder, stdout=full,
                                   stderr=subprocess.PIPE, env=self.environment, timeout=300)
