@@ -2,6 +2,7 @@
  * carries only a numeric label.
  *
  * Expressions nest only as deep as the parser of models allows. */
+#include "check/failures.h"
 #include "check/taint_call.h"
 #include "ir/code.h"
 #include "ir/values.h"
@@ -251,11 +252,29 @@ static uint32_t add_given(Call *call, const ModelExpr *expr)
     }
 }
 
+/* A call that can do without an address writes nothing if that is null. */
+static bool may_lack_address(const Call *call, const ModelExpr *address)
+{
+    address = model_definition(call->model, address);
+    uint32_t index = (uint32_t)address->number;
+    return address->kind == MODEL_ARGUMENT && taint_argument(call, index) &&
+           !failures_role(call->model, index, true) &&
+           facts_value(call->taints->facts, call->point, index + 1).null != ANSWER_NEVER;
+}
+
+/* Not even a string's zero is written where the size may be zero. */
+static bool surely_writes(const Call *call, const ModelStatement *statement)
+{
+    uint32_t own_case = statement->alternative ? 1U << (statement->alternative - 1) : 0;
+    return statement->sure && !statement->guard.mask && (!own_case || own_case == call->cases) &&
+           extent_least(call->taints->facts, call->point, call->model, statement->size) > 0 &&
+           !may_lack_address(call, statement->address);
+}
+
 static void add_statement(Call *call, const ModelStatement *statement)
 {
     Move *move = &call->move;
     ModelStatementKind kind = statement->kind;
-    uint32_t own_case = statement->alternative ? 1U << (statement->alternative - 1) : 0;
     Stretch stretch = {.text = statement->text};
     if (kind == MODEL_READ || kind == MODEL_WRITE || kind == MODEL_COPY)
         stretch.extent =
@@ -269,8 +288,7 @@ static void add_statement(Call *call, const ModelStatement *statement)
         stretch.carries =
             kind == MODEL_COPY || (gives & GIVES_DATA) || call->taints->label->numeric;
         stretch.source = gives & GIVES_INPUT;
-        stretch.sure =
-            statement->sure && !statement->guard.mask && (!own_case || own_case == call->cases);
+        stretch.sure = surely_writes(call, statement);
         add_address(call, statement->address, stretch, &move->writes);
     } else if (kind == MODEL_PRINT) {
         add_address(call, statement->address, (Stretch){.text = true}, &move->intake.reads);

@@ -282,13 +282,18 @@ static void write_target(Follower *follower, State *state, const Writing *writin
 
 static void write_stretch(Follower *follower, State *state, Writing writing, const Stretch *write)
 {
+    Stretch weak = {write->targets, write->extent, .moved = write->moved};
     writing.taint = write->carries ? without(follower, writing.taint, write->cleaned) : 0;
     if (write->source)
         writing.taint = join_taints(follower, writing.taint, fresh(follower, writing.inst, 0));
     if (write->unlikely || is_vague(follower, write->targets, MOST_WRITTEN)) {
         if (writing.taint)
             leave_to_graph(follower, write->targets, writing.inst, true);
-        return;
+        /* It may still remove a zero that hides something. */
+        writing.taint = 0;
+        if (write->text || write->targets->object_count > TAINT_WIDE)
+            return;
+        write = &weak;
     }
     for (uint32_t i = 0; (writing.taint || state->cells) && i < write->targets->count; i++) {
         Target target = target_set_at(write->targets, i);

@@ -31,6 +31,16 @@ class TaintTest(ProjectTest):
         self.assertEqual(finding["message"], "input from `fgets` reaches the command of `system`")
         self.assertEqual([step["line"] for step in finding["steps"]], [3, 4, 5])
 
+    def test_a_write_that_may_not_happen_cleans_nothing(self):
+        self.assertEqual(self.verdicts("""
+            int main(int argc, char **argv) {
+                char line[32];
+                if (!fgets(line, sizeof line, stdin)) return 1;
+                snprintf(line, argc & 7, "ls"), system(line);
+                snprintf(line, (argc & 7) + 1, "ls"), system(line);
+            }
+        """), {4: "possible"})
+
     def test_memory_that_a_library_fills_later_is_in_doubt(self):
         self.assertEqual(self.verdicts("""
             int main(int argc, char **argv) {
