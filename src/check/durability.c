@@ -33,30 +33,47 @@ static void index_objects(Durability *d)
     }
 }
 
-/* Returns whether the library stores into persistent memory for its caller. */
-static bool look_at_model(Durability *d, IrValue site, const Model *model)
+/* What an instruction may do to persistent memory. */
+typedef enum {
+    WRITES_NOTHING,
+    WRITES_DURABLY,
+    WRITES_FOR_CALLER, /* Who has to make it durable. */
+} Writes;
+
+static bool lands_in_persistent(Durability *d, IrValue site, const Model *model,
+                                const ModelStatement *statement)
+{
+    Landings landings =
+        durable_landings(d->tiers, d->facts, (Point){.inst = site}, model, statement);
+    bool lands = false;
+    VEC_EACH(landing, &landings)
+        lands |= may_be_persistent(d, landing->targets);
+    vec_free(&landings);
+    return lands;
+}
+
+static Writes look_at_model(Durability *d, IrValue site, const Model *model)
 {
     IrFunctionId caller = ir_function_of(d->program, site);
-    bool stores = false;
+    bool fail_safe = pmem_events_of(model) >> PMEM_FAIL_SAFE & 1;
     if (pmem_events_of(model) || map_get(&d->blocks, site))
         bitmap_add(&d->relevant, caller);
     if (pmem_events_of(model) & (1U << PMEM_DRAIN | 1U << PMEM_TX_BEGIN))
         bitmap_add(&d->draining, caller);
-    if (model->flags & MODEL_EXITS)
+    if (pmem_model_ends(model))
         bitmap_add(&d->exiting, caller);
     for (const ModelStatement *at = model->statements;
          at < model->statements + model->statement_count; at++)
-        stores |= durable_is_store(model, at) &&
-                  may_be_persistent(d, durable_targets(d->facts, (Point){.inst = site}, model,
-                                                       at->address, true));
-    return stores;
+        if ((!fail_safe || at->kind != MODEL_WRITE) && lands_in_persistent(d, site, model, at))
+            return fail_safe ? WRITES_DURABLY : WRITES_FOR_CALLER;
+    return WRITES_NOTHING;
 }
 
-static bool look_at_call(Durability *d, IrValue site, IdVec *callers)
+static Writes look_at_call(Durability *d, IrValue site, IdVec *callers)
 {
     const TargetSet *sets[] = {facts_callees(d->facts, (Point){.inst = site}),
                                facts_callbacks(d->facts, site)};
-    bool stores = false;
+    Writes most = WRITES_NOTHING;
     for (size_t kind = 0; kind < G_N_ELEMENTS(sets); kind++)
         for (uint32_t i = 0; i < sets[kind]->count; i++) {
             ObjectId callee = target_set_at(sets[kind], i).object;
@@ -64,9 +81,10 @@ static bool look_at_call(Durability *d, IrValue site, IdVec *callers)
             vec_push(
                 &callers[ir_symbol(d->program, facts_object(d->facts, callee)->symbol)->function],
                 ir_function_of(d->program, site));
-            stores |= model && look_at_model(d, site, model);
+            Writes writes = model ? look_at_model(d, site, model) : WRITES_NOTHING;
+            most = MAX(most, writes);
         }
-    return stores;
+    return most;
 }
 
 static void add_callers(Bitmap *functions, const IdVec *callers, uint32_t count)
@@ -86,7 +104,8 @@ static void add_callers(Bitmap *functions, const IdVec *callers, uint32_t count)
     vec_free(&waiting);
 }
 
-static IdVec find_stores(Durability *d)
+/* Those that a library makes durable itself go to `durable`. */
+static IdVec find_stores(Durability *d, IdVec *durable)
 {
     uint32_t count = d->program->functions.count;
     IdVec *callers = g_new0(IdVec, count);
@@ -95,10 +114,11 @@ static IdVec find_stores(Durability *d)
         IrOp op = ir_inst(d->program, site)->op;
         if ((op != IR_CALL && (op < IR_STORE || op > IR_CAS)) || !facts_reachable(d->facts, site))
             continue;
-        if (op == IR_CALL
-                ? look_at_call(d, site, callers)
-                : may_be_persistent(d, facts_accessed(d->facts, (Point){.inst = site}, 0, true))) {
-            vec_push(&stores, site);
+        Writes writes = op == IR_CALL ? look_at_call(d, site, callers) : WRITES_FOR_CALLER;
+        if (writes &&
+            (op == IR_CALL ||
+             may_be_persistent(d, facts_accessed(d->facts, (Point){.inst = site}, 0, true)))) {
+            vec_push(writes == WRITES_DURABLY ? durable : &stores, site);
             bitmap_add(&d->relevant, ir_function_of(d->program, site));
         }
     }
@@ -158,7 +178,7 @@ static bool follow_roots(Durability *d)
 static Verdict verdict_of(const Durability *d, const Fate *fate, CheckKind kind)
 {
     if (!fate->failed)
-        return VERDICT_PROVED;
+        return fate->unlogged ? VERDICT_UNPROVED : VERDICT_PROVED;
     Doubt doubt = fate->doubt;
     if (kind == CHECK_PM_UNFLUSHED_STORE && d->has_main)
         doubt = MAX(doubt, d->others_doubt);
@@ -194,7 +214,9 @@ static void add_step(const Durability *d, Finding *finding, IrValue inst, const 
 static void word_unflushed(const Durability *d, const Fate *fate, const char *subject,
                            Finding *finding)
 {
-    const char *fault = fate->flushed ? "flushed, but not drained" : "not flushed";
+    const char *fault = fate->flushed       ? "flushed, but not drained"
+                        : fate->uncommitted ? "not committed"
+                                            : "not flushed";
     finding->message =
         finding->verdict == VERDICT_UNPROVED
             ? g_strdup_printf("no flush is known to make %s durable", subject)
@@ -222,12 +244,15 @@ static void word_unlogged(const Durability *d, const Fate *fate, const char *sub
     add_step(d, finding, fate->near,
              fate->saved ? "only some paths add the bytes"
                          : "this range misses some or all of the bytes");
+    add_step(d, finding, fate->refused,
+             "if this call fails, the transaction goes on without its range");
     add_step(d, finding, fate->site, "the bytes are written");
 }
 
 static void report(Durability *d, CheckKind kind, const Fate *fate)
 {
-    Finding finding = {kind, verdict_of(d, fate, kind), .site = fate->site};
+    Finding finding = {kind, verdict_of(d, fate, kind), .site = fate->site,
+                       .repeats = !fate->failed};
     if (finding.verdict == VERDICT_PROVED) {
         checker_prove(d->checker, kind, fate->site);
         return;
@@ -299,9 +324,13 @@ void durability_check(Checker *checker)
         return;
     Durability d = {checker, checker->program, checker->facts, .tiers = tiers};
     index_objects(&d);
-    IdVec stores = find_stores(&d);
+    IdVec durable = {0};
+    IdVec stores = find_stores(&d, &durable);
     if (paths && stores.count)
         check_paths(&d, &stores);
+    VEC_EACH(site, &durable)
+        vec_push(&stores, *site);
+    vec_free(&durable);
     VEC_EACH(site, &stores)
         if (pointers)
             durability_check_pointers(checker, tiers, *site);

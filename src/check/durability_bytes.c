@@ -67,28 +67,30 @@ static void bound(Cursor *c, Conditions *conditions, Term low, Term high)
 }
 
 /* A block with one instance has its offsets in the facts. */
-static void bound_by_facts(Cursor *c, Conditions *conditions, Term size, const TargetSet *targets)
+static void bound_by_facts(Cursor *c, Conditions *conditions, const Store *store)
 {
     Target offsets;
-    const Symbol *home = home_of(c, targets, &offsets);
+    const Symbol *home = home_of(c, store->targets, &offsets);
     if (!home)
         return;
     Symbol block = *home;
     bound(c, conditions, block.low, block.high);
-    bound(c, conditions, term_shift(c->terms, block.term, offsets.low),
-          term_add(c->terms, term_shift(c->terms, block.term, offsets.high), 1, size));
+    if (!store->moved)
+        bound(c, conditions, term_shift(c->terms, block.term, offsets.low),
+              term_add(c->terms, term_shift(c->terms, block.term, offsets.high), 1, store->size));
 }
 
-static ListId describe(Cursor *c, Symbol address, Term size, const TargetSet *targets)
+static ListId describe(Cursor *c, const Store *store)
 {
     Conditions conditions = {0};
-    Term end = term_add(c->terms, address.term, 1, size);
+    Symbol address = store->address;
+    Term end = term_add(c->terms, address.term, 1, store->size);
     bound(c, &conditions, address.term, end);
     /* A copy of known size may run on into the members after an array. */
     bound(c, &conditions,
           terms_are_parallel(c->terms, address.term, address.low, NULL) ? 0 : address.low,
           terms_are_parallel(c->terms, end, address.high, NULL) ? 0 : address.high);
-    bound_by_facts(c, &conditions, size, targets);
+    bound_by_facts(c, &conditions, store);
     Conditions path = {0};
     list_open(c->all, c->part.conditions, &path);
     conditions_add_all(c->terms, &conditions, &path);
@@ -150,6 +152,39 @@ static void weigh_maybe_added(Cursor *c, const Dirty *bytes, Fate *fate)
     vec_free(&path);
 }
 
+static bool is_used(const IrProgram *program, IrValue value)
+{
+    IR_EACH(user, ir_function(program, ir_function_of(program, value))->insts)
+        IR_EACH(at, ir_inst(program, user)->operands)
+            if (program->operands.items[at] == value)
+                return true;
+    return false;
+}
+
+/* Where the result of the call that failed is used, a test of it may have been missed. */
+static void note_refusal(const Cursor *c, Fate *fate)
+{
+    if (!c->part.refused)
+        return;
+    fate->refused = c->part.refused;
+    note_doubt(fate, is_used(c->all->program, fate->refused) ? DOUBT_LOST : DOUBT_CHANCE);
+}
+
+/* The commit does not flush such bytes. They are not followed further, as they have a finding. */
+static void leave_unlogged(Durability *d, const Dirty *bytes)
+{
+    Fate *fate = part_fate(d, &d->unflushed, bytes->site, bytes->chain);
+    if (fate)
+        fate->unlogged = true;
+}
+
+static void await_commit(Cursor *c, const Dirty *bytes)
+{
+    Durability *d = c->all;
+    c->part.uncommitted = idset_union(d->sets, c->part.uncommitted,
+                                      idset_of(d->sets, part_chain(d, bytes->chain, bytes->site)));
+}
+
 /* Returns whether the bytes are in the transaction's hands, or else reported as missing there. */
 static bool check_added(Cursor *c, const Dirty *bytes, const Fate *traits)
 {
@@ -160,7 +195,9 @@ static bool check_added(Cursor *c, const Dirty *bytes, const Fate *traits)
     bool flushed = !rest.count;
     Fate seen = *traits;
     rest.count = 0;
-    if (!flushed)
+    if (flushed)
+        await_commit(c, bytes);
+    else
         vec_push(&rest, *bytes);
     subtract_added(c, &rest, false, &seen);
     Fate *fate = part_fate(d, &d->unlogged, bytes->site, bytes->chain);
@@ -168,46 +205,51 @@ static bool check_added(Cursor *c, const Dirty *bytes, const Fate *traits)
         weigh_maybe_added(c, bytes, &seen);
         fate->weak |= seen.weak;
         note_doubt(fate, c->part.blind ? DOUBT_LOST : seen.doubt);
+        note_refusal(c, fate);
         fate->near = seen.near;
         fate->begun = part_transaction(d, &c->part)->begun;
         fate->failed = true;
     }
     if (fate)
         fate->saved |= !rest.count || seen.saved;
+    if (rest.count)
+        leave_unlogged(d, bytes);
     bool done = flushed || rest.count;
     vec_free(&rest);
     return done;
 }
 
-void dirty_store(Cursor *c, Symbol address, Term size, const TargetSet *targets, bool sure)
+void dirty_store(Cursor *c, Store store)
 {
     Durability *d = c->all;
+    const TargetSet *targets = store.targets;
     uint32_t tiers = tiers_of_set(d->tiers, targets);
-    AtomId base = symbolic_base(d, address.term);
+    AtomId base = symbolic_base(d, store.address.term);
     if (!(tiers & TIER_PERSISTENT || (tiers & TIER_UNKNOWN && d->escapes)) ||
         (base && symbolic_atom(d, base)->kind == ATOM_VOLATILE))
         return;
-    Dirty bytes = {c->point.inst, c->part.chain, .start = address.term,
-                   .targets = part_targets(d, targets), describe(c, address, size, targets)};
+    Dirty bytes = {c->point.inst,
+                   c->part.chain,
+                   .moved = store.moved,
+                   .start = store.address.term,
+                   .targets = part_targets(d, targets),
+                   describe(c, &store)};
     Target offsets;
     const Symbol *home = home_of(c, targets, &offsets);
     bytes.limit = home ? condition_below(c->terms, d->byte, home->high) : 0;
-    Fate traits = {.weak = tiers != TIER_PERSISTENT, .doubt = sure ? DOUBT_NONE : DOUBT_CHANCE};
+    Fate traits = {.weak = tiers != TIER_PERSISTENT, .doubt = store.doubt};
     if (!(tiers & TIER_PERSISTENT))
         traits.doubt = DOUBT_LOST;
     bool inside = dirty_in_transaction(d, &c->part);
-    Fate *other = part_fate(d, inside ? &d->unflushed : &d->unlogged, bytes.site, bytes.chain);
-    if (inside && check_added(c, &bytes, &traits)) {
-        if (other)
-            other->saved = true;
-        return;
-    }
-    if (other && !inside)
-        other->saved = true;
+    Fate *logging = part_fate(d, &d->unlogged, bytes.site, bytes.chain);
+    if (logging && !inside)
+        logging->saved = true;
     Fate *fate = part_fate(d, &d->unflushed, bytes.site, bytes.chain);
     if (fate)
         fate->weak |= traits.weak;
     note_doubt(fate, traits.doubt);
+    if (inside && check_added(c, &bytes, &traits))
+        return;
     Dirties dirties = {0};
     list_open(d, c->part.dirty, &dirties);
     part_add_dirty(d, &dirties, bytes);
@@ -231,7 +273,9 @@ void dirty_adopt(Cursor *c, ListId left)
                               ir_size(ir_inst(d->program, ir_operand(d->program, store, 1))))
                 : 0;
         Conditions conditions = {0};
-        bound_by_facts(c, &conditions, size, d->target_sets->pdata[bytes.targets]);
+        bound_by_facts(
+            c, &conditions,
+            &(Store){.size = size, d->target_sets->pdata[bytes.targets], .moved = bytes.moved});
         list_close(d, &bytes.conditions, &conditions);
         bytes.start = 0;
         bytes.blurred = MAX(bytes.blurred, 1);
@@ -294,6 +338,14 @@ static void note_flush(Cursor *c, Doubt doubt)
         *all = MAX(*all, doubt);
 }
 
+/* No flush reaches what is unmapped, whatever may have come to lie at its address. */
+static Cut cut_unmapped(const Dirty *bytes, Cut cut)
+{
+    if (bytes->gone)
+        return (Cut){.doubt = DOUBT_CHANCE};
+    return (Cut){.doubt = cut.cover >= COVER_SOME ? DOUBT_LOST : DOUBT_NONE};
+}
+
 void dirty_flush(Cursor *c, Span span)
 {
     Durability *d = c->all;
@@ -305,8 +357,9 @@ void dirty_flush(Cursor *c, Span span)
     Dirties after = {0};
     for (uint32_t i = 0; i < count; i++) {
         Dirty bytes = dirties[i];
-        if (!bytes.unmapped)
-            note_cut(part_fate(d, &d->unflushed, bytes.site, bytes.chain), &cuts[i], &span);
+        if (bytes.unmapped)
+            cuts[i] = cut_unmapped(&bytes, cuts[i]);
+        note_cut(part_fate(d, &d->unflushed, bytes.site, bytes.chain), &cuts[i], &span);
         add_rest(d, &after, bytes, &cuts[i]);
         bytes.flushed = c->point.inst;
         if (cuts[i].cover == COVER_SOME)
@@ -338,21 +391,50 @@ void dirty_drain(Cursor *c)
     list_close(d, &c->part.dirty, &left);
 }
 
-void dirty_unmap(Cursor *c, const TargetSet *targets)
+void dirty_unmap(Cursor *c, Term address, const TargetSet *targets)
 {
     Durability *d = c->all;
     Dirties dirties = {0};
     list_open(d, c->part.dirty, &dirties);
     VEC_EACH(bytes, &dirties)
         if (!bytes->unmapped &&
-            cut_objects_meet(d, bytes->targets, targets ? part_targets(d, targets) : 0))
+            cut_objects_meet(d, bytes->targets, targets ? part_targets(d, targets) : 0)) {
             bytes->unmapped = c->point.inst;
+            bytes->gone = address && symbolic_base(d, address) == symbolic_base(d, bytes->start);
+        }
     list_close(d, &c->part.dirty, &dirties);
+}
+
+void dirty_settle(Cursor *c)
+{
+    Durability *d = c->all;
+    IDSET_EACH(store, d->sets, c->part.uncommitted) {
+        Fate *fate = part_last_fate(d, &d->unflushed, store.id);
+        if (fate)
+            fate->saved = true;
+    }
+    Part *part = &c->part;
+    part->added = part->maybe_added = part->uncommitted = part->blind = part->refused = 0;
+}
+
+/* The next run takes back the stores of a transaction that is still open. */
+static void end_uncommitted(Cursor *c, Doubt doubt)
+{
+    Durability *d = c->all;
+    IDSET_EACH(store, d->sets, c->part.uncommitted) {
+        Fate *fate = part_last_fate(d, &d->unflushed, store.id);
+        if (!fate)
+            continue;
+        fate->failed = fate->uncommitted = true;
+        fate->ended = c->point.inst;
+        note_doubt(fate, c->part.blind ? DOUBT_LOST : doubt);
+    }
 }
 
 void dirty_end(Cursor *c, Doubt doubt)
 {
     Durability *d = c->all;
+    end_uncommitted(c, doubt);
     uint32_t count;
     const Dirty *dirties = list_items(d, c->part.dirty, &count);
     for (uint32_t i = 0; i < count; i++) {
@@ -365,6 +447,11 @@ void dirty_end(Cursor *c, Doubt doubt)
         fate->unmapped = dirties[i].unmapped;
         fate->ended = c->point.inst;
     }
+}
+
+Doubt dirty_doubt_at_end(const Durability *d)
+{
+    return d->in_main ? DOUBT_NONE : d->has_main ? d->main_doubt : DOUBT_LOST;
 }
 
 void dirty_doubt(Cursor *c, Doubt doubt)

@@ -46,7 +46,7 @@ static PathState step(void *self, Point point, PathState state)
         Cursor c = cursor_at(d, point, part);
         symbolic_step(&c);
         if (op == IR_RETURN && !c.part.chain)
-            dirty_end(&c, d->in_main ? DOUBT_NONE : d->has_main ? d->main_doubt : DOUBT_LOST);
+            dirty_end(&c, dirty_doubt_at_end(d));
         *part = c.part;
     }
     return parts_close(d, &parts, false);
@@ -101,7 +101,7 @@ static bool is_followed(Durability *d, const Parts *parts, IrFunctionId function
 {
     bool dirty = false;
     VEC_EACH(part, parts)
-        dirty |= part->dirty != 0;
+        dirty |= part->dirty || part->uncommitted;
     return bitmap_has(&d->relevant, function) || (dirty && bitmap_has(&d->exiting, function)) ||
            (ir_function(d->program, function)->insts.count <= SMALL_FUNCTION &&
             !facts_calling(d->facts, function).recursive);
@@ -129,7 +129,8 @@ static Part start_afresh(Durability *d, const Part *before, IrValue site)
                   .chain = part_chain(d, 0, site),
                   .time = 1,
                   .blind = inside && (before->blind || before->added || before->maybe_added),
-                  .afresh = true};
+                  .afresh = true,
+                  .lenient = before->lenient};
 }
 
 static void pass_arguments(Cursor *c, const PathCall *call, const IrFunction *function)
@@ -151,6 +152,14 @@ static void pass_arguments(Cursor *c, const PathCall *call, const IrFunction *fu
     vec_free(&arguments);
 }
 
+/* Within the work, a transaction's callback runs only just before the commit. */
+static bool is_entered(const Durability *d, const Part *part, const PathCall *call)
+{
+    if (!call->callback)
+        return !part->jumping;
+    return !pmem_changes_stage(call->model) || part->closing || !dirty_in_transaction(d, part);
+}
+
 static PathState enter(void *self, const PathCall *call, PathState before)
 {
     Durability *d = self;
@@ -164,16 +173,19 @@ static PathState enter(void *self, const PathCall *call, PathState before)
     uint32_t kept = 0;
     VEC_EACH(part, &parts) {
         Cursor c = cursor_at(d, call->point, part);
-        if (part->jumping && !call->callback)
+        if (!is_entered(d, part, call))
             continue;
         if (is_running(d, part, call->point.inst, function) ||
             stands_alone(d, part, call, function)) {
+            /* An exit in there knows nothing of what is dirty here. */
+            if (bitmap_has(&d->exiting, function))
+                dirty_end(&c, DOUBT_LOST);
             parts.items[kept++] = start_afresh(d, part, call->point.inst);
             continue;
         }
         pass_arguments(&c, call, ir_function(d->program, function));
         c.part.origin = (uint32_t)(part - parts.items);
-        c.part.jumping = false;
+        c.part.jumping = c.part.closing = false;
         c.part.entered = before;
         c.part.chain = part_chain(d, part->chain, call->point.inst);
         c.part.entry_time = ++c.part.time;
@@ -214,7 +226,7 @@ static Part come_back(Cursor c, const PathCall *call, const Part *before, VisitI
             symbolic_assume(&c, *condition);
     vec_free(&shown);
     part->origin = before->origin;
-    part->jumping |= before->jumping;
+    part->jumping |= before->jumping && !before->closing;
     part->entered = before->entered;
     part->chain = before->chain;
     part->entry_time = before->entry_time;
@@ -228,6 +240,8 @@ static Part come_back(Cursor c, const PathCall *call, const Part *before, VisitI
         dirty_take_back(&c);
     else
         symbolic_set(&c, call->point.inst, result);
+    if (before->closing && exit)
+        transaction_change_stage(&c, PMEM_TX_COMMIT);
     return c.part;
 }
 
@@ -242,10 +256,16 @@ static Part come_back_blind(Cursor c, const PathCall *call, const Parts *after)
         dirty_doubt(&c, part->doubt);
         c.part.doubt = MAX(c.part.doubt, part->doubt);
         c.part.blind |= c.part.transaction && (part->added || part->maybe_added || part->blind);
+        c.part.lenient |= part->lenient;
+        c.part.uncommitted = idset_union(d->sets, c.part.uncommitted, part->uncommitted);
         c.part.homes = part_lose_homes(d, c.part.homes, part->homes);
     }
     VEC_EACH(part, after)
         dirty_adopt(&c, part->dirty);
+    if (c.part.closing) {
+        c.part.jumping = c.part.closing = false;
+        transaction_change_stage(&c, PMEM_TX_COMMIT);
+    }
     return c.part;
 }
 
@@ -321,13 +341,13 @@ static PathState land(void *self, Point point, PathState before, PathState jumpe
     VEC_EACH(first, &firsts)
         VEC_EACH(jump, &jumps) {
             Transaction open = *part_transaction(d, jump);
-            if (jump->origin != first->origin ||
+            if (jump->closing || jump->origin != first->origin ||
                 (aborts && (open.landing != point.inst || open.time != first->landing_time ||
                             (jump->stage != STAGE_WORK && !jump->jumping))))
                 continue;
             Cursor c = cursor_at(d, point, jump);
             if (aborts)
-                durable_abort(&c);
+                transaction_abort(&c);
             c.part.jumping = false;
             c.part.values = first->values;
             symbolic_set(&c, point.inst, (Symbol){.term = aborts ? term_number(c.terms, 1) : 0});

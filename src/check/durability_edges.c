@@ -106,6 +106,10 @@ static bool take_branch(Cursor *c, IrValue condition, bool holds)
     Conditions shown = {0};
     Term truth = symbolic_get(c, condition).term;
     Term zero = term_number(c->terms, 0);
+    if (test->op == IR_COMPARE && test->detail <= IR_NE &&
+        symbolic_differ(c->all, symbolic_get(c, ir_operand(program, test, 0)).term,
+                        symbolic_get(c, ir_operand(program, test, 1)).term))
+        return (test->detail == IR_NE) == holds;
     if (test->op == IR_COMPARE)
         compare(c, test, holds, &shown);
     else if (holds)
@@ -120,13 +124,26 @@ static bool take_branch(Cursor *c, IrValue condition, bool holds)
     return true;
 }
 
+/* Whether some case that leads there may be the value, or the default leads there. */
+static bool may_switch_to(Cursor *c, const IrInst *last, IrBlockId to)
+{
+    const IrProgram *program = c->all->program;
+    const IrBlockId *next = &program->edges.items[ir_block(program, last->block)->successors.first];
+    Term value = symbolic_get(c, ir_operand(program, last, 0)).term;
+    bool may = next[0] == to;
+    for (int64_t i = last->detail; !may && i < last->detail + last->number; i++)
+        may = next[program->cases.items[i].successor] == to &&
+              !symbolic_differ(c->all, value, term_number(c->terms, program->cases.items[i].value));
+    return may;
+}
+
 static bool take_switch(Cursor *c, const IrInst *last, IrBlockId to)
 {
     const IrProgram *program = c->all->program;
     int64_t value;
     uint32_t successor = 0;
     if (!has_constant(c, ir_operand(program, last, 0), &value) || value < 0 || value > INT8_MAX)
-        return true;
+        return may_switch_to(c, last, to);
     for (int64_t i = 0; i < last->number; i++)
         if (program->cases.items[last->detail + i].value == value)
             successor = program->cases.items[last->detail + i].successor;

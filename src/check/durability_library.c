@@ -1,12 +1,11 @@
 /* Runs a model on terms: its writes, its result, and its events. */
 #include "check/durability_state.h"
 
+#include "deps/extent.h"
 #include "ir/values.h"
 
 enum {
-    LARGEST_RECORD = 1024,
-    TIME_STEP = 64,
-    MOST_NESTED = 6 /* Deeper transactions, as a loop that never ends one begins, count as one. */
+    LARGEST_RECORD = 1024
 };
 
 typedef struct {
@@ -15,33 +14,11 @@ typedef struct {
     Symbol *locals;
     Symbol block; /* The one that the call makes. */
     Symbol result;
-    bool lost; /* It wrote where no term says. */
+    bool lost;    /* It wrote where no term says. */
+    bool refuses; /* It fails to add its range. */
 } Application;
 
 static Symbol evaluate(Application *a, const ModelExpr *expr);
-
-/* Recurses as deep as a statement has parts. */
-const TargetSet *durable_targets(Facts *facts, Point call, const Model *model,
-                                 const ModelExpr *expr, bool write)
-{
-    const IrProgram *program = facts_program(facts);
-    const IrInst *inst = ir_inst(program, call.inst);
-    expr = model_definition(model, expr);
-    if (expr->kind == MODEL_SUM || expr->kind == MODEL_INSIDE)
-        return durable_targets(facts, call, model, expr->left, write);
-    if (expr->kind != MODEL_ARGUMENT || expr->number + 1 >= inst->operands.count ||
-        ir_inst(program, ir_operand(program, inst, (uint32_t)expr->number + 1))->class !=
-            IR_POINTER)
-        return NULL;
-    return facts_accessed(facts, call, (uint32_t)expr->number + 1, write);
-}
-
-bool durable_is_store(const Model *model, const ModelStatement *statement)
-{
-    return (statement->kind == MODEL_WRITE || statement->kind == MODEL_COPY ||
-            statement->kind == MODEL_STORE) &&
-           !(pmem_events_of(model) >> PMEM_FAIL_SAFE & 1);
-}
 
 static const TargetSet *targets_of(const Application *a, const ModelExpr *expr, bool write)
 {
@@ -116,12 +93,27 @@ static Term length_of(Application *a, const ModelExpr *text)
     return length;
 }
 
+static Symbol word_at(Application *a, const ModelExpr *address)
+{
+    const TargetSet *targets = targets_of(a, address, false);
+    if (!targets || model_definition(a->model, address)->kind != MODEL_ARGUMENT)
+        return (Symbol){0};
+    Cell cell = cell_of(a, evaluate(a, address).term, a->c->all->program->pointer_size, targets);
+    return symbolic_load(a->c, cell, ATOM_VALUE);
+}
+
 static Term bounded(Application *a, const ModelExpr *expr)
 {
     Cursor *c = a->c;
     Term low = expr->left ? evaluate(a, expr->left).term : 0;
     Term high = expr->left ? evaluate(a, expr->right).term : 0;
+    int64_t constant;
+    /* A negative size is huge. */
+    if (term_is_constant(c->terms, high, &constant) && constant < 0)
+        high = 0;
     if (expr->kind == MODEL_MIN) {
+        if (term_is_constant(c->terms, low, &constant) && constant < 0)
+            low = 0;
         Term least = symbolic_pure(c, IR_OP_COUNT, low, high);
         symbolic_assume(c, condition_at_most(c->terms, least, low));
         symbolic_assume(c, condition_at_most(c->terms, least, high));
@@ -129,7 +121,11 @@ static Term bounded(Application *a, const ModelExpr *expr)
     }
     Term number = symbolic_fresh(c, ATOM_OFFSET, false);
     if (expr->left && expr->right->kind != MODEL_CONSTANT) {
-        symbolic_assume(c, condition_at_most(c->terms, low, number));
+        /* That it is at least one would say the same of `high`, also where the call finds nothing.
+         */
+        if (term_is_constant(c->terms, low, &constant))
+            symbolic_assume(
+                c, condition_at_most(c->terms, term_number(c->terms, MIN(constant, 0)), number));
         symbolic_assume(c, condition_at_most(c->terms, number, high));
     }
     return number;
@@ -183,6 +179,8 @@ static Symbol evaluate(Application *a, const ModelExpr *expr)
         left = evaluate(a, expr->left);
         left.term = term_add(c->terms, left.term, 1, symbolic_fresh(c, ATOM_VALUE, true));
         return left;
+    case MODEL_LOAD:
+        return word_at(a, expr->left);
     case MODEL_PRODUCT:
         left = evaluate(a, expr->left);
         return (Symbol){.term = product(c, left.term, evaluate(a, expr->right).term)};
@@ -203,6 +201,45 @@ static Symbol evaluate(Application *a, const ModelExpr *expr)
 
 /* ---- Writes ---- */
 
+static bool is_fail_safe(const Application *a)
+{
+    return pmem_events_of(a->model) >> PMEM_FAIL_SAFE & 1;
+}
+
+/* For conversions, and for addresses that are not made from one argument. */
+static void write_landings(Application *a, const ModelStatement *statement)
+{
+    Cursor *c = a->c;
+    if (is_fail_safe(a))
+        return;
+    Landings landings =
+        durable_landings(c->all->tiers, c->all->facts, c->point, a->model, statement);
+    VEC_EACH(landing, &landings) {
+        Symbol address = landing->operand ? symbolic_operand(c, landing->operand) : (Symbol){0};
+        bool named = landing->operand && !landing->guessed;
+        dirty_store(c,
+                    (Store){address, landing->size ? term_number(c->terms, landing->size) : 0,
+                            landing->targets, named ? DOUBT_CHANCE : DOUBT_LOST, landing->moved});
+        symbolic_forget_through(c, address, landing->size, landing->targets);
+    }
+    vec_free(&landings);
+}
+
+/* A string that is written at the end of another one makes that longer. */
+static void note_length(Application *a, const ModelStatement *statement, Term start, Term end,
+                        const TargetSet *targets)
+{
+    Cursor *c = a->c;
+    const ModelExpr *address = model_definition(a->model, statement->address);
+    if (extent_least(c->all->facts, c->point, a->model, statement->size) < 1)
+        return;
+    if (address->kind == MODEL_SUM && address->right->kind == MODEL_LENGTH &&
+        evaluate(a, address->left).term == evaluate(a, address->right->left).term)
+        start = evaluate(a, address->left).term;
+    symbolic_store(c, cell_of(a, start, 0, targets),
+                   (Symbol){.term = term_shift(c->terms, term_add(c->terms, end, -1, start), -1)});
+}
+
 static void write_range(Application *a, const ModelStatement *statement)
 {
     Cursor *c = a->c;
@@ -211,8 +248,10 @@ static void write_range(Application *a, const ModelStatement *statement)
     ModelExprKind kind = model_definition(a->model, statement->address)->kind;
     a->lost |= !targets && kind != MODEL_NEW && kind != MODEL_ZEROED &&
                (kind != MODEL_MEMORY || statement->address->memory->tiers);
-    if (!targets)
+    if (!targets) {
+        write_landings(a, statement);
         return;
+    }
     Symbol address = evaluate(a, statement->address);
     Term size = statement->kind == MODEL_STORE ? term_number(c->terms, word)
                 : statement->size              ? evaluate(a, statement->size).term
@@ -220,14 +259,14 @@ static void write_range(Application *a, const ModelStatement *statement)
     int64_t bytes = 0;
     if (term_is_constant(c->terms, size, &bytes) && !bytes)
         return;
-    if (durable_is_store(a->model, statement))
-        dirty_store(c, address, size, targets, statement->sure);
+    if (!is_fail_safe(a))
+        dirty_store(c, (Store){address, size, targets, statement->sure ? DOUBT_NONE : DOUBT_CHANCE,
+                               kind != MODEL_ARGUMENT});
     symbolic_forget_through(c, address, kind == MODEL_ARGUMENT ? bytes : 0, targets);
     if (statement->sure && statement->kind == MODEL_STORE)
         symbolic_store(c, cell_of(a, address.term, word, targets), evaluate(a, statement->value));
     if (statement->sure && statement->text)
-        symbolic_store(c, cell_of(a, address.term, 0, targets),
-                       (Symbol){.term = term_shift(c->terms, size, -1)});
+        note_length(a, statement, address.term, term_add(c->terms, address.term, 1, size), targets);
 }
 
 /* ---- Events ---- */
@@ -255,68 +294,6 @@ static Span span_of(Application *a, const ModelStatement *statement)
     return span;
 }
 
-/* The ways through the start of a transaction make a few atoms more or less. Skipping ahead lets
- * them all give the body's values the same names, so that a later join keeps those. */
-static void align_time(Cursor *c)
-{
-    c->part.time += TIME_STEP - (c->part.time % TIME_STEP);
-}
-
-static void begin(Cursor *c, bool jumps)
-{
-    Part *part = &c->part;
-    Transaction outer = *part_transaction(c->all, part);
-    Transaction inner = {part->transaction, outer.begun ? outer.begun : c->point.inst,
-                         jumps ? part->landing : 0, jumps ? part->landing_time : 0,
-                         outer.depth + 1};
-    part->blind &= outer.depth > 0;
-    align_time(c);
-    if (outer.depth < MOST_NESTED)
-        part->transaction = interner_add(&c->all->transactions, &inner);
-    part->stage = STAGE_WORK;
-}
-
-static void commit(Cursor *c)
-{
-    Spans spans = {0};
-    list_open(c->all, c->part.added, &spans);
-    VEC_EACH(span, &spans)
-        if (span->flushes && c->part.dirty)
-            dirty_flush(c, *span);
-    dirty_drain(c);
-    vec_free(&spans);
-    c->part.added = c->part.maybe_added = c->part.blind = 0;
-}
-
-void durable_abort(Cursor *c)
-{
-    c->part.aborted = true;
-    c->part.stage = STAGE_ABORTED;
-    c->part.jumping = part_transaction(c->all, &c->part)->landing != 0;
-    c->part.added = c->part.maybe_added = c->part.blind = 0;
-    symbolic_forget_persistent(c);
-}
-
-/* Nested transactions are flattened: only the outermost commits, and an abort reaches them all. */
-static void change_stage(Cursor *c, PmemEvent event)
-{
-    Part *part = &c->part;
-    uint32_t outer = part_transaction(c->all, part)->outer;
-    Stage next = pmem_stage_after(part->stage, event);
-    if (!part->transaction)
-        return;
-    if (part->stage == STAGE_WORK && next == STAGE_COMMITTED && !outer)
-        commit(c);
-    part->stage = next;
-    if (event == PMEM_TX_END) {
-        part->transaction = outer;
-        part->stage = outer ? STAGE_WORK : STAGE_NONE;
-        part->aborted = part->aborted && outer;
-    }
-    if (event == PMEM_TX_ABORT || (event == PMEM_TX_END && part->aborted))
-        durable_abort(c);
-}
-
 static void put_word(Application *a, const ModelExpr *address, Term term)
 {
     const TargetSet *targets = targets_of(a, address, true);
@@ -336,6 +313,8 @@ static void make_object(Application *a, const ModelStatement *statement)
 
 static void add(Application *a, const ModelStatement *statement, bool flushes)
 {
+    if (a->refuses)
+        return;
     Span span = span_of(a, statement);
     span.flushes = flushes;
     /* A function that adds a range without a transaction of its own runs in its caller's. Where all
@@ -343,10 +322,21 @@ static void add(Application *a, const ModelStatement *statement, bool flushes)
     if (flushes && !a->c->part.transaction) {
         if (a->c->all->in_main && !a->c->all->escapes && !a->c->part.blind)
             return;
-        begin(a->c, false);
+        transaction_begin(a->c, false);
         a->c->part.blind = true;
     }
     dirty_add(a->c, span);
+}
+
+/* What a call unmaps, it frees. */
+static void unmap(Application *a, const ModelExpr *address)
+{
+    Cursor *c = a->c;
+    const TargetSet *targets = targets_of(a, address, false);
+    for (uint32_t i = 0; !targets && i < a->model->statement_count; i++)
+        if (a->model->statements[i].kind == MODEL_FREE)
+            targets = facts_call_uses(c->all->facts, c->point.inst, true);
+    dirty_unmap(c, evaluate(a, address).term, targets);
 }
 
 static void run_event(Application *a, const ModelStatement *statement, PmemEvent event)
@@ -361,7 +351,7 @@ static void run_event(Application *a, const ModelStatement *statement, PmemEvent
         dirty_drain(c);
         break;
     case PMEM_UNMAP:
-        dirty_unmap(c, targets_of(a, statement->address, false));
+        unmap(a, statement->address);
         break;
     case PMEM_STANDS_FOR:
         a->result = (Symbol){.term = evaluate(a, statement->address).term};
@@ -377,20 +367,21 @@ static void run_event(Application *a, const ModelStatement *statement, PmemEvent
         a->result.term = term_add(c->terms, block.high, -1, block.low);
         break;
     case PMEM_TX_BEGIN:
-        begin(c, evaluate(a, statement->address).term != term_number(c->terms, 0));
+        transaction_begin(c, evaluate(a, statement->address).term != term_number(c->terms, 0));
+        transaction_listen(c);
         break;
     case PMEM_TX_ADD:
     case PMEM_TX_ADD_UNFLUSHED:
         add(a, statement, event == PMEM_TX_ADD);
         break;
     case PMEM_TX_STAGE:
-        align_time(c);
+        transaction_align_time(c);
         a->result.term =
             c->part.transaction || c->all->in_main ? term_number(c->terms, c->part.stage) : 0;
         break;
     default:
         if (event >= PMEM_TX_COMMIT)
-            change_stage(c, event);
+            transaction_change_stage(c, event);
         break;
     }
 }
@@ -414,12 +405,20 @@ static void run_statement(Application *a, const ModelStatement *statement)
     case MODEL_COPY:
         write_range(a, statement);
         break;
+    case MODEL_PRINT:
+        write_landings(a, statement);
+        break;
     case MODEL_SCAN:
+        write_landings(a, statement);
+        a->lost = true;
+        break;
     case MODEL_ESCAPE:
         a->lost = true;
         break;
     case MODEL_EVENT:
-        if (holds == ANSWER_ALWAYS)
+        if (pmem_event(statement) == PMEM_TX_LENIENT)
+            c->part.lenient |= holds != ANSWER_NEVER;
+        else if (holds == ANSWER_ALWAYS)
             run_event(a, statement, pmem_event(statement));
         else if (holds == ANSWER_MAYBE)
             dirty_doubt(c, DOUBT_LOST);
@@ -439,10 +438,10 @@ static uint32_t count_returns(const Model *model, uint32_t alternative)
     return count;
 }
 
-static void run_case(Cursor *c, const Model *model, uint32_t alternative)
+static void run_case(Cursor *c, const Model *model, uint32_t alternative, bool refuses)
 {
     g_autofree Symbol *locals = g_new0(Symbol, model->local_count + 1);
-    Application a = {c, model, .locals = locals};
+    Application a = {c, model, .locals = locals, .refuses = refuses};
     const ModelStatement *holder = NULL;
     for (const ModelStatement *at = model->statements;
          at < model->statements + model->statement_count; at++) {
@@ -465,8 +464,9 @@ static void run_case(Cursor *c, const Model *model, uint32_t alternative)
     else if (!a.result.term && ir_inst(c->all->program, c->point.inst)->class != IR_VOID)
         a.result.term = symbolic_fresh(c, ATOM_VALUE, !model->failures);
     symbolic_set(c, c->point.inst, a.result);
-    if (model->flags & MODEL_EXITS)
-        dirty_end(c, DOUBT_NONE);
+    if (pmem_model_ends(model))
+        dirty_end(c,
+                  model_has_event(model, "end_thread") ? dirty_doubt_at_end(c->all) : DOUBT_NONE);
 }
 
 /* Whether the call's block ends by comparing its result with zero. */
@@ -490,8 +490,37 @@ static bool begin_or_fail(Cursor *c, const Model *model, Parts *after)
     for (int failed = 0; failed < 2; failed++) {
         Cursor one = *c;
         if (!failed)
-            run_case(&one, model, 0);
+            run_case(&one, model, 0, false);
         symbolic_set(&one, c->point.inst, (Symbol){.term = term_number(c->terms, failed)});
+        vec_push(after, one.part);
+    }
+    return true;
+}
+
+static bool may_refuse(Cursor *c, const Model *model)
+{
+    bool may = false;
+    for (const ModelStatement *at = model->statements;
+         at < model->statements + model->statement_count; at++)
+        may |= (pmem_event(at) == PMEM_TX_ADD && at->address && c->part.lenient) ||
+               (pmem_event(at) == PMEM_TX_MAY_REFUSE &&
+                pmem_guard_holds(c->all->facts, c->point, at) != ANSWER_NEVER);
+    return may && !model->case_count && dirty_in_transaction(c->all, &c->part);
+}
+
+/* A failure that does not abort leaves the range out, and only the result tells. */
+static bool add_or_refuse(Cursor *c, const Model *model, Parts *after)
+{
+    if (!may_refuse(c, model))
+        return false;
+    for (int failed = 0; failed < 2; failed++) {
+        Cursor one = *c;
+        one.part.refused = failed ? c->point.inst : c->part.refused;
+        run_case(&one, model, 0, failed);
+        Term error = symbolic_fresh(&one, ATOM_ERROR, false);
+        if (ir_inst(c->all->program, c->point.inst)->class == IR_INT)
+            symbolic_set(&one, c->point.inst,
+                         (Symbol){.term = failed ? error : term_number(c->terms, 0)});
         vec_push(after, one.part);
     }
     return true;
@@ -510,8 +539,12 @@ void durable_call(Cursor *c, const PathCall *call, Parts *after)
         vec_push(after, c->part);
         return;
     }
-    if (begin_or_fail(c, model, after))
+    if (begin_or_fail(c, model, after) || add_or_refuse(c, model, after))
         return;
+    if (transaction_calls_before_commit(c, model)) {
+        vec_push(after, c->part);
+        vec_last(after).jumping = vec_last(after).closing = true;
+    }
     /* A failure makes nothing, so a name for what a success makes does no harm there. */
     uint32_t cases = call->entering.cases & ((1U << model->case_count) - 1);
     cases = cases & ~model->failures ? cases & ~model->failures : cases;
@@ -521,11 +554,22 @@ void durable_call(Cursor *c, const PathCall *call, Parts *after)
         if (alternative && !(cases >> (alternative - 1) & 1))
             continue;
         Cursor one = *c;
-        run_case(&one, model, alternative);
+        run_case(&one, model, alternative, false);
         if (hides_failure && ir_inst(c->all->program, c->point.inst)->class == IR_INT)
             symbolic_set(&one, c->point.inst, (Symbol){0});
         vec_push(after, one.part);
     }
+}
+
+/* A transaction's callback gets the stage, and then its own argument. */
+static Symbol tell_listener(Cursor *c, const ModelExpr *expr)
+{
+    const Part *part = &c->part;
+    if (expr->kind == MODEL_NUMBER)
+        return (Symbol){.term = part->closing ? term_number(c->terms, STAGE_WORK)
+                                              : symbolic_fresh(c, ATOM_STAGE, false)};
+    bool named = expr->kind == MODEL_LOAD && part->listener && part->listener != c->all->byte;
+    return (Symbol){.term = named ? part->listener : symbolic_fresh(c, ATOM_VALUE, true)};
 }
 
 void durable_callback_arguments(Cursor *c, const Model *model, IdVec *arguments)
@@ -547,7 +591,9 @@ void durable_callback_arguments(Cursor *c, const Model *model, IdVec *arguments)
     for (uint32_t i = 0; call && i < call->argument_count; i++) {
         const ModelExpr *expr = call->arguments[i];
         Symbol given = expr->kind == MODEL_ARGUMENT ? evaluate(&a, expr) : (Symbol){0};
-        if (expr->kind == MODEL_MEMORY) {
+        if (pmem_changes_stage(model)) {
+            given = tell_listener(c, expr);
+        } else if (expr->kind == MODEL_MEMORY) {
             given.term = object;
             dirty_lend(c, object);
         }

@@ -176,12 +176,11 @@ static void look_at_integer(Search *s, uint32_t operand, Verdict best)
 
 /* ---- Stores and copies ---- */
 
-static void look_at_value(Search *s, Verdict best)
+static void look_at_value(Search *s, uint32_t operand, Verdict best)
 {
     Facts *facts = s->checker->facts;
     const IrProgram *program = s->checker->program;
     const IrInst *store = ir_inst(program, s->point.inst);
-    uint32_t operand = store->operands.count - 1;
     IrValue source = ir_strip(program, ir_operand(program, store, operand));
     const IrInst *value = ir_inst(program, source);
     ContextId context = facts_visit(facts, s->point.visit)->context;
@@ -254,29 +253,114 @@ static Verdict aim_at(Search *s, const TargetSet *written)
     return s->mixed ? VERDICT_POSSIBLE : VERDICT_CERTAIN;
 }
 
-static void look_at_library(Search *s, const Model *model)
+/* ---- What libraries store ---- */
+
+static void suspect_object(Search *s, ObjectId object, Verdict best)
+{
+    Target target = target_at(object, 0);
+    suspect(s, &(TargetSet){.own = &target, .own_count = 1, .count = 1, .object_count = 1}, false,
+            best, 0, 0);
+}
+
+/* That memory of a library's, or else the blocks that the call makes. */
+static void look_at_own(Search *s, const ModelMemory *memory, Verdict best)
 {
     Facts *facts = s->checker->facts;
-    for (uint32_t i = 0; model && i < model->statement_count; i++) {
-        const ModelStatement *statement = &model->statements[i];
-        if (statement->kind != MODEL_COPY && statement->kind != MODEL_STORE)
-            continue;
-        const TargetSet *to = durable_targets(facts, s->point, model, statement->address, true);
-        const TargetSet *from = durable_targets(facts, s->point, model, statement->value, false);
-        Verdict best = MIN(aim_at(s, to), VERDICT_POSSIBLE);
-        if (!from || !best)
-            continue;
-        bool sized = statement->size && statement->size->kind == MODEL_ARGUMENT &&
-                     statement->size->number + 1 <
-                         ir_inst(s->checker->program, s->point.inst)->operands.count;
-        Fact size =
-            sized ? facts_value(facts, s->point, (uint32_t)statement->size->number + 1) : (Fact){0};
-        if (statement->kind == MODEL_COPY)
-            look_at_source(s, from, &size, best);
-        else
-            suspect(s, from, false, best, 0, 0);
+    for (ObjectId id = 1; id < facts_object_count(facts); id++) {
+        const Object *object = facts_object(facts, id);
+        if (memory ? object->kind == OBJECT_LIBRARY && g_str_equal(object->name, memory->name)
+                   : object->kind == OBJECT_HEAP && object->site == s->point.inst)
+            suspect_object(s, id, best);
     }
 }
+
+static void look_at_argument(Search *s, uint32_t operand, Verdict best)
+{
+    const IrProgram *program = s->checker->program;
+    if (operand < ir_inst(program, s->point.inst)->operands.count)
+        look_at_value(s, operand, best);
+}
+
+/* Recurses as deep as a statement has parts. */
+static void look_at_given(Search *s, const Model *model, const ModelExpr *expr, Verdict best)
+{
+    Facts *facts = s->checker->facts;
+    const TargetSet *holders;
+    expr = model_definition(model, expr);
+    switch (expr->kind) {
+    case MODEL_ARGUMENT:
+        look_at_argument(s, (uint32_t)expr->number + 1, best);
+        break;
+    case MODEL_EITHER:
+        look_at_given(s, model, expr->right, best);
+        G_GNUC_FALLTHROUGH;
+    case MODEL_SUM:
+    case MODEL_INSIDE:
+        look_at_given(s, model, expr->left, best);
+        break;
+    case MODEL_NEW:
+    case MODEL_ZEROED:
+    case MODEL_MEMORY:
+        look_at_own(s, expr->memory, best);
+        break;
+    case MODEL_LOAD:
+    case MODEL_CONTENT:
+        holders = durable_targets(facts, s->point, model, expr->left, false);
+        look_at_source(s, holders ? holders : facts_call_uses(facts, s->point.inst, false), NULL,
+                       MIN(best, VERDICT_UNPROVED));
+        break;
+    case MODEL_REST:
+    case MODEL_UNKNOWN:
+    case MODEL_CALL:
+    case MODEL_FUNCTION:
+    case MODEL_VARIABLE:
+        suspect(s, &(TargetSet){.unknown = true}, false, best, 0, 0);
+        break;
+    default:
+        break;
+    }
+}
+
+static void look_at_copy(Search *s, const Model *model, const ModelStatement *copy, Verdict best)
+{
+    Facts *facts = s->checker->facts;
+    const TargetSet *from = durable_targets(facts, s->point, model, copy->value, false);
+    bool sized =
+        copy->size && copy->size->kind == MODEL_ARGUMENT &&
+        model_definition(model, copy->value)->kind == MODEL_ARGUMENT &&
+        copy->size->number + 1 < ir_inst(s->checker->program, s->point.inst)->operands.count;
+    Fact size = sized ? facts_value(facts, s->point, (uint32_t)copy->size->number + 1) : (Fact){0};
+    if (from)
+        look_at_source(s, from, &size, best);
+    else
+        look_at_source(s, facts_call_uses(facts, s->point.inst, false), NULL, VERDICT_UNPROVED);
+}
+
+static void look_at_statement(Search *s, const Model *model, const ModelStatement *statement)
+{
+    Landings landings = durable_landings(s->tiers, s->checker->facts, s->point, model, statement);
+    VEC_EACH(landing, &landings) {
+        Verdict best = aim_at(s, landing->targets);
+        best = MIN(best, VERDICT_POSSIBLE);
+        if (!best || statement->kind == MODEL_PRINT)
+            continue;
+        if (landing->allocates)
+            look_at_own(s, NULL, landing->size ? best : VERDICT_UNPROVED);
+        else if (statement->kind == MODEL_COPY)
+            look_at_copy(s, model, statement, best);
+        else if (statement->kind != MODEL_SCAN && statement->value)
+            look_at_given(s, model, statement->value, best);
+    }
+    vec_free(&landings);
+}
+
+static void look_at_library(Search *s, const Model *model)
+{
+    for (uint32_t i = 0; model && i < model->statement_count; i++)
+        look_at_statement(s, model, &model->statements[i]);
+}
+
+/* ---- Findings ---- */
 
 static void look_at_visit(Search *s)
 {
@@ -293,7 +377,8 @@ static void look_at_visit(Search *s)
         Fact size = facts_value(facts, s->point, 2);
         look_at_source(s, facts_accessed(facts, s->point, 1, false), &size, best);
     } else if (best && op != IR_FILL) {
-        look_at_value(s, op == IR_CAS ? MIN(best, VERDICT_POSSIBLE) : best);
+        look_at_value(s, ir_inst(s->checker->program, s->point.inst)->operands.count - 1,
+                      op == IR_CAS ? MIN(best, VERDICT_POSSIBLE) : best);
     }
 }
 

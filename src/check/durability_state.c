@@ -147,7 +147,8 @@ static void add_dirty(Durability *d, Dirties *dirties, Dirty dirty, uint32_t mos
     d->terms.work += dirties->count;
     VEC_EACH(old, dirties) {
         if (old->site != dirty.site || old->chain != dirty.chain || old->targets != dirty.targets ||
-            old->flushed != dirty.flushed || old->unmapped != dirty.unmapped)
+            old->moved != dirty.moved || old->flushed != dirty.flushed ||
+            old->unmapped != dirty.unmapped)
             continue;
         d->terms.work += TERM_MOST_ATOMS;
         if (includes(d, old, &dirty)) {
@@ -251,6 +252,8 @@ static void join_parts(Durability *d, Part *a, const Part *b, bool widen)
     IdMerge symbols = {join_symbols, d, false};
     a->blind |= b->blind || a->entered != b->entered;
     a->afresh |= b->afresh;
+    a->lenient |= b->lenient;
+    a->uncommitted = idset_union(d->sets, a->uncommitted, b->uncommitted);
     a->doubt = MAX(a->doubt, b->doubt);
     keep_equal(&a->entered, b->entered);
     keep_equal(&a->made, b->made);
@@ -433,4 +436,10 @@ Fate *part_fate(Durability *d, Fates *fates, IrValue site, ChainId chain)
         map_put(&fates->places, map_key(site, chain), fates->list.count);
     }
     return &fates->list.items[map_get(&fates->places, map_key(site, chain)) - 1];
+}
+
+Fate *part_last_fate(Durability *d, Fates *fates, ChainId store)
+{
+    const Link *link = interner_get(&d->chains, store);
+    return part_fate(d, fates, link->site, link->outer);
 }

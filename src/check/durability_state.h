@@ -39,6 +39,8 @@ typedef enum {
     ATOM_VOLATILE, /* The start of a variable or a new block, all in DRAM. */
     ATOM_NEW,      /* The start of a new object that may be persistent. */
     ATOM_BYTE,     /* The address of a byte that conditions describe. */
+    ATOM_ERROR,    /* The result of a call that failed: never zero. */
+    ATOM_STAGE,    /* Any stage of a transaction but that of its work. */
 } AtomKind;
 
 typedef struct {
@@ -85,6 +87,8 @@ typedef struct {
     IrValue flushed, unmapped; /* The calls that did so. */
     uint32_t blurred;          /* How often it was merged, and may have gained bytes. */
     uint32_t stale;            /* A drain has passed it by. */
+    uint32_t moved;            /* It starts at other offsets than those of `targets`. */
+    uint32_t gone;             /* What was unmapped seems to be this very mapping. */
     Term start;                /* These two only tell a fault from a lost track: its address, */
     Condition limit;           /* and that it is within its block. */
     uint32_t targets;
@@ -106,15 +110,20 @@ typedef struct {
 typedef struct {
     /* Parts are kept apart by these. */
     uint32_t transaction, stage, aborted;
-    uint32_t jumping; /* Only a longjmp leads on. */
+    uint32_t jumping; /* Only a longjmp or a callback leads on. */
+    uint32_t closing; /* The commit follows once the transaction's callback returns. */
+    Term listener;    /* The argument of that callback; zero if there is none. */
+    IrValue refused;  /* A call that failed to add its range, and did not abort. */
     uint32_t origin;  /* The part of the caller's state that it comes from. */
 
     PathState entered; /* That state; zero if the pass stands for several. */
     ChainId chain;
     uint32_t time, entry_time;
-    uint32_t blind;  /* Callers may have added ranges that it does not list. */
-    uint32_t afresh; /* Callers may have made blocks that it has no home for. */
-    uint32_t doubt;  /* What its flushes mean for dirty bytes that it does not list. */
+    uint32_t blind;    /* Callers may have added ranges that it does not list. */
+    uint32_t afresh;   /* Callers may have made blocks that it has no home for. */
+    uint32_t doubt;    /* What its flushes mean for dirty bytes that it does not list. */
+    uint32_t lenient;  /* Calls that fail may leave the transaction running. */
+    IdSet uncommitted; /* Chains that end in a store which only the commit makes durable. */
     IrValue landing;
     uint32_t landing_time;
     Term made; /* The object that the library call in progress makes. */
@@ -140,6 +149,9 @@ typedef struct {
     IrValue near;  /* A flush or snapshot that has other bytes of the object, or only some paths. */
     IrValue begun; /* The transaction's start, or */
     IrValue flushed, unmapped, ended; /* what follows the store. */
+    bool uncommitted;                 /* The transaction is still open at the end. */
+    bool unlogged;                    /* The transaction may not have the bytes. */
+    IrValue refused;
 } Fate;
 
 typedef struct {
@@ -233,12 +245,18 @@ void part_calls(const Durability *d, ChainId chain, IdVec *calls);
 /* Null unless the settled states are being shown. Valid until the next call. */
 Fate *part_fate(Durability *d, Fates *fates, IrValue site, ChainId chain);
 
+/* The same for the store that a chain ends in. */
+Fate *part_last_fate(Durability *d, Fates *fates, ChainId store);
+
 /* ---- durability_values.c ---- */
 
 const Atom *symbolic_atom(const Durability *d, AtomId atom);
 
 /* The atom that an address is an offset from, as far as one can tell; zero for none. */
 AtomId symbolic_base(const Durability *d, Term address);
+
+/* Whether one is a number, and the other an atom that is never that number. */
+bool symbolic_differ(const Durability *d, Term a, Term b);
 
 /* Whether the two are sure to lie in different objects. */
 bool symbolic_are_apart(const Durability *d, AtomId a, AtomId b);
@@ -312,15 +330,28 @@ Doubt cut_by_flush(Cursor *c, const Span *span, Cut *cuts);
 
 /* ---- durability_bytes.c ---- */
 
-/* `size` is zero if it is not known. */
-void dirty_store(Cursor *c, Symbol address, Term size, const TargetSet *targets, bool sure);
+typedef struct {
+    Symbol address;
+    Term size; /* Zero if it is not known. */
+    const TargetSet *targets;
+    Doubt doubt; /* Whether it happens at all. */
+    bool moved;  /* It starts at other offsets than those of `targets`. */
+} Store;
+
+void dirty_store(Cursor *c, Store store);
 void dirty_flush(Cursor *c, Span span);
 void dirty_drain(Cursor *c);
 void dirty_add(Cursor *c, Span span);
-void dirty_unmap(Cursor *c, const TargetSet *targets);
+void dirty_unmap(Cursor *c, Term address, const TargetSet *targets);
+
+/* The transaction commits, or takes its stores back. */
+void dirty_settle(Cursor *c);
 
 /* The process ends here, or returns to code that we do not see. */
 void dirty_end(Cursor *c, Doubt doubt);
+
+/* Other roots may still flush what the one at hand leaves. */
+Doubt dirty_doubt_at_end(const Durability *d);
 
 /* Something that is not followed may have made the part's bytes durable. */
 void dirty_doubt(Cursor *c, Doubt doubt);
@@ -339,17 +370,47 @@ bool dirty_in_transaction(const Durability *d, const Part *part);
 /* Appends the parts that follow the call. */
 void durable_call(Cursor *c, const PathCall *call, Parts *after);
 
-void durable_abort(Cursor *c);
-
 /* Gives the function that the library calls back its arguments, as Symbols' IDs. */
 void durable_callback_arguments(Cursor *c, const Model *model, IdVec *arguments);
 
-/* Where a model's address may lead; null if that is not known. */
+/* ---- durability_transactions.c ---- */
+
+/* Skips ahead, so that all ways through the start of a transaction name later values alike. */
+void transaction_align_time(Cursor *c);
+
+/* With `jumps`, an abort returns to the latest setjmp. */
+void transaction_begin(Cursor *c, bool jumps);
+
+/* Notes the callback that the call at hand is given, if any. */
+void transaction_listen(Cursor *c);
+void transaction_change_stage(Cursor *c, PmemEvent event);
+void transaction_abort(Cursor *c);
+
+/* Whether the model's commit first runs a callback, which is still part of the work. */
+bool transaction_calls_before_commit(const Cursor *c, const Model *model);
+
+/* ---- durability_places.c ---- */
+
+/* One place that a library call may write. */
+typedef struct {
+    const TargetSet *targets;
+    uint32_t operand; /* That is its address, if one is. */
+    uint32_t size;    /* Of a conversion: at most so many bytes. Zero for any. */
+    bool moved;       /* It starts at other offsets than those of `targets`. */
+    bool allocates;   /* A conversion may store the address of a new block there. */
+    bool guessed;     /* Only a format that is not known could write there. */
+} Landing;
+
+typedef VEC(Landing) Landings;
+
+/* The caller frees the result. */
+Landings durable_landings(Tiers *tiers, Facts *facts, Point call, const Model *model,
+                          const ModelStatement *statement);
+
+/* The objects that a model's address may lead to; null if that is not known. The offsets are those
+ * of the argument that it is made from. */
 const TargetSet *durable_targets(Facts *facts, Point call, const Model *model,
                                  const ModelExpr *expr, bool write);
-
-/* Whether the statement is a store that the caller has to make durable. */
-bool durable_is_store(const Model *model, const ModelStatement *statement);
 
 /* ---- durability_calls.c ---- */
 

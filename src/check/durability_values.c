@@ -42,6 +42,22 @@ AtomId symbolic_base(const Durability *d, Term address)
     return best;
 }
 
+static bool is_never(const Durability *d, Term term, Term other)
+{
+    int64_t number;
+    AtomId atom = symbolic_base(d, term);
+    if (!atom || term_get(&d->terms, term)->atoms[1] || term_get(&d->terms, term)->constant ||
+        !term_is_constant(&d->terms, other, &number))
+        return false;
+    AtomKind kind = symbolic_atom(d, atom)->kind;
+    return (kind == ATOM_ERROR && !number) || (kind == ATOM_STAGE && number == STAGE_WORK);
+}
+
+bool symbolic_differ(const Durability *d, Term a, Term b)
+{
+    return is_never(d, a, b) || is_never(d, b, a);
+}
+
 /* Dirty bytes from an earlier trip of a loop may speak of the same atom, with another value. */
 static void retire(Cursor *c, AtomId atom)
 {
@@ -343,10 +359,24 @@ static int64_t last_word(const Cursor *c, const IrInst *value)
     return value->class == IR_BYTES ? (int64_t)ir_size(value) - c->all->program->pointer_size : 0;
 }
 
+/* Locals are made volatile for the sake of setjmp, and nothing else changes them. */
+static bool may_change_unseen(Cursor *c, const IrInst *load)
+{
+    if (!(load->flags & IR_VOLATILE))
+        return false;
+    const TargetSet *targets = facts_accessed(c->all->facts, c->point, 0, false);
+    bool may = targets->unknown;
+    for (uint32_t i = 0; i < targets->count && !may; i++) {
+        const Object *object = facts_object(c->all->facts, target_set_at(targets, i).object);
+        may = object->kind != OBJECT_STACK || object->racy;
+    }
+    return may;
+}
+
 static Symbol load(Cursor *c, const IrInst *inst)
 {
     if ((inst->flags & (IR_PARTIAL | IR_ATOMIC)) || inst->class == IR_FLOAT ||
-        last_word(c, inst) < 0)
+        last_word(c, inst) < 0 || may_change_unseen(c, inst))
         return (Symbol){0};
     Cell cell =
         cell_at(c, symbolic_get(c, ir_operand(c->all->program, inst, 0)).term, last_word(c, inst),
@@ -361,8 +391,9 @@ static void store(Cursor *c, const IrInst *inst)
     const IrInst *value = ir_inst(program, ir_operand(program, inst, inst->operands.count - 1));
     const TargetSet *targets = facts_accessed(c->all->facts, c->point, 0, true);
     Symbol address = symbolic_get(c, ir_operand(program, inst, 0));
-    dirty_store(c, address, term_number(c->terms, ir_size(value)), targets,
-                inst->op != IR_CAS && !(inst->flags & IR_PARTIAL));
+    bool sure = inst->op != IR_CAS && !(inst->flags & IR_PARTIAL);
+    dirty_store(c, (Store){address, term_number(c->terms, ir_size(value)), targets,
+                           .doubt = sure ? DOUBT_NONE : DOUBT_CHANCE});
     symbolic_forget_through(c, address, ir_size(value), targets);
     int64_t skip = last_word(c, value);
     if (inst->op == IR_STORE && !(inst->flags & IR_PARTIAL) && value->class != IR_FLOAT &&
@@ -402,7 +433,7 @@ static void copy_or_fill(Cursor *c, const IrInst *inst)
     if (term_is_constant(c->terms, size, &bytes) && !bytes)
         return;
     Cells copied = inst->op == IR_COPY && bytes ? cells_to_copy(c, inst, bytes) : (Cells){0};
-    dirty_store(c, to, size, targets, true);
+    dirty_store(c, (Store){to, size, .targets = targets});
     symbolic_forget_through(c, to, bytes, targets);
     VEC_EACH(cell, &copied)
         symbolic_store(c, cell_at(c, to.term, cell->reach - cell->size, cell->reach, targets),
@@ -458,6 +489,8 @@ static Term arithmetic(Cursor *c, const IrInst *inst)
     if (inst->op == IR_COMPARE && inst->detail <= IR_NE && term_is_constant(c->terms, a, &other) &&
         term_is_constant(c->terms, b, &factor) && MIN(other, factor) >= 0)
         return term_number(c->terms, (other == factor) == (inst->detail == IR_EQ));
+    if (inst->op == IR_COMPARE && inst->detail <= IR_NE && symbolic_differ(c->all, a, b))
+        return term_number(c->terms, inst->detail == IR_NE);
     result = symbolic_pure(c, inst->op | inst->detail << 8 | inst->bits << 16, a, b);
     if (inst->op == IR_AND && inst->bits == 64 && term_is_constant(c->terms, b, &factor) &&
         factor < 0)

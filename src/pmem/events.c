@@ -14,6 +14,8 @@ static const char *const NAMES[PMEM_EVENT_COUNT] = {
     [PMEM_TX_BEGIN] = "tx_begin",
     [PMEM_TX_ADD] = "tx_add",
     [PMEM_TX_ADD_UNFLUSHED] = "tx_add_unflushed",
+    [PMEM_TX_MAY_REFUSE] = "tx_may_refuse",
+    [PMEM_TX_LENIENT] = "tx_lenient",
     [PMEM_TX_COMMIT] = "tx_commit",
     [PMEM_TX_ABORT] = "tx_abort",
     [PMEM_TX_PROCESS] = "tx_process",
@@ -35,6 +37,18 @@ uint32_t pmem_events_of(const Model *model)
     for (uint32_t i = 0; model && i < model->statement_count; i++)
         events |= 1U << pmem_event(&model->statements[i]);
     return events & ~(1U << PMEM_NO_EVENT);
+}
+
+bool pmem_changes_stage(const Model *model)
+{
+    return pmem_events_of(model) &
+           (1U << PMEM_TX_COMMIT | 1U << PMEM_TX_ABORT | 1U << PMEM_TX_PROCESS | 1U << PMEM_TX_END);
+}
+
+bool pmem_model_ends(const Model *model)
+{
+    return model->flags & MODEL_EXITS || model_has_event(model, "end_thread") ||
+           model_has_event(model, "end_program");
 }
 
 uint32_t pmem_events_at(Facts *facts, Point point)

@@ -19,6 +19,8 @@ typedef enum {
     PMEM_TX_BEGIN,
     PMEM_TX_ADD,
     PMEM_TX_ADD_UNFLUSHED,
+    PMEM_TX_MAY_REFUSE,
+    PMEM_TX_LENIENT,
     PMEM_TX_COMMIT,
     PMEM_TX_ABORT,
     PMEM_TX_PROCESS,
@@ -41,7 +43,13 @@ PmemEvent pmem_event(const ModelStatement *statement);
 /* A bit for each PmemEvent. The model may be null. */
 uint32_t pmem_events_of(const Model *model);
 
-/* The same for all the models that an instruction may call. */
+/* Whether the model commits, aborts or ends a transaction, or takes it to its next stage. */
+bool pmem_changes_stage(const Model *model);
+
+/* Whether the call may be the normal end of the program or of a thread. */
+bool pmem_model_ends(const Model *model);
+
+/* The events of all the models that an instruction may call. */
 uint32_t pmem_events_at(Facts *facts, Point point);
 
 /* Whether the statement's guard holds at the call. */

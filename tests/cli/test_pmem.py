@@ -399,7 +399,8 @@ class DurabilityTest(ProjectTest):
             }
         """)
         found = self.json("check", "--all", "--kind", DURABILITY, "names.c")["findings"]
-        self.assertEqual([(f["line"], f["kind"]) for f in found], [(16, "pm-unlogged-store")])
+        self.assertEqual([(f["line"], f["kind"]) for f in found],
+                         [(16, "pm-unflushed-store"), (16, "pm-unlogged-store")])
 
 
 class RunsTest(ProjectTest):
