@@ -27,6 +27,14 @@ static uint32_t symbol_at(const Bound *bound, unsigned index)
                                                             : UINT32_MAX;
 }
 
+bool bound_shares_symbol(const Bound *a, const Bound *b)
+{
+    for (const Term *term = a->terms; term < a->terms + MOST_TERMS && term->symbol; term++)
+        if (bound_scale(b, term->symbol))
+            return true;
+    return false;
+}
+
 bool bound_add(Bound *sum, const Bound *other, int64_t factor)
 {
     Wide offset = sum->offset + (Wide)other->offset * factor;

@@ -52,6 +52,8 @@ bool bound_same_terms(const Bound *a, const Bound *b);
 /* Zero if the symbol does not occur. */
 int32_t bound_scale(const Bound *bound, uint32_t symbol);
 
+bool bound_shares_symbol(const Bound *a, const Bound *b);
+
 /* Adds `factor` times `other`, and keeps the kind. False if the result cannot be held. */
 bool bound_add(Bound *sum, const Bound *other, int64_t factor);
 

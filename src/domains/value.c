@@ -533,9 +533,12 @@ static Bounds renamed_bounds(const Bounds *bounds, const Renaming *renaming)
         for (const Term *term = old->terms; term < old->terms + MOST_TERMS && term->symbol;
              term++) {
             Bound part = bound_of_symbol(renaming->rename(renaming->context, term->symbol));
-            part.offset = term->symbol == renaming->shifted ? renaming->shift : 0;
             kept = kept && !bound_is_constant(&part) && bound_add(&bound, &part, term->scale);
         }
+        int32_t scale = renaming->shifted ? bound_scale(old, renaming->shifted) : 0;
+        if (scale)
+            kept = kept && bound_add(&bound, &renaming->shift, scale) &&
+                   !bound_shares_symbol(&bound, &renaming->shift);
         if (kept)
             bounds_add(&all, &bound);
     }

@@ -143,8 +143,9 @@ static inline ValueId value_join(Values *values, ValueId a, ValueId b)
 typedef struct {
     uint32_t (*rename)(void *context, uint32_t block);
     void *context;
-    uint32_t shifted; /* This symbol is its new name plus `shift`. */
-    int64_t shift;
+    uint32_t
+        shifted; /* This symbol is its new name plus `shift`, whose symbols must then cancel. */
+    Bound shift;
 } Renaming;
 
 ValueId value_renamed(Values *values, ValueId id, const Renaming *renaming);

@@ -237,6 +237,7 @@ static void relate_to_lasting(Relater *relater, int64_t size)
     bound_holders(relater, *quantity_exact(&relater->count));
 }
 
+/* A factor of two more likely doubles a buffer of bytes than counts elements. */
 static void relate_to(Relater *relater, AreaId block, Memory before)
 {
     Quantity extent = memory_extent(relater->frame, block);
@@ -246,8 +247,8 @@ static void relate_to(Relater *relater, AreaId block, Memory before)
     AreaId symbol = relater->replaced ? symbol_for(relater, block, before) : 0;
     if (!relater->replaced)
         relate_to_lasting(relater, size);
-    else if (symbol && !relate_to_replaced(relater, symbol, size) && size > 1)
-        relate_to_replaced(relater, symbol, 1);
+    else if (symbol && !relate_to_replaced(relater, symbol, size == 2 ? 1 : size) && size > 1)
+        relate_to_replaced(relater, symbol, size == 2 ? 2 : 1);
 }
 
 static bool is_live_block(const Flow *flow, Memory memory, AreaId area)

@@ -16,6 +16,7 @@ typedef struct {
     Flow *flow;
     const Plan *plan;
     IrValue head;
+    bool any_step;
     uint32_t tries;
 } Tracer;
 
@@ -39,6 +40,13 @@ static bool trace(Tracer *tracer, IrValue value, int64_t sum, unsigned depth, in
         constant == (int16_t)constant)
         return trace(tracer, flow_operand(flow, inst, 0),
                      inst->op == IR_SUB ? sum - constant : sum + constant, depth + 1, step);
+    /* A step by a length that was just found counts as one. */
+    if ((inst->op == IR_INDEX || inst->op == IR_ADD || inst->op == IR_SUB) && tracer->any_step)
+        return trace(tracer, flow_operand(flow, inst, 0),
+                     sum + (inst->op == IR_SUB   ? -1
+                            : inst->op == IR_ADD ? 1
+                                                 : (int16_t)inst->number),
+                     depth + 1, step);
     bool inner = inst->op == IR_PHI && plan_block(tracer->plan, inst->block)->position !=
                                            tracer->plan->loops.items[loop].start;
     bool found = false;
@@ -47,6 +55,19 @@ static bool trace(Tracer *tracer, IrValue value, int64_t sum, unsigned depth, in
     if (found && inner)
         bitmap_add(&flow->passes_counter, value);
     return found;
+}
+
+/* Zero if the phi is no counter. A cursor, which moves by lengths, is one in a small program. */
+static int64_t find_step(Flow *flow, const Plan *plan, IrValue phi)
+{
+    const IrInst *inst = ir_inst(flow->program, phi);
+    int64_t step = 0;
+    if (inst->bits <= 64)
+        trace(&(Tracer){flow, plan, phi, false, 0}, phi, 0, 0, &step);
+    bool cursor = inst->class == IR_POINTER || bitmap_has(&flow->wanted, phi);
+    if (!step && inst->bits <= 64 && cursor && budget_is_small(flow))
+        trace(&(Tracer){flow, plan, phi, true, 0}, phi, 0, 0, &step);
+    return step;
 }
 
 static void find_addends(Flow *flow, const Plan *plan, IrValue value)
@@ -117,9 +138,8 @@ void counters_plan(Flow *flow, const Plan *plan)
         for (IrValue phi = first; !plan->loops.items[id].side_entry && count < MOST_COUNTERS &&
                                   phi < first + plan_block(plan, head)->phi_count;
              phi++) {
-            int64_t step = 0;
-            if (ir_inst(flow->program, phi)->bits <= 64 &&
-                trace(&(Tracer){flow, plan, phi, 0}, phi, 0, 0, &step) && step) {
+            int64_t step = find_step(flow, plan, phi);
+            if (step) {
                 map_put(&flow->counter_steps, phi, (uint32_t)step);
                 count++;
             }
@@ -135,33 +155,6 @@ int64_t counters_step(const Flow *flow, IrValue phi)
 
 /* ---- Entering ---- */
 
-/* Guesses that two counters keep pace. The guess is true now, and the fixpoint tests it. */
-static ValueId in_step(Frame *frame, IrValue phi, ValueId own, IrValue leader, ValueId start,
-                       AreaId symbol)
-{
-    Flow *flow = frame->flow;
-    int64_t step = counters_step(flow, phi);
-    int64_t pace = counters_step(flow, leader);
-    uint32_t bits = ir_inst(flow->program, phi)->bits;
-    bool leads = ir_inst(flow->program, leader)->class == IR_INT ||
-                 (flow_value(flow, start)->count && budget_is_exact(flow));
-    if (step % pace || !leads ||
-        (ir_inst(flow->program, phi)->class != IR_INT && !flow_value(flow, own)->count))
-        return own;
-    Quantity first = quantity_of(flow, start, ir_inst(flow->program, leader)->bits, false);
-    Quantity now = quantity_between(first.low, first.high);
-    now.bounds = (Bounds){1, {bound_of_symbol(symbol)}};
-    Quantity trips = quantity_sum(frame, &now, &first, -1);
-    Quantity position = quantity_of(flow, own, bits, true);
-    Quantity moved = quantity_sum(frame, &position, &trips, step / pace);
-    Quantity guess = quantity_between(position.low, position.high);
-    VEC_EACH(bound, &moved.bounds)
-        if (!guess.bounds.count && bound_scale(bound, symbol) == step / pace)
-            bounds_add(&guess.bounds, bound);
-    ValueId result = quantity_onto(flow, &guess, own, bits);
-    return result ? result : own;
-}
-
 static void enter_one(Frame *frame, IrValue first, Arrival *arrival, const IdVec *symbols)
 {
     Flow *flow = frame->flow;
@@ -171,19 +164,9 @@ static void enter_one(Frame *frame, IrValue first, Arrival *arrival, const IdVec
         if (symbols->items[i])
             arrival->phis[i] = symbols_bind(frame, symbols->items[i], starts[i],
                                             ir_inst(flow->program, first + i)->bits);
-    for (uint32_t i = 0; i < symbols->count; i++) {
-        for (uint32_t j = 0; symbols->items[i] && j < symbols->count; j++) {
-            if (i == j || !symbols->items[j] || !symbols_in(flow, arrival->phis[j]))
-                continue;
-            ValueId paced =
-                in_step(frame, first + i, starts[i], first + j, starts[j], symbols->items[j]);
-            Bounds bounds = *value_bounds(flow->values, arrival->phis[i]);
-            VEC_EACH(bound, value_bounds(flow->values, paced))
-                bounds_add(&bounds, bound);
-            arrival->phis[i] = value_with_bounds(flow->values, arrival->phis[i],
-                                                 ir_inst(flow->program, first + i)->bits, &bounds);
-        }
-    }
+    for (uint32_t i = 0; i < symbols->count; i++)
+        if (symbols->items[i])
+            paces_guess(&(StartLine){frame, first, symbols, starts, arrival->phis}, i);
     arrival->state = frame->state;
 }
 
@@ -217,12 +200,19 @@ static AreaId hand_over(void *context, AreaId area)
     return area == handover->from ? handover->to : area == handover->to ? 0 : area;
 }
 
-/* The value as the symbol of a phi, perhaps `own`, plus a constant. Null if it is none, or if it
- * cannot become a symbol in turn, like a pointer that has stepped to before its block. */
-static const Bound *as_counter(const Flow *flow, ValueId id, AreaId own)
+/* Whether the value can become a symbol in turn, unlike a pointer that has stepped to before its
+ * block. */
+static bool may_count(const Flow *flow, ValueId id)
 {
     const Value *value = flow_value(flow, id);
-    if (!value->bounds || value->flags || quantity_in_full(flow, id, value->bits, false).low < 0)
+    return value->bounds && !value->flags &&
+           quantity_in_full(flow, id, value->bits, false).low >= 0;
+}
+
+/* The value as the symbol of a phi, perhaps `own`, plus a constant. Null if it is none. */
+static const Bound *as_counter(const Flow *flow, ValueId id, AreaId own)
+{
+    if (!may_count(flow, id))
         return NULL;
     VEC_EACH(bound, value_bounds(flow->values, id)) {
         AreaId symbol = bound->terms[0].symbol;
@@ -283,6 +273,40 @@ void counters_bound_sums(Frame *frame, IrBlockId head, Arrival *arrival, const I
     }
 }
 
+/* How a counter has moved by other symbols, as a cursor does by a length: its old count is the new
+ * one plus `back`. False if that is not known. */
+static bool find_way_back(const Flow *flow, ValueId id, AreaId symbol, Bound *back)
+{
+    if (!may_count(flow, id))
+        return false;
+    VEC_EACH(bound, value_bounds(flow->values, id)) {
+        *back = bound_of_symbol(symbol);
+        if (bound->kind == BOUND_EXACT && bound_scale(bound, symbol) == 1)
+            return bound_add(back, bound, -1);
+    }
+    return false;
+}
+
+/* Whether a bound speaks of a symbol that one trip has made, other than a counter. */
+static bool is_passing(const Flow *flow, const Bound *bound, Memory before)
+{
+    for (const Term *term = bound->terms; term < bound->terms + MOST_TERMS && term->symbol; term++)
+        if (!states_get(flow, before, term->symbol) &&
+            !counters_step(flow, areas_name(flow, term->symbol).site))
+            return true;
+    return false;
+}
+
+/* That a count is exactly the sum of its steps would only crowd out the bounds that last. */
+static ValueId without_steps(Flow *flow, ValueId id, Memory before)
+{
+    Bounds kept = {0};
+    VEC_EACH(bound, value_bounds(flow->values, id))
+        if (bound->kind != BOUND_EXACT || !is_passing(flow, bound, before))
+            bounds_add(&kept, bound);
+    return value_with_bounds(flow->values, id, flow_value(flow, id)->bits, &kept);
+}
+
 /* Only what was written since the loop began can speak of its symbols. */
 void counters_go_round(Frame *frame, IrBlockId head, Arrival *arrival, Memory before,
                        const IdVec *symbols)
@@ -296,12 +320,16 @@ void counters_go_round(Frame *frame, IrBlockId head, Arrival *arrival, Memory be
         const Bound *bound = as_counter(flow, arrival->phis[i], symbol);
         if (bound && states_get(flow, before, bound->terms[0].symbol))
             bound = NULL;
-        Handover handover = {bound ? bound->terms[0].symbol : 0, symbol};
-        Renaming renaming = {hand_over, &handover, handover.from, bound ? -bound->offset : 0};
+        Bound back = {.offset = bound ? -bound->offset : 0};
+        bool moved = !bound && find_way_back(flow, arrival->phis[i], symbol, &back);
+        Handover handover = {bound ? bound->terms[0].symbol : moved ? symbol : 0, symbol};
+        Renaming renaming = {hand_over, &handover, handover.from, back};
         clones_rebase(frame, &renaming);
         for (uint32_t j = 0; j < plan_block(frame->plan, head)->phi_count; j++)
             if (symbols_in(flow, arrival->phis[j]))
                 arrival->phis[j] = value_renamed(flow->values, arrival->phis[j], &renaming);
+        if (symbols_in(flow, arrival->phis[i]))
+            arrival->phis[i] = without_steps(flow, arrival->phis[i], before);
         if (handover.from && handover.from != symbol)
             clones_forget_symbol(frame, handover.from);
         IrValue phi = ir_block(flow->program, head)->insts.first + i;
@@ -325,6 +353,7 @@ ValueId counters_pass(Frame *frame, IrValue phi, IrValue operand)
     if (!symbol)
         return value;
     Handover handover = {bound->terms[0].symbol, symbol};
-    notes_rename(frame, &(Renaming){hand_over, &handover, handover.from, -bound->offset});
+    notes_rename(frame,
+                 &(Renaming){hand_over, &handover, handover.from, {.offset = -bound->offset}});
     return symbols_bind(frame, symbol, value, ir_inst(flow->program, phi)->bits);
 }

@@ -48,6 +48,7 @@ enum {
     ALLOCATION_UNTRACED = 1 << 7,  /* A pointer to it may be where the state does not show one. */
     ALLOCATION_BLURRED = 1 << 8,   /* Some write to it was weak. */
     ALLOCATION_ABANDONED = 1 << 9, /* A handle that no value tells any more. */
+    ALLOCATION_ORPHANED = 1 << 10, /* A block that may have pointed to it was freed. */
     ALLOCATION_STATE_SHIFT = 16    /* From here on, the states that a handle may be in. */
 };
 
@@ -476,6 +477,7 @@ ValueId clones_return(Frame *frame, IrValue site, Memory input, Outcome outcome,
 /* losses.c */
 void losses_note(Frame *frame, Trail trail, IrValue site, AreaId clone, uint32_t flags);
 void losses_see_null(Frame *frame, ValueId pointer);
+void losses_see_free(Frame *frame, ContentId content);
 void losses_see_edge(Frame *frame, IrBlockId from, IrBlockId to);
 void losses_see_merge(Flow *flow, State *state, const State *other);
 
@@ -533,6 +535,9 @@ void available_find(Flow *flow, Plan *plan);
 /* alike.c */
 void alike_find(Flow *flow, Plan *plan, const uint32_t *numbers);
 ValueId alike_narrow(Frame *frame, IrValue value, const ValueId *operands, ValueId result);
+
+/* blends.c */
+ValueId blends_narrow(Frame *frame, const IrInst *inst, ValueId result);
 
 /* hazards.c */
 bool hazards_name_cause(const Flow *flow, uint32_t word, HazardKind kind);

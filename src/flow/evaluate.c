@@ -317,8 +317,11 @@ static ValueId choose(Frame *frame, const IrInst *inst, const ValueId *operands)
     int64_t condition;
     if (operand_inst(flow, inst, 0)->class != IR_INT)
         return VALUE_ANY;
-    if (value_constant(flow->values, operands[0], &condition))
-        return operands[condition ? 1 : 2];
+    if (value_constant(flow->values, operands[0], &condition)) {
+        uint32_t taken = condition ? 1 : 2;
+        ValueId narrowed = arm(frame, inst, taken, operands[taken]);
+        return narrowed ? narrowed : operands[taken];
+    }
     ValueId first = arm(frame, inst, 1, operands[1]);
     return value_join(flow->values, first, arm(frame, inst, 2, operands[2]));
 }

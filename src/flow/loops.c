@@ -203,6 +203,11 @@ void loops_note_limits(Frame *frame, const IrInst *test)
     Flow *flow = frame->flow;
     bool spare = budget_spare(flow);
     int64_t constant;
+    const IrInst *side = ir_inst(flow->program, flow_operand(flow, test, 0));
+    if (frame->loop && products_is_square(flow, side) && side->bits <= 64)
+        loops_note_threshold(
+            frame,
+            products_root(quantity_of(flow, frame_operand(frame, test, 1), side->bits, true).high));
     if (ir_inst(flow->program, flow_operand(flow, test, 1))->op == IR_CONST ||
         (!spare && (!frame->loop || test->detail > IR_NE)))
         return;
@@ -222,11 +227,20 @@ static bool position_of(const Flow *flow, ValueId id, int64_t *position)
     return range_is_constant(value->pointees[0].offsets);
 }
 
-/* The exit test of the innermost loop was decided. */
+static bool is_call_in_loop(const Frame *frame, const IrInst *inst)
+{
+    return inst->op == IR_CALL && plan_contains(frame->plan, frame->loop->loop, inst->block);
+}
+
+/* The exit test of the innermost loop was decided. That says nothing of the trips to come if it
+ * only tells the outcomes of a call apart. */
 void loops_note_test(Frame *frame, IrValue condition)
 {
     const IrInst *test = ir_inst(frame->flow->program, condition);
     if (!frame->loop || (test->op != IR_COMPARE && test->op != IR_FCOMPARE))
+        return;
+    const IrInst *side = ir_inst(frame->flow->program, flow_operand(frame->flow, test, 0));
+    if (frame->flow->options.thorough && frame->repeats && is_call_in_loop(frame, side))
         return;
     ValueId left = frame_operand(frame, test, 0);
     ValueId right = frame_operand(frame, test, 1);
@@ -245,7 +259,7 @@ void loops_note_gap(Frame *frame, IrValue condition, bool goes_on)
     const IrInst *test = ir_inst(flow->program, condition);
     const IrInst *side =
         ir_inst(flow->program, test->op == IR_COMPARE ? flow_operand(flow, test, 0) : 0);
-    if (side->class != IR_INT || side->bits > 64 || side->op == IR_CALL ||
+    if (side->class != IR_INT || side->bits > 64 || is_call_in_loop(frame, side) ||
         test->block != frame->block)
         return;
     Relation relation = goes_on ? (Relation)test->detail : relation_negated((Relation)test->detail);

@@ -9,14 +9,64 @@ void losses_note(Frame *frame, Trail trail, IrValue site, AreaId clone, uint32_t
         vec_push(&frame->activation->losses, (Dropped){site, clone, flags, trail});
 }
 
-static void doubt(Frame *frame, AreaId area)
+static bool has_flag(Frame *frame, AreaId area, uint32_t flag)
 {
-    if (!area_is_clone(frame->flow, area) || !memory_is_single(frame, area))
+    const Allocation *allocation =
+        area_is_clone(frame->flow, area) ? memory_allocation(frame, area) : NULL;
+    return allocation && (allocation->flags & flag);
+}
+
+static void flag_owed(Frame *frame, AreaId area, uint32_t flags)
+{
+    if (!has_flag(frame, area, ALLOCATION_OWED))
         return;
     Allocation allocation = *memory_allocation(frame, area);
-    allocation.flags |= ALLOCATION_UNTRACED;
-    if (allocation.flags & ALLOCATION_OWED)
-        memory_put_allocation(frame, area, allocation);
+    allocation.flags |= flags;
+    memory_put_allocation(frame, area, allocation);
+}
+
+/* A block with this content is freed. Its links that may be null are those of a list or a tree. */
+void losses_see_free(Frame *frame, ContentId id)
+{
+    Flow *flow = frame->flow;
+    const Content *content = content_get(flow->values, id);
+    for (uint32_t i = 0; flow->options.thorough && i < content->count; i++) {
+        const Value *link = flow_value(flow, content->pieces[i].value);
+        for (uint32_t j = 0; (link->flags & VALUE_NULL) && j < link->count; j++)
+            flag_owed(frame, (AreaId)link->pointees[j].block, ALLOCATION_ORPHANED);
+    }
+}
+
+/* A tree is freed from its leaves, so there its end is met before any free. */
+static bool is_being_freed(Frame *frame, AreaId node)
+{
+    Flow *flow = frame->flow;
+    IrFunctionId function = frame->activation->function;
+    return has_flag(frame, node, ALLOCATION_ORPHANED) ||
+           (area_is_clone(flow, node) && points_is_recursive(flow->points, function) &&
+            idset_meets(flow->sets, areas_objects(flow, node),
+                        areas_changed_by(flow, function, true)));
+}
+
+/* A list that is being freed has come to its end, so what seems to be left of it may not exist. */
+static void doubt_rest(Frame *frame, AreaId node)
+{
+    Flow *flow = frame->flow;
+    IdVec open = {0};
+    vec_push(&open, node);
+    while (open.count) {
+        AreaId area = vec_pop(&open);
+        if (!has_flag(frame, area, ALLOCATION_OWED) || has_flag(frame, area, ALLOCATION_UNTRACED))
+            continue;
+        flag_owed(frame, area, ALLOCATION_UNTRACED);
+        const Content *content = content_get(flow->values, memory_allocation(frame, area)->content);
+        for (uint32_t i = 0; i < content->count; i++) {
+            const Value *link = flow_value(flow, content->pieces[i].value);
+            for (uint32_t j = 0; j < link->count; j++)
+                vec_push(&open, (AreaId)link->pointees[j].block);
+        }
+    }
+    vec_free(&open);
 }
 
 /* A test has shown that a pointer is null. If paths were merged before, its block may never have
@@ -25,10 +75,14 @@ static void doubt(Frame *frame, AreaId area)
 void losses_see_null(Frame *frame, ValueId pointer)
 {
     const Value *value = flow_value(frame->flow, pointer);
-    if (!frame->flow->options.thorough || (value->count > 1 && budget_is_exact(frame->flow)))
-        return;
-    for (uint32_t i = 0; i < value->count; i++)
-        doubt(frame, (AreaId)value->pointees[i].block);
+    for (uint32_t i = 0; frame->flow->options.thorough && i < value->count; i++) {
+        AreaId area = (AreaId)value->pointees[i].block;
+        if (is_being_freed(frame, area))
+            doubt_rest(frame, area);
+        else if ((value->count == 1 || !budget_is_exact(frame->flow)) &&
+                 area_is_clone(frame->flow, area) && memory_is_single(frame, area))
+            flag_owed(frame, area, ALLOCATION_UNTRACED);
+    }
 }
 
 static bool is_open_handle(const Flow *flow, const State *state, AreaId area)

@@ -239,12 +239,17 @@ void model_scan(Application *a, const ModelStatement *statement, int32_t sure, i
         return;
     }
     int32_t count = 0;
+    bool follows_item = false;
     VEC_EACH(conversion, &format.plan.conversions) {
         int64_t index = format.first + conversion->argument;
         /* Characters may be stored before the item turns out to fail. */
         bool partly = count == most && (conversion->letter == 'c' || !is_item(conversion));
+        /* `%n` cannot fail, so it is reached if it directly follows an item that was assigned. */
+        bool reached =
+            follows_item && count <= sure && !conversion->before && conversion->letter == 'n';
         if (!conversion->suppressed && is_pointer(a, index) && (count < most || partly))
-            assign(a, conversion, index, count < sure);
-        count += is_item(conversion);
+            assign(a, conversion, index, count < sure || reached);
+        follows_item = is_item(conversion);
+        count += follows_item;
     }
 }

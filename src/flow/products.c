@@ -88,3 +88,18 @@ void products_bound(Frame *frame, const Quantity *a, const Quantity *b, Quantity
             bounds_add(&result->bounds, &whole);
     }
 }
+
+bool products_is_square(const Flow *flow, const IrInst *inst)
+{
+    return inst->op == IR_MUL && inst->class == IR_INT &&
+           flow_operand(flow, inst, 0) == flow_operand(flow, inst, 1);
+}
+
+/* Rounded down; zero for a negative number. */
+int64_t products_root(Wide square)
+{
+    int64_t root = 0;
+    for (int64_t bit = (int64_t)1 << 32; bit; bit >>= 1)
+        root += (Wide)(root + bit) * (root + bit) <= square ? bit : 0;
+    return root;
+}

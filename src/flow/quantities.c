@@ -46,7 +46,7 @@ Quantity quantity_in_full(const Flow *flow, ValueId id, uint32_t bits, bool is_s
 static bool counts(const Flow *flow, const Bound *bound)
 {
     for (const Term *term = bound->terms; term < bound->terms + MOST_TERMS && term->symbol; term++)
-        if (counters_step(flow, areas_name(flow, term->symbol).site))
+        if (term->scale > 0 && counters_step(flow, areas_name(flow, term->symbol).site))
             return true;
     return false;
 }

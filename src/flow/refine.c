@@ -150,6 +150,20 @@ static bool through_division(Frame *frame, const IrInst *inst, const Number *res
     return assume_number(frame, left, &kept, steps);
 }
 
+/* As after `i * i <= n`. The square must not have wrapped. */
+static bool through_square(Frame *frame, const IrInst *inst, const Number *result, unsigned steps)
+{
+    Flow *flow = frame->flow;
+    IrValue root = flow_operand(flow, inst, 0);
+    Number own = value_number(flow->values, frame_value(frame, root), inst->bits);
+    Wide most = ((Wide)1 << (inst->bits - 1)) - 1;
+    if (!products_is_square(flow, inst) || !range_is_empty(own.halves[0]) ||
+        range_is_empty(result->halves[1]) || own.halves[1].high > products_root(most))
+        return true;
+    own.halves[1] = range_clip(own.halves[1], 0, products_root(result->halves[1].high));
+    return assume_number(frame, root, &own, steps);
+}
+
 static bool through_number(Frame *frame, const IrInst *inst, const Number *result, unsigned steps)
 {
     int64_t constant;
@@ -172,6 +186,8 @@ static bool through_number(Frame *frame, const IrInst *inst, const Number *resul
     case IR_LSHR:
     case IR_ASHR:
         return through_division(frame, inst, result, steps);
+    case IR_MUL:
+        return through_square(frame, inst, result, steps);
     case IR_AND:
         return through_division(frame, inst, result, steps) &&
                through_arithmetic(frame, inst, result, steps);

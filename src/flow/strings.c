@@ -36,6 +36,12 @@ static Text measure_unknown(Frame *frame, Pointee at)
                   object->kind == OBJECT_GLOBAL ? ANSWER_NEVER : doubt, doubt != ANSWER_NEVER};
 }
 
+static Wide least_size(Frame *frame, AreaId area)
+{
+    Quantity extent = memory_extent(frame, area);
+    return MAX(memory_size(frame, area).low, quantity_plus(frame, &extent, 0).low);
+}
+
 static Text measure_bytes(Frame *frame, ValueId pointer, Pointee at, ContentId content,
                           const Quantity *most)
 {
@@ -53,8 +59,11 @@ static Text measure_bytes(Frame *frame, ValueId pointer, Pointee at, ContentId c
     if (range_is_constant(starts))
         length.low =
             (range_is_empty(scan.ends) ? MIN(size.high, stop) : scan.ends.low) - starts.low;
-    Text text = {as_length(flow, length), .vague = memory_is_blurred(frame, area)};
-    if (scan.surely_ends ? scan.ends.high >= size.low : !memory_holds(frame, pointer, at, most))
+    /* A string that was written from its end starts, on each path, where the set bytes do. */
+    bool merged = !range_is_constant(starts) && scan.surely_ends && !scan.starts_unset;
+    Text text = {as_length(flow, length), .vague = merged || memory_is_blurred(frame, area)};
+    if (scan.surely_ends ? scan.ends.high >= least_size(frame, area)
+                         : !memory_holds(frame, pointer, at, most))
         text.unended = range_is_empty(scan.ends) && starts.low + most->low > size.high
                            ? ANSWER_ALWAYS
                            : ANSWER_MAYBE;

@@ -117,6 +117,22 @@ static void learn_quotient(Frame *frame, const IrInst *inst, ValueId named)
         symbols_learn_sum(frame, &sum);
 }
 
+/* A number that is rounded down by a mask, as to an alignment, loses at most the cleared bits. */
+static void learn_rounding(Frame *frame, const IrInst *inst, ValueId named)
+{
+    Flow *flow = frame->flow;
+    Quantity whole = quantity_of(flow, frame_operand(frame, inst, 0), inst->bits, false);
+    int64_t kept;
+    if (!quantity_exact(&whole) || flow_value(flow, frame_operand(frame, inst, 0))->count ||
+        !value_constant(flow->values, frame_operand(frame, inst, 1), &kept) || kept >= 0 ||
+        kept < INT32_MIN)
+        return;
+    Bound sum = {.offset = -~kept};
+    if (bound_add(&sum, quantity_exact(&whole), 1) &&
+        bound_add(&sum, value_bounds(flow->values, named)->items, -1))
+        symbols_learn_sum(frame, &sum);
+}
+
 /* An instruction's result, with a symbol if it is wanted. Its source in memory gets that too. */
 ValueId symbols_define(Frame *frame, IrValue value, ValueId result)
 {
@@ -125,6 +141,8 @@ ValueId symbols_define(Frame *frame, IrValue value, ValueId result)
     ValueId named = symbols_name(frame, value, 0, result, inst->bits);
     if (named != result && (inst->op == IR_SDIV || inst->op == IR_UDIV))
         learn_quotient(frame, inst, named);
+    if (named != result && inst->op == IR_AND)
+        learn_rounding(frame, inst, named);
     if (named != result && inst->op == IR_MUL && budget_is_exact(flow))
         products_note(frame, inst, value_bounds(flow->values, named)->items[0].terms[0].symbol);
     if (named == result || inst->op != IR_LOAD)
@@ -161,6 +179,10 @@ static void learn_limits(Frame *frame, const Quantity *quantity, const Bound *ex
     if (quantity->high < quantity_most(frame->flow, frame, frame->state.memory, exact) &&
         quantity->high <= INT32_MAX &&
         bound_add(&sum, &(Bound){.offset = (int64_t)quantity->high}, -1))
+        symbols_learn_sum(frame, &sum);
+    sum = (Bound){.offset = (int64_t)MIN(quantity->low, INT32_MAX)};
+    if (bound_add(&sum, exact, -1) &&
+        quantity_most(frame->flow, frame, frame->state.memory, &sum) > 0)
         symbols_learn_sum(frame, &sum);
     VEC_EACH(limit, &quantity->bounds) {
         sum = *exact;
@@ -373,6 +395,23 @@ static ValueId follow_arithmetic(Frame *frame, const IrInst *inst, const ValueId
     return or_else(quantity_onto(flow, &quantity, result, inst->bits), result);
 }
 
+/* A negative number is no sum of symbols, so `p - n` goes back by `n` itself. */
+static ValueId follow_index(Frame *frame, const IrInst *inst, const ValueId *operands,
+                            ValueId result)
+{
+    Flow *flow = frame->flow;
+    const IrInst *index = ir_inst(flow->program, flow_operand(flow, inst, 1));
+    if (index->op == IR_SUB && index->block == inst->block && !frame->asking &&
+        ir_is_negation(flow->program, flow_operand(flow, inst, 1))) {
+        ValueId amount = frame_operand(frame, index, 1);
+        Quantity back = quantity_of(flow, amount, index->bits, true);
+        if (back.low >= 0 && !flow_value(flow, amount)->count)
+            return symbols_move(frame, operands[0], &back, -inst->number, result);
+    }
+    Quantity steps = quantity_of(flow, operands[1], index->bits, true);
+    return symbols_move(frame, operands[0], &steps, inst->number, result);
+}
+
 /* `result` is what the instruction gives if bounds are ignored. */
 ValueId symbols_follow(Frame *frame, IrValue value, const ValueId *operands, ValueId result)
 {
@@ -385,9 +424,9 @@ ValueId symbols_follow(Frame *frame, IrValue value, const ValueId *operands, Val
         return result;
     if (inst->op == IR_OFFSET || (inst->op == IR_INDEX && !points_relocates(flow->points, value) &&
                                   !flow_value(flow, operands[1])->count)) {
-        Quantity steps = last ? quantity_of(flow, operands[1], bits, true)
-                              : quantity_between(inst->number, inst->number);
-        return symbols_move(frame, operands[0], &steps, last ? inst->number : 1, result);
+        Quantity bytes = quantity_between(inst->number, inst->number);
+        return last ? follow_index(frame, inst, operands, result)
+                    : symbols_move(frame, operands[0], &bytes, 1, result);
     }
     if (inst->op >= IR_TRUNC && inst->op <= IR_SEXT)
         return symbols_resize(frame, operands[0], bits, inst->bits, inst->op != IR_ZEXT);

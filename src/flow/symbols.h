@@ -92,6 +92,19 @@ void memory_copy(Frame *frame, IrValue site, ValueId to, ValueId from, const Qua
 /* wanted.c */
 void wanted_find(Flow *flow);
 
+/* paces.c */
+
+/* The phis of a loop's head, before its first trip. */
+typedef struct {
+    Frame *frame;
+    IrValue first;
+    const IdVec *symbols;
+    const ValueId *starts;
+    ValueId *phis; /* The starts, with their symbols. */
+} StartLine;
+
+void paces_guess(const StartLine *line, uint32_t own);
+
 /* counters.c */
 void counters_plan(Flow *flow, const Plan *plan);
 int64_t counters_step(const Flow *flow, IrValue phi);
@@ -103,6 +116,8 @@ void counters_bound_sums(Frame *frame, IrBlockId head, Arrival *arrival, const I
 ValueId counters_pass(Frame *frame, IrValue phi, IrValue operand);
 
 /* products.c */
+bool products_is_square(const Flow *flow, const IrInst *inst);
+int64_t products_root(Wide square);
 void products_note(Frame *frame, const IrInst *inst, AreaId product);
 void products_bound(Frame *frame, const Quantity *a, const Quantity *b, Quantity *result);
 

@@ -437,6 +437,8 @@ void memory_free(Frame *frame, ValueId pointer, const TargetSet *base, IrValue s
         may_be_freed(frame, areas_in(flow, base));
     const Value *address = flow_value(flow, pointer);
     bool strong = sure && !(address->flags & VALUE_NULL) && has_one_target(frame, pointer);
+    /* In a loop, "this block or null" may be the block on just one of the trips. */
+    bool plain = sure && address->count == 1 && !(frame->loop && (address->flags & VALUE_NULL));
     for (uint32_t i = 0; i < address->count; i++) {
         AreaId area = (AreaId)address->pointees[i].block;
         if (!area_is_clone(flow, area))
@@ -451,9 +453,9 @@ void memory_free(Frame *frame, ValueId pointer, const TargetSet *base, IrValue s
             allocation.flags &=
                 ~(ALLOCATION_MAY_BE_LIVE | ALLOCATION_OWED | ALLOCATION_FREED_VAGUELY);
         else if (flow->options.thorough)
-            allocation.flags |=
-                ALLOCATION_UNTRACED | (sure && address->count == 1 ? 0 : ALLOCATION_FREED_VAGUELY);
+            allocation.flags |= ALLOCATION_UNTRACED | (plain ? 0 : ALLOCATION_FREED_VAGUELY);
         disturb(frame, area);
         put_entry(frame, area, interner_add(&flow->allocations, &allocation), true);
+        losses_see_free(frame, allocation.content);
     }
 }

@@ -21,6 +21,8 @@ typedef enum {
     CHECKED, /* detail: the IrOp. */
     EXTREME, /* detail: the IrRelation in which the first argument wins. */
     ABSOLUTE,
+    COUNT_ONES,
+    COUNT_ZEROS,
     FLOAT_ABSOLUTE,
     MULTIPLY_ADD,
     MASK_POINTER,
@@ -86,6 +88,9 @@ static const Intrinsic intrinsics[] = {
     {"umin", EXTREME, IR_ULT},
     {"umax", EXTREME, IR_UGT},
     {"abs", ABSOLUTE, 0},
+    {"ctpop", COUNT_ONES, 0},
+    {"ctlz", COUNT_ZEROS, 0},
+    {"cttz", COUNT_ZEROS, 0},
     {"fabs", FLOAT_ABSOLUTE, 0},
     {"fmuladd", MULTIPLY_ADD, 0},
     {"ptrmask", MASK_POINTER, 0},
@@ -320,6 +325,34 @@ static IrValue lower_absolute(Body *body, LLVMValueRef call)
     return emit(body, IR_SELECT, shape, negative, negated, value);
 }
 
+/* Some number below `limit` that depends on the value. */
+static IrValue emit_count(Body *body, IrValue value, uint32_t limit)
+{
+    Shape shape = shape_at(body, value);
+    IrValue count = emit(body, IR_OPAQUE, shape, value);
+    if (shape.bits < 2 || shape.bits > 64)
+        return count;
+    return emit(body, IR_UREM, shape, count, emit_leaf(body, IR_CONST, shape, limit));
+}
+
+static IrValue lower_ones(Body *body, LLVMValueRef call)
+{
+    IrValue value = operand_of(body, call, 0);
+    return emit_count(body, value, shape_at(body, value).bits + 1);
+}
+
+/* For zero, `__builtin_ctz` and its kin may give anything. */
+static IrValue lower_zeros(Body *body, LLVMValueRef call)
+{
+    IrValue value = operand_of(body, call, 0);
+    Shape shape = shape_at(body, value);
+    if (LLVMIsNull(last_argument(call)))
+        return emit_count(body, value, shape.bits + 1);
+    IrValue some = emit_compare(body, IR_NE, value, emit_leaf(body, IR_CONST, shape, 0));
+    IrValue count = emit_count(body, value, shape.bits);
+    return emit(body, IR_SELECT, shape, some, count, emit(body, IR_OPAQUE, shape, value));
+}
+
 /* Subtracting from zero, unlike negating, turns both zeros into the positive one. */
 static IrValue lower_float_absolute(Body *body, LLVMValueRef call)
 {
@@ -439,6 +472,10 @@ Lowered lower_intrinsic(Body *body, LLVMValueRef call, LLVMValueRef callee)
         return plain(lower_extreme(body, call, intrinsic->detail));
     case ABSOLUTE:
         return plain(lower_absolute(body, call));
+    case COUNT_ONES:
+        return plain(lower_ones(body, call));
+    case COUNT_ZEROS:
+        return plain(lower_zeros(body, call));
     case FLOAT_ABSOLUTE:
         return plain(lower_float_absolute(body, call));
     case MULTIPLY_ADD:

@@ -105,14 +105,16 @@ static bool is_struct_named(LLVMTypeRef type, const char *prefix)
     return name && g_str_has_prefix(name, prefix);
 }
 
-/* Padding is bytes, and fewer than an alignment that divides the struct's size. */
+/* Padding is bytes up to the struct's end, and fewer than an alignment that divides its size. */
 static bool may_end_in_padding(Unit *unit, LLVMTypeRef record)
 {
-    LLVMTypeRef last = element_type(record, (unsigned)element_count(record) - 1);
+    unsigned index = (unsigned)element_count(record) - 1;
+    LLVMTypeRef last = element_type(record, index);
     bool is_array = LLVMGetTypeKind(last) == LLVMArrayTypeKind;
     uint64_t size = unit_size_of(unit, record);
     return is_byte(is_array ? LLVMGetElementType(last) : last) &&
-           unit_size_of(unit, last) < (size & -size);
+           unit_size_of(unit, last) < (size & -size) &&
+           unit_element_offset(unit, record, index) + unit_size_of(unit, last) == size;
 }
 
 /* Only a named struct's elements are the source's members: a union shows just one of its own, and

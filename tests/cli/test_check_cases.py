@@ -60,6 +60,8 @@ class MarkedTest(ProjectTest):
                 marked[mark] += 1
                 if mark in FAULTS and not verdicts & {"possible", "certain"}:
                     short["bug"].append(where)
+                if mark == "quiet" and verdicts - {"unproved"}:
+                    short["bug"].append(where)
                 if mark == "unproved" and not verdicts:
                     short["bug"].append(where)
                 if verdicts if mark == "safe" else mark == "certain" and mark not in verdicts:

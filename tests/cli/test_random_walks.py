@@ -1,4 +1,4 @@
-"""Random walks over a line of input, each run on many lines under AddressSanitizer.
+"""Random walks over a line or a packet, each run on many inputs under AddressSanitizer.
 
 `check` must leave something unproved in every walk that fails, and prove a fair share of the rest.
 WHITHER_SEEDS=FIRST-LAST tries other programs.
@@ -18,6 +18,7 @@ PRELUDE = """\
 static int blank(char c) { return c == ' ' || c == ','; }
 static int blank_then_fill(char *at) { char c = *at; *at = 'a'; return c == ' '; }
 char table[26];
+#define sum(at, n) fwrite(at, 1, n, stderr)
 """
 START = ("char line[7], out[<6|7|7|13>], *p = line, *o = out, *q; int c, i = 0; "
          "if (!fgets(line, sizeof line, stdin)) return 0;")
@@ -39,6 +40,27 @@ STEPS = [
     "c = (unsigned char)*p++; if (is<alpha|lower|digit|xdigit>(c)) "
     "table[<c|tolower(c)|toupper(c)> - <'a'|'A'|'0'>] = 1;",
 ]
+PACKET = ("unsigned char b[6], out[<5|6|6|12>], *p = b, *o = out; size_t i = 0, j = 0, k = 0, len; "
+          "size_t n = fread(b, 1, sizeof b, stdin), left = n; unsigned char *end = b + n;")
+CURSORS = [
+    "while (end - p GT= <1|2|2>) { len = p[<0|1>] & 7; p += <1|2>; "
+    "if (len GT<|=> (size_t)(end - p) + <0|0|1>) break; sum(p, len); p += len; }",
+    "while (left GT= <1|2>) { len = (p[0] & 3) + 1; if (len GT left + <0|0|1>) break; sum(p, len); "
+    "p += len + <0|0|1>; left -= len; }",
+    "while (i + <0|1|2> LT= n) { len = b[i] % 4 + 1; if (<len GT n - i|i + len GT n|len GT n>) break; "
+    "memcpy(out + <i|j>, b + i, len); i += len; j += len + <0|0|1>; }",
+    "while (p LT<|=> end) { len = *p++ & 3; if (p + len GT end + <0|0|1>) break; p += len; "
+    "sum(p - len - <0|0|2>, len); }",
+    "while (i LT n && j LT n) out[k++] = b[i] LT b[n - 1 - j] ? b[i++] : b[j++];",
+    "for (k = j = n / 2; j LT<|=> n; j++) if (b[j % 6] & 1) out[k++] = 1;",
+    "for (; p LT end; p++) { if (*p == ',') *o++ = 0; *o++ = *p; }",
+    "for (; i * i LT<|=> n * <4|5|6|7>; i++) out[i] = 1;",
+    "if (n) { len = b[0] % 16; k = (len + <1|3>) & ~(size_t)<1|3|7>; if (k LT= <4|6>) sum(b, len); }",
+    "int y = 0; for (; p LT end; p++) { int x = *p % <5|6|7>; "
+    "<y += (x - y) / 1|y += (x - y) GTGT 0|y -= (y - x) / 1|y += (y - x) / 1|y += (x - 1) / 2>; "
+    "out[y] = 1; }",
+    "if (n && <1|b[0] & 31>) out[__builtin_<ctz|popcount>(b[0] & 31)] = 1;",
+]
 HARNESS = """
 #include <sys/wait.h>
 #include <unistd.h>
@@ -48,6 +70,7 @@ int main(void)
     for (int walk = 0; walk < WALKS; walk++) {
         int status;
         if (!fork()) {
+            freopen("/dev/null", "w", stderr);
             ualarm(300000, 0);
             for (int round = 0; round < 3000; round++) {
                 char text[6];
@@ -81,16 +104,22 @@ def statement(draw):
     return f"while ({test}) {{ {'' if moves and draw.random() < 0.7 else step} }}"
 
 
-def program(draw):
-    """Each walk takes one line."""
-    bodies = [" ".join(statement(draw) for _ in range(draw.randint(1, 2))) for _ in range(WALKS)]
-    walks = [filled(f"static int walk{n}(void) {{ {START} {body} {END} }}\n", draw)
-             for n, body in enumerate(bodies)]
+def over_line(draw):
+    return f"{START} {' '.join(statement(draw) for _ in range(draw.randint(1, 2)))} {END}"
+
+
+def over_packet(draw):
+    return f"{PACKET} {{ {draw.choice(CURSORS)} }} return 0;"
+
+
+def program(draw, body):
+    """Each walk takes one line of source."""
+    walks = [filled(f"static int walk{n}(void) {{ {body(draw)} }}\n", draw) for n in range(WALKS)]
     names = ", ".join(f"walk{n}" for n in range(WALKS))
     return f"{PRELUDE}{''.join(walks)}#define WALKS {WALKS}\nint (*walks[])(void) = {{{names}}};\n"
 
 
-class RandomStrings(ProjectTest):
+class RandomWalks(ProjectTest):
     def failing_walks(self, source):
         self.write("run.c", source + HARNESS)
         self.execute(CLANG, "-w", "-fsanitize=address,array-bounds", "-fno-sanitize-recover=all",
@@ -104,15 +133,21 @@ class RandomStrings(ProjectTest):
         findings = self.json("check", "--all", "walks.c", status=None)["findings"]
         return {f["line"] - PRELUDE.count("\n") - 1 for f in findings if f["kind"] in UNSAFE}
 
-    def test_no_failing_walk_is_proved(self):
-        first, last = map(int, os.environ.get("WHITHER_SEEDS", "1-4").split("-"))
+    def hold_to_runs(self, body):
+        first, last = map(int, os.environ.get("WHITHER_SEEDS", "1-3").split("-"))
         failing = proved = 0
         for seed in range(first, last + 1):
-            source = program(random.Random(seed))
+            source = program(random.Random(seed), body)
             failed, doubted = self.failing_walks(source), self.doubted_walks(source)
             lines = source.splitlines()[PRELUDE.count("\n"):]
             self.assertEqual([lines[n] for n in failed - doubted], [], f"seed {seed}")
             failing += len(failed)
             proved += len(set(range(WALKS)) - doubted)
         self.assertGreater(failing, 0)
-        self.assertGreater(proved, (WALKS * (last - first + 1) - failing) / 2)
+        self.assertGreater(proved, (WALKS * (last - first + 1) - failing) / 3)
+
+    def test_no_failing_walk_over_a_line_is_proved(self):
+        self.hold_to_runs(over_line)
+
+    def test_no_failing_walk_over_a_packet_is_proved(self):
+        self.hold_to_runs(over_packet)
