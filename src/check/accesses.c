@@ -192,6 +192,9 @@ static bool find_excess(Judge *judge, const Hazard *hazard, Point point)
     if (!hazard->amount || !amount.has_number)
         return ir_inst(judge->program, point.inst)->op == IR_CALL &&
                find_long_string(judge, hazard, point);
+    /* The amount may count elements, as that of `fread` does. */
+    Wide most = number_unsigned(&amount.number).high;
+    room /= most && hazard->bytes.high % most == 0 ? hazard->bytes.high / most : 1;
     return search_operand(judge->search, point, hazard->amount,
                           want_numbers(spans_outside(&amount.number, false, 0, room)));
 }

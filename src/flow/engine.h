@@ -211,6 +211,7 @@ typedef struct {
 typedef struct {
     IrValue test;
     Wide width;
+    bool listed; /* One side is from a table, whose steps tell nothing of those to come. */
 } Gap;
 
 enum {

@@ -252,6 +252,17 @@ void loops_note_test(Frame *frame, IrValue condition)
         frame->loop->distance = (uint64_t)MAX(a, b) - (uint64_t)MIN(a, b);
 }
 
+static bool is_table_entry(const Frame *frame, const IrInst *test, uint32_t side)
+{
+    const Flow *flow = frame->flow;
+    const IrInst *inst = ir_inst(flow->program, flow_operand(flow, test, side));
+    while (inst->op == IR_ZEXT || inst->op == IR_SEXT)
+        inst = ir_inst(flow->program, flow_operand(flow, inst, 0));
+    int64_t entry;
+    return inst->op == IR_LOAD &&
+           value_constant(flow->values, frame_operand(frame, test, side), &entry);
+}
+
 /* An exit test of the innermost loop was not decided. `goes_on` is its result for another trip. */
 void loops_note_gap(Frame *frame, IrValue condition, bool goes_on)
 {
@@ -278,7 +289,8 @@ void loops_note_gap(Frame *frame, IrValue condition, bool goes_on)
         }
     }
     if (gaps->count < MOST_GAPS)
-        gaps->items[gaps->count++] = (Gap){condition, width};
+        gaps->items[gaps->count++] = (Gap){
+            condition, width, is_table_entry(frame, test, 0) || is_table_entry(frame, test, 1)};
 }
 
 /* Whether an open exit test will soon be decided, as when a number loses a digit on each trip. */
@@ -287,7 +299,8 @@ static bool closes_soon(const Gaps *now, const Gaps *before, uint32_t trips)
     VEC_EACH(gap, now)
         VEC_EACH(old, before)
             if (gap->test == old->test && gap->width < old->width &&
-                trips + gap->width / (old->width - gap->width) <= MOST_OPEN_TRIPS)
+                trips + (gap->listed ? 0 : gap->width / (old->width - gap->width)) <=
+                    MOST_OPEN_TRIPS)
                 return true;
     return false;
 }

@@ -163,6 +163,13 @@ ValueId model_destination(Application *a, const ModelExpr *expr)
     return model_writable(a, pointer);
 }
 
+static bool is_fixed_argument(const Application *a, const ModelExpr *expr)
+{
+    int64_t constant;
+    return expr->kind == MODEL_ARGUMENT && application_argument(a, expr->number) &&
+           value_constant(a->flow->values, a->arguments[expr->number], &constant);
+}
+
 /* The operand of the call that an expression mainly is; zero if none. */
 uint32_t model_operand(const Application *a, const ModelExpr *expr)
 {
@@ -172,7 +179,9 @@ uint32_t model_operand(const Application *a, const ModelExpr *expr)
             return application_argument(a, expr->number) ? (uint32_t)expr->number + 1 : 0;
         if (expr->kind == MODEL_LOAD || expr->kind == MODEL_NEW || expr->kind == MODEL_ZEROED)
             return 0;
-        expr = expr->kind == MODEL_NUMBER ? expr->right : expr->left;
+        bool by_right = expr->kind == MODEL_NUMBER ||
+                        (expr->kind == MODEL_PRODUCT && is_fixed_argument(a, expr->left));
+        expr = by_right ? expr->right : expr->left;
     }
     return 0;
 }

@@ -47,7 +47,8 @@ CURSORS = [
     "if (len GT<|=> (size_t)(end - p) + <0|0|1>) break; sum(p, len); p += len; }",
     "while (left GT= <1|2>) { len = (p[0] & 3) + 1; if (len GT left + <0|0|1>) break; sum(p, len); "
     "p += len + <0|0|1>; left -= len; }",
-    "while (i + <0|1|2> LT= n) { len = b[i] % 4 + 1; if (<len GT n - i|i + len GT n|len GT n>) break; "
+    "while (i + <0|1|2> LT= n) { len = b[i] % 4 + 1; "
+    "if (<len GT n - i|i + len GT n|len GT n>) break; "
     "memcpy(out + <i|j>, b + i, len); i += len; j += len + <0|0|1>; }",
     "while (p LT<|=> end) { len = *p++ & 3; if (p + len GT end + <0|0|1>) break; p += len; "
     "sum(p - len - <0|0|2>, len); }",
@@ -55,7 +56,8 @@ CURSORS = [
     "for (k = j = n / 2; j LT<|=> n; j++) if (b[j % 6] & 1) out[k++] = 1;",
     "for (; p LT end; p++) { if (*p == ',') *o++ = 0; *o++ = *p; }",
     "for (; i * i LT<|=> n * <4|5|6|7>; i++) out[i] = 1;",
-    "if (n) { len = b[0] % 16; k = (len + <1|3>) & ~(size_t)<1|3|7>; if (k LT= <4|6>) sum(b, len); }",
+    "if (n) { len = b[0] % 16; k = (len + <1|3>) & ~(size_t)<1|3|7>; "
+    "if (k LT= <4|6>) sum(b, len); }",
     "int y = 0; for (; p LT end; p++) { int x = *p % <5|6|7>; "
     "<y += (x - y) / 1|y += (x - y) GTGT 0|y -= (y - x) / 1|y += (y - x) / 1|y += (x - 1) / 2>; "
     "out[y] = 1; }",

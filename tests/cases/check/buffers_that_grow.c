@@ -47,10 +47,10 @@ static void read_rest(void)
 
 int main(void)
 {
-    int size = getchar();
-    char *block = size > 0 ? cut((size_t)size * 9) : NULL;
+    unsigned size;
+    char *block = scanf("%u", &size) == 1 ? cut(size) : NULL;
     if (block) {
-        memset(block, 0, (size_t)size * 9); //@ safe out-of-bounds
+        memset(block, 0, size); //@ safe out-of-bounds
     }
     echo_lines();
     read_rest();
