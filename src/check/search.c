@@ -192,6 +192,7 @@ static IdVec visits_before(Search *search, VisitId visit, IrValue value)
     IdVec found = search_visits_of(search, value, facts_visit(search->facts, visit)->context);
     if (found.count <= 1)
         return found;
+    VisitId earliest = found.items[0];
     found.count = 0;
     IdVec open = {0};
     Map seen = {0};
@@ -204,6 +205,10 @@ static IdVec visits_before(Search *search, VisitId visit, IrValue value)
             VEC_EACH(before, &earlier->predecessors)
                 code_open_once(&open, &seen, *before);
     }
+    /* Of a long loop's trips, the first is the one that most often differs. */
+    bool partial = found.count == MOST_SAMPLES || open.count > MOST_VISITS_BACK;
+    if (partial && earliest < visit && is_tiny(search))
+        vec_push(&found, earliest);
     vec_free(&open);
     map_free(&seen);
     ids_sort_unique(&found);

@@ -478,7 +478,7 @@ ValueId clones_return(Frame *frame, IrValue site, Memory input, Outcome outcome,
 /* losses.c */
 void losses_note(Frame *frame, Trail trail, IrValue site, AreaId clone, uint32_t flags);
 void losses_see_null(Frame *frame, ValueId pointer);
-void losses_see_free(Frame *frame, ContentId content);
+void losses_see_free(Frame *frame, ContentId id);
 void losses_see_edge(Frame *frame, IrBlockId from, IrBlockId to);
 void losses_see_merge(Flow *flow, State *state, const State *other);
 
