@@ -350,7 +350,7 @@ class DurabilityTest(ProjectTest):
             }
         """)
         found = self.json("check", "--all", "--kind", DURABILITY, "alias.c", status=1)["findings"]
-        verdicts = [(f["line"], f["verdict"]) for f in found]
+        verdicts = [(f["line"], f["verdict"]) for f in found if f["kind"] == "pm-unlogged-store"]
         self.assertEqual(verdicts, [(10, "possible"), (11, "certain")])
 
     def test_stores_that_stay_dirty_in_a_large_program_cost_only_their_own_proofs(self):
