@@ -195,7 +195,8 @@ static void add_scanned(Call *call, const ModelStatement *statement)
                        : 0;
     g_autofree char *format = text ? ir_literal(taints->program, text) : NULL;
     FormatPlan plan = {0};
-    Stretch any = {.text = true, .moved = true, .carries = true};
+    Stretch any = {.moved = true, .carries = true};
+    Stretch string = {.text = true, .moved = true, .carries = true};
     if (statement->value->kind != MODEL_REST) {
         taint_add_stretch(&call->move.writes,
                           facts_call_uses(taints->facts, call->point.inst, true), any);
@@ -208,7 +209,8 @@ static void add_scanned(Call *call, const ModelStatement *statement)
         if (conversion->argument >= 0 && (conversion->effects & FORMAT_ALLOCATES))
             add_new_blocks(call, any, &call->move.writes);
         else if (conversion->argument >= 0 && strchr("sc[", conversion->letter))
-            taint_add_argument(call, index, any, &call->move.writes);
+            taint_add_argument(call, index, conversion->letter == 'c' ? any : string,
+                               &call->move.writes);
         else if (conversion->argument >= 0 && taints->label->numeric)
             taint_add_argument(call, index, (Stretch){.extent = {1, true}, .carries = true},
                                &call->move.writes);

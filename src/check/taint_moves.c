@@ -112,8 +112,7 @@ Move taint_move(Taints *taints, Point point)
 {
     const IrInst *inst = ir_inst(taints->program, point.inst);
     IrOp op = inst->op;
-    bool numeric = taints->label->numeric;
-    Move move = {.to_result = inst->class != IR_POINTER && (numeric || inst->class != IR_FLOAT)};
+    Move move = {.to_result = inst->class != IR_POINTER};
     Extent own = {ir_size(inst), true};
     if (op == IR_STORE || op == IR_EXCHANGE || op == IR_CAS) {
         IrValue stored = ir_operand(taints->program, inst, op == IR_CAS ? 2 : 1);
