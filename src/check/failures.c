@@ -76,6 +76,9 @@ const char *failures_role(const Model *model, uint32_t argument, bool pointer)
                       (statement->kind == MODEL_READ && statement->text && !statement->size);
         if (addressed && statement->kind == MODEL_ADVANCE && (pointer || !ends_handle(statement)))
             return statement->protocol->name;
+        if (statement->kind == MODEL_EVENT && g_str_equal(statement->name, "process_id") &&
+            mentions(model, statement->value, argument))
+            return "process ID";
         if (pointer && addressed && needed && statement->address->kind != MODEL_LOAD)
             return "pointer";
         if (!pointer && (mentions(model, statement->size, argument) ||

@@ -5,6 +5,8 @@
  * its flags. MAY_BE_FREED says that it may have been advanced by way of some other name. */
 #include "flow/application.h"
 
+#include "ir/values.h"
+
 enum {
     HANDLE_SYMBOLS = 1 << 20,
     HIGHEST_STANDARD_DESCRIPTOR = 2
@@ -43,6 +45,22 @@ static uint32_t acquisition_index(Flow *flow, const ModelStatement *statement)
     return index;
 }
 
+/* Whether a test such as `fd > 0` puts a result of zero with the failures. */
+static bool takes_zero_for_failure(const IrProgram *program, IrValue call)
+{
+    IrRange insts = ir_function(program, ir_function_of(program, call))->insts;
+    for (IrValue at = call + 1; at < insts.first + insts.count; at++) {
+        const IrInst *test = ir_inst(program, at);
+        int64_t bound;
+        if (test->op == IR_COMPARE && ir_strip(program, ir_operand(program, test, 0)) == call &&
+            ir_constant(program, ir_operand(program, test, 1), &bound) &&
+            (((test->detail == IR_SGT || test->detail == IR_SLE) && bound == 0) ||
+             ((test->detail == IR_SGE || test->detail == IR_SLT) && bound == 1)))
+            return true;
+    }
+    return false;
+}
+
 static ValueId as_handle(Application *a, const ModelStatement *statement, ValueId id, uint32_t bits)
 {
     Flow *flow = a->flow;
@@ -58,6 +76,11 @@ static ValueId as_handle(Application *a, const ModelStatement *statement, ValueI
         losses_note(a->frame, a->frame->state.trail, a->site, handle, flags | ALLOCATION_UNTRACED);
         return id;
     }
+    /* Descriptor 0 is not followed, but the call returns it if standard input was closed. */
+    if (flow->options.thorough && !statement->address && !value->count &&
+        quantity_of(flow, id, bits, true).low <= 0 &&
+        takes_zero_for_failure(flow->program, a->site))
+        losses_note(a->frame, a->frame->state.trail, a->site, handle, flags | ALLOCATION_UNTRACED);
     clones_put(a->frame, handle, (Allocation){CONTENT_ANY, flags, .extent = VALUE_ANY});
     return named;
 }
@@ -101,6 +124,17 @@ void handles_forget(Frame *frame)
                       idset_of(frame->flow->sets, handles_mark(frame->flow)));
 }
 
+/* A call that makes a handle of this one, as fdopen does, lets that one end it. */
+static bool hands_over(const Model *model, const ModelStatement *advance)
+{
+    for (uint32_t i = 0; i < model->statement_count; i++)
+        if (model->statements[i].kind == MODEL_ACQUIRE &&
+            model->statements[i].alternative == advance->alternative &&
+            model->statements[i].protocol != advance->protocol)
+            return true;
+    return false;
+}
+
 void handles_advance(Application *a, const ModelStatement *statement)
 {
     Flow *flow = a->flow;
@@ -139,15 +173,17 @@ void handles_advance(Application *a, const ModelStatement *statement)
     hazard.fails = !refused && !doubted       ? ANSWER_NEVER
                    : after || doubted || null ? ANSWER_MAYBE
                                               : ANSWER_ALWAYS;
-    hazard.vague = !refused;
+    bool is_anothers = doubted && changes && !(before & ~protocol->final);
+    hazard.vague = !refused && !is_anothers;
     hazard.ended = allocation.ended;
-    hazard.state = refused ? (uint32_t)__builtin_ctz(refused) : 0;
+    hazard.state = refused || is_anothers ? (uint32_t)__builtin_ctz(refused ? refused : before) : 0;
     hazards_add(a->frame, &use, hazard);
     if (!changes)
         return;
     allocation.flags &= ((1U << ALLOCATION_STATE_SHIFT) - 1) & ~ALLOCATION_OWED;
     allocation.flags |= flags_for(protocol, after | refused | (null ? before : 0)) |
                         (null ? ALLOCATION_UNTRACED : 0);
+    allocation.flags |= hands_over(a->model, statement) ? ALLOCATION_MAY_BE_FREED : 0;
     allocation.ended = a->site;
     clones_put(a->frame, handle, allocation);
 }

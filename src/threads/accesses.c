@@ -45,6 +45,31 @@ static bool keeps_pointers(const Model *model)
     return moves_contents(model) || (callbacks_timings(model) & ~(1U << MODEL_NOW));
 }
 
+static bool has_statement(const Model *model, ModelStatementKind kind)
+{
+    for (uint32_t i = 0; model && i < model->statement_count; i++)
+        if (model->statements[i].kind == kind)
+            return true;
+    return false;
+}
+
+/* Another thread may read an address back from text or from a file. */
+static bool shows_addresses(const Threads *threads, const Model *model)
+{
+    return threads->exposes &&
+           (has_statement(model, MODEL_PRINT) || has_statement(model, MODEL_OUTPUT));
+}
+
+static void publish_exposed(Threads *threads, State *state)
+{
+    STATE_EACH(token, state, TOKEN_FRESH) {
+        const TargetSet *blocks = place_get(threads, token->place).targets;
+        for (uint32_t i = 0; i < blocks->count; i++)
+            if (facts_object(threads->facts, target_set_at(blocks, i).object)->exposed)
+                token_drop(token);
+    }
+}
+
 static bool returns_new_block(const Model *model)
 {
     bool any = false;
@@ -60,6 +85,31 @@ static bool returns_new_block(const Model *model)
     return any;
 }
 
+/* ---- Pipes and their like, by which one thread may wait for another ---- */
+
+static bool uses_channel(const Threads *threads, const Model *model, ModelStatementKind kind)
+{
+    bool moves = false;
+    for (uint32_t i = 0; model && i < model->statement_count; i++) {
+        const ModelStatement *statement = &model->statements[i];
+        moves |= statement->kind == kind && statement->value &&
+                 (kind == MODEL_OUTPUT || statement->value->kind == MODEL_INPUT);
+    }
+    return moves && threads->has_channel && threads->start_sites.count;
+}
+
+static void note_channel(Threads *threads, State *state, const Model *model)
+{
+    if (uses_channel(threads, model, MODEL_WRITE))
+        state_add(state, (Token){TOKEN_OBSERVED, .depth = EVENT_CHANNEL});
+    if (!uses_channel(threads, model, MODEL_OUTPUT))
+        return;
+    state_add(state, (Token){TOKEN_ANNOUNCED, .depth = EVENT_CHANNEL});
+    bitmap_add(&threads->senders, state->function);
+}
+
+/* ---- Calls that matter ---- */
+
 bool accesses_call_matters(Threads *threads, IrValue call)
 {
     const TargetSet *callees = facts_callees(threads->facts, (Point){.inst = call});
@@ -68,7 +118,8 @@ bool accesses_call_matters(Threads *threads, IrValue call)
         const Model *model = facts_model(threads->facts, callee);
         if (ir_symbol(threads->program, facts_object(threads->facts, callee)->symbol)->function)
             continue;
-        if (!model || (model->flags & MODEL_EXITS))
+        if (!model || (model->flags & MODEL_EXITS) || shows_addresses(threads, model) ||
+            uses_channel(threads, model, MODEL_WRITE) || uses_channel(threads, model, MODEL_OUTPUT))
             return true;
         if (threads->start_sites.count && (keeps_pointers(model) || returns_new_block(model)))
             return true;
@@ -242,7 +293,8 @@ static void apply(Threads *threads, State *state, Point point, Touch touch)
     if (survey_is_contested(threads, touch.place)) {
         if (paths_showing(threads->paths))
             record(threads, state, point.inst, touch, address, element);
-        note_flag(threads, state, point.inst, touch);
+        if (!(touch.flags & ACCESS_LOCKS))
+            note_flag(threads, state, point.inst, touch);
     }
     /* What was read from a block stays true of it, since nothing reads it again. */
     if (touch.flags & ACCESS_FREES)
@@ -296,12 +348,30 @@ void accesses_call(Threads *threads, State *state, const PathCall *call)
     vec_free(&touches);
 }
 
+/* The new thread may run before its handle is stored. */
+static void record_handle(Threads *threads, const State *state, const PathCall *call)
+{
+    IrValue site = call->point.inst;
+    Event start = event_find(threads, site, call->model, EVENT_START, EVENT_START);
+    int32_t size = (int32_t)threads->program->pointer_size;
+    PlaceId place = start.address ? place_of_operand(threads, call->point, start.address, size) : 0;
+    if (!place || !paths_showing(threads->paths) || !survey_is_contested(threads, place))
+        return;
+    TermId address = term_of_operand(threads, state, site, start.address);
+    record(threads, state, site, (Touch){start.address, place, ACCESS_WRITES | ACCESS_VAGUE},
+           address, term_element(threads, state, address, size));
+}
+
 void accesses_return(Threads *threads, State *state, const PathCall *call)
 {
     const IrInst *inst = ir_inst(threads->program, call->point.inst);
     for (uint32_t i = 1; keeps_pointers(call->model) && i < inst->operands.count; i++)
         publish(threads, state,
                 moves_contents(call->model) ? 0 : ir_operand(threads->program, inst, i), 0);
+    if (shows_addresses(threads, call->model))
+        publish_exposed(threads, state);
+    note_channel(threads, state, call->model);
+    record_handle(threads, state, call);
     if (inst->class == IR_POINTER && returns_new_block(call->model))
         allocate(threads, state, call->point);
 }

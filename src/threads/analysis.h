@@ -71,7 +71,7 @@ typedef enum {
     /* On every path. */
     TOKEN_BOUND,   /* The SSA value `site`, of the running function, is `value`. */
     TOKEN_CONTENT, /* The load `address` gives `value`. */
-    TOKEN_AT_MOST, /* `address` is at most `value`. */
+    TOKEN_AT_MOST, /* `address` is at most `value`, in the Ranking `depth`. */
     TOKEN_DIFFERS, /* `address` is not `value`. */
     TOKEN_LOCKED,  /* The lock at `address` is held in `mode`, at least `depth` times.
                       A semaphore also has its `place`. */
@@ -79,7 +79,7 @@ typedef enum {
     TOKEN_HANDLE,  /* `value` is the handle that is at `address`, in `place`. */
     TOKEN_JOINED,  /* The thread whose handle is at `offset` in `array[value]` has ended. */
     TOKEN_TYPED,   /* The Answer `depth` says if the attributes at `address` allow re-entry. */
-    /* For these two, `depth` is the EventKind of a semaphore or barrier. */
+    /* For these two, `depth` is the EventKind of a semaphore, barrier or channel. */
     TOKEN_OBSERVED,  /* The thread has waited for another to change `place`, or may have. */
     TOKEN_ANNOUNCED, /* It has changed `place`, for which another may wait. */
     TOKEN_ROLE,      /* Its argument sent it from the block `site` to the block `depth`; or it has
@@ -90,6 +90,13 @@ typedef enum {
     TOKEN_CHILD,   /* `thread` is running; see children.c. */
     TOKEN_STARTED, /* `thread` was started. */
 } TokenKind;
+
+/* Orders that may disagree. */
+typedef enum {
+    RANKING_NONE,
+    RANKING_PLAIN,    /* Of addresses, and of numbers as signed. */
+    RANKING_UNSIGNED, /* Of numbers whose top bit may be set. */
+} Ranking;
 
 typedef enum {
     MODE_ALONE,
@@ -187,6 +194,7 @@ enum {
     ACCESS_SWEEPS = 1 << 6,        /* Its index does not seem to be the thread's own. */
     ACCESS_VAGUE = 1 << 7,         /* Made by code whose addresses are not known. */
     ACCESS_FREES = 1 << 8,
+    ACCESS_LOCKS = 1 << 9, /* It takes the lock that lies there. */
 };
 
 typedef struct {
@@ -205,13 +213,13 @@ typedef struct {
 typedef struct {
     Moment moment;
     uint32_t hold, outer;
-    uint32_t waits;     /* It waits for ever if it must. */
-    Answer same;        /* Whether the two are one lock. */
-    uint32_t sure;      /* The outer one is held on every path. */
-    uint32_t ascending; /* The outer one has the lower address. */
-    uint32_t chosen;    /* The program may have put the two in order. */
-    uint32_t sorted;    /* It has compared a member of their structs, such as a number. */
-    PathState entry;    /* That of the state, if the two are one lock. */
+    uint32_t waits;    /* It waits for ever if it must. */
+    Answer same;       /* Whether the two are one lock. */
+    uint32_t sure;     /* The outer one is held on every path. */
+    Ranking ascending; /* In which the outer one is the lower. */
+    uint32_t chosen;   /* The program may have put the two in order. */
+    uint32_t sorted;   /* It has compared a member of their structs, such as a number. */
+    PathState entry;   /* That of the state, if the two are one lock. */
 } Nesting;
 
 typedef struct {
@@ -242,10 +250,19 @@ struct Threads {
     Facts *facts;
     const IrProgram *program;
     Paths *paths;
-    bool settled;    /* The walks kept within their budget. */
-    uint32_t solved; /* How many states there were then. */
-    bool jumps;      /* The program calls setjmp. */
+    bool settled;     /* The walks kept within their budget. */
+    uint32_t solved;  /* How many states there were then. */
+    bool jumps;       /* The program calls setjmp. */
+    bool exposes;     /* The address of a contested block may be printed. */
+    bool has_channel; /* The program makes a pipe or the like. */
+    bool sets_checking,
+        sets_preference; /* Attributes may ask for error checks; for writers first. */
     IdVec start_sites, lock_sites;
+    IdVec assigned,
+        cleared;      /* Places that the program's own code writes: other than zeros; zeros. */
+    Bitmap guarded;   /* Calls that lock or start only if a flag says so. */
+    Bitmap detached;  /* Calls that start a thread which may be detached. */
+    Bitmap senders;   /* Functions in which threads begin that write to a descriptor. */
     IdVec handles;    /* Places where handles are stored. */
     IdVec bounds;     /* Places from which counted loops load their bounds. */
     IdVec changing;   /* Places that started threads may write. */
@@ -260,6 +277,7 @@ struct Threads {
     Bitmap looping;   /* Blocks in a cycle. */
     Bitmap repeated;  /* Blocks that may run more than once in a run. */
     Bitmap deciding;  /* Values that decide a branch or are returned. */
+    Map bypasses;     /* By two blocks: the guarded call that this edge goes round. */
     Map overlaps;     /* By two places: one more than whether they do. */
     Map starters;     /* By thread: the function of the one that starts it, or UINT32_MAX. */
     Map pointees;     /* By value: one more than its place. */
@@ -328,6 +346,12 @@ typedef enum {
     EVENT_POST,
     EVENT_ATOMIC,
     EVENT_MANAGE,
+    EVENT_LIBRARY_LOCK,
+    EVENT_PREFER_WRITERS,
+    EVENT_DETACH,
+    EVENT_SELF,
+    EVENT_PER_THREAD,
+    EVENT_CHANNEL,
     EVENT_COUNT
 } EventKind;
 
@@ -358,6 +382,14 @@ void survey_memory(Threads *threads);
 void survey_posts(Threads *threads);
 
 bool survey_is_contested(const Threads *threads, PlaceId place);
+
+/* The calls that may have the event. The caller frees the result. */
+IdVec survey_calls(Threads *threads, EventKind kind);
+
+/* ---- conditions.c, detached.c ---- */
+
+void conditions_find(Threads *threads);
+void detached_find(Threads *threads);
 
 /* ---- shape.c ---- */
 
@@ -485,8 +517,8 @@ void meaning_enter(Threads *threads, State *state, const PathCall *call);
 void meaning_leave(Threads *threads, State *state, const PathCall *call, State *caller,
                    IrValue exit);
 
-/* Whether `low` is known to be less than `high`. */
-bool meaning_less(const State *state, TermId low, TermId high);
+/* In which `low` is known to be less than `high`, if any. */
+Ranking meaning_less(const State *state, TermId low, TermId high);
 
 /* ---- locks.c ---- */
 
@@ -494,6 +526,14 @@ void locks_event(Threads *threads, State *state, Point point, Event event);
 
 /* Unknown code may release the locks that it is handed. */
 void locks_hand_over(Threads *threads, State *state, Point call);
+
+/* The path lacks the lock of `call`, but runs may never take it: it goes round a guarded call, or
+ * has a failure that the program does not expect. `first` is the least kind of event that counts.
+ */
+void locks_presume(Threads *threads, State *state, IrValue call, EventKind first);
+
+/* Whether the call's lock may be held already, and of a type that then fails. */
+bool locks_may_refuse(Threads *threads, const State *state, Point call, Event event);
 
 /* The thread waits for the child to end. */
 void locks_await_child(Threads *threads, const State *state, IrValue site, const Token *child);
@@ -521,6 +561,15 @@ bool locks_exclude(Threads *threads, IdSet a, IdSet b);
 /* ---- lock_types.c ---- */
 
 void lock_types_event(Threads *threads, State *state, Point point, Event event);
+
+/* Finds the attributes that the walks must know of beforehand. */
+void lock_types_survey(Threads *threads);
+
+/* Whether taking it again may fail, rather than count. */
+bool lock_types_may_check(const Threads *threads, PlaceId lock);
+
+/* Whether a reader may have to wait for a writer that only waits itself. */
+bool lock_types_may_prefer_writers(const Threads *threads, PlaceId lock);
 
 /* How sure it is that a thread hangs if it takes this lock while it holds it. */
 Risk lock_types_risk(Threads *threads, PlaceId lock);

@@ -96,7 +96,8 @@ static void add_child(Threads *threads, State *state, const State *before, Threa
 void children_start(Threads *threads, State *state, const PathCall *call, Event event)
 {
     Point point = call->point;
-    Token child = {TOKEN_CHILD, .doubtful = !event.address};
+    Token child = {TOKEN_CHILD,
+                   .doubtful = !event.address || bitmap_has(&threads->guarded, point.inst)};
     if (event.address) {
         TermId address = term_of_operand(threads, state, point.inst, event.address);
         Element handle = term_element(threads, state, address, 1);
@@ -108,6 +109,10 @@ void children_start(Threads *threads, State *state, const PathCall *call, Event 
     }
     Thread thread = describe(threads, state, point, event.address ? event.value : 0, child.counter);
     child.counter = thread.counter;
+    if (bitmap_has(&threads->detached, point.inst)) {
+        child.lost = true;
+        child.address = child.array = 0;
+    }
     STATE_EACH(token, state, TOKEN_JOINED)
         token_drop(token);
     State before = state_copy(state);

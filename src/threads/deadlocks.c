@@ -26,20 +26,35 @@ typedef struct {
     Deadlock found;
 } Search;
 
-static bool conflict(const Token *a, const Token *b)
+/* Whether taking one waits while the other is held. A writer may come between two readers. */
+static Risk conflict(Threads *threads, const Token *a, const Token *b)
 {
-    return a->mode == MODE_ALONE || b->mode == MODE_ALONE;
+    if (a->mode == MODE_ALONE || b->mode == MODE_ALONE)
+        return RISK_SURE;
+    return lock_types_may_prefer_writers(threads, a->place) ? RISK_VAGUE : RISK_NONE;
+}
+
+static bool is_librarys(Threads *threads, const Token *hold)
+{
+    return hold->site &&
+           event_of_call(threads, hold->site, EVENT_LIBRARY_LOCK, EVENT_LIBRARY_LOCK).kind;
 }
 
 static Risk waits_for_itself(Threads *threads, const Link *link)
 {
     const Nesting *nesting = link->nesting;
-    if (nesting->same == ANSWER_NEVER || !conflict(&link->outer, &link->inner))
-        return RISK_NONE;
+    /* Any call of the library may wait for its lock, so others' ways to it are not known. */
+    if (is_librarys(threads, &link->outer))
+        return threads->start_sites.count && nesting->same != ANSWER_ALWAYS ? RISK_VAGUE
+                                                                            : RISK_NONE;
+    Risk blocks =
+        nesting->same == ANSWER_NEVER ? RISK_NONE : conflict(threads, &link->outer, &link->inner);
+    if (blocks != RISK_SURE)
+        return blocks;
     bool spared = map_get(&threads->spared, map_key(link->inner.site, nesting->entry));
     Risk held = nesting->sure && !spared ? RISK_SURE : RISK_PLAIN;
-    if (nesting->same == ANSWER_MAYBE || link->outer.doubtful || nesting->moment.merged ||
-        places_overlap_any(threads, link->inner.place, &threads->given))
+    if (nesting->same == ANSWER_MAYBE || link->outer.doubtful || link->inner.doubtful ||
+        nesting->moment.merged || places_overlap_any(threads, link->inner.place, &threads->given))
         held = RISK_VAGUE;
     Risk hangs = lock_types_risk(threads, link->inner.place);
     return MIN(held, hangs);
@@ -61,7 +76,7 @@ static bool leads_to(Threads *threads, const Link *from, const Link *to)
 {
     if (from->inner.thread || to->outer.thread)
         return from->inner.thread == to->outer.thread;
-    return conflict(&from->inner, &to->outer) &&
+    return conflict(threads, &from->inner, &to->outer) &&
            places_overlap(threads, from->inner.place, to->outer.place);
 }
 
@@ -108,7 +123,8 @@ static void note(Search *search, uint32_t length, Risk risk)
 static bool all_ascend(const Search *search, uint32_t length)
 {
     for (uint32_t i = 0; i < length; i++)
-        if (!search->path[i]->nesting->ascending)
+        if (!search->path[i]->nesting->ascending ||
+            search->path[i]->nesting->ascending != search->path[0]->nesting->ascending)
             return false;
     return true;
 }
@@ -158,7 +174,7 @@ static bool may_close(Search *search, const Link *first)
             bitmap_add(&seen, index);
             vec_push(&waiting, next);
             closes |= next == first;
-            descends |= !next->nesting->ascending;
+            descends |= next->nesting->ascending != first->nesting->ascending;
         }
     }
     vec_free(&seen);

@@ -23,6 +23,12 @@ static const char *const NAMES[EVENT_COUNT] = {
     [EVENT_POST] = "post",
     [EVENT_ATOMIC] = "atomic",
     [EVENT_MANAGE] = "manage",
+    [EVENT_LIBRARY_LOCK] = "library_lock",
+    [EVENT_PREFER_WRITERS] = "prefer_writers",
+    [EVENT_DETACH] = "detach",
+    [EVENT_SELF] = "self",
+    [EVENT_PER_THREAD] = "per_thread",
+    [EVENT_CHANNEL] = "channel",
 };
 
 static uint32_t operand_for(const IrInst *call, const ModelExpr *expr)

@@ -8,12 +8,14 @@
 #include "points/targets.h"
 
 enum {
+    TYPE_CHECKING = 2,
+    KIND_WRITERS_FIRST = 2,
     MOST_CELLS = 256 /* Of one array of locks, that are looked at one by one. */
 };
 
 static bool is_reentrant(int64_t type)
 {
-    return type == 1 || type == 2;
+    return type == 1 || type == TYPE_CHECKING;
 }
 
 /* ---- During the walks ---- */
@@ -81,25 +83,35 @@ static void add_risk(Risks *risks, Risk risk)
 }
 
 /* Such an initializer has its type after three ints, or four with 64 bits, and else only zeros. */
-static bool starts_reentrant(const IrProgram *program, const IrSymbol *symbol, int64_t offset)
+static int64_t initial_type(const IrProgram *program, const IrSymbol *symbol, int64_t offset)
 {
     int64_t size = 8 + (4 * (int64_t)program->pointer_size);
     int64_t type_at = offset + 8 + program->pointer_size + (program->big_endian ? 3 : 0);
     const uint8_t *bytes = program->bytes.items + symbol->bytes.first;
     for (int64_t at = offset; at < MIN(offset + size, symbol->bytes.count); at++)
         if (at != type_at && bytes[at])
-            return false;
-    return type_at < symbol->bytes.count && is_reentrant(bytes[type_at]);
+            return 0;
+    return type_at < symbol->bytes.count ? bytes[type_at] : 0;
+}
+
+static bool is_overwritten(Threads *threads, PlaceId lock, const IdVec *writes)
+{
+    Place type = place_get(threads, lock);
+    type.shift += 8 + (int32_t)threads->program->pointer_size;
+    return places_overlap_any(threads, place_add(threads, type), writes);
 }
 
 /* A lock that is no global, or that unknown code can reach, may have got a type unseen. */
-static Risk initial_risk(const Threads *threads, ObjectId id, int64_t offset)
+static Risk initial_risk(Threads *threads, PlaceId lock, ObjectId id, int64_t offset)
 {
     const Object *object = facts_object(threads->facts, id);
+    if (is_overwritten(threads, lock, &threads->assigned))
+        return RISK_VAGUE;
     if (object->kind != OBJECT_GLOBAL)
         return RISK_PLAIN;
-    if (starts_reentrant(threads->program, ir_symbol(threads->program, object->symbol), offset))
-        return RISK_NONE;
+    if (is_reentrant(
+            initial_type(threads->program, ir_symbol(threads->program, object->symbol), offset)))
+        return is_overwritten(threads, lock, &threads->cleared) ? RISK_VAGUE : RISK_NONE;
     return object->escaped ? RISK_PLAIN : RISK_SURE;
 }
 
@@ -116,7 +128,7 @@ static bool is_made(const Threads *threads, ObjectId object, int64_t low, int64_
     return false;
 }
 
-static void add_initial_risks(const Threads *threads, Target locks, Risks *risks)
+static void add_initial_risks(Threads *threads, PlaceId lock, Target locks, Risks *risks)
 {
     int64_t offset = MAX(locks.low, 0);
     if (locks.stride)
@@ -129,7 +141,7 @@ static void add_initial_risks(const Threads *threads, Target locks, Risks *risks
             return;
         }
         if (!is_made(threads, locks.object, offset, offset))
-            add_risk(risks, initial_risk(threads, locks.object, offset));
+            add_risk(risks, initial_risk(threads, lock, locks.object, offset));
         offset += MAX(locks.stride, 1);
     }
 }
@@ -151,6 +163,53 @@ Risk lock_types_risk(Threads *threads, PlaceId lock)
         if (places_overlap(threads, made->lock, lock))
             add_risk(&risks, made_risk(threads, made));
     for (uint32_t i = 0; i < place_get(threads, lock).targets->count; i++)
-        add_initial_risks(threads, place_target(threads, lock, i), &risks);
+        add_initial_risks(threads, lock, place_target(threads, lock, i), &risks);
     return risks.most ? MAX(risks.least, RISK_VAGUE) : RISK_NONE;
+}
+
+/* ---- Types that change what the walks do, and so are judged for the whole program ---- */
+
+void lock_types_survey(Threads *threads)
+{
+    IdVec calls = survey_calls(threads, EVENT_LOCK_TYPE);
+    VEC_EACH(call, &calls) {
+        Event event = event_of_call(threads, *call, EVENT_LOCK_TYPE, EVENT_LOCK_TYPE);
+        if (!event.value)
+            continue;
+        Fact type = facts_value(threads->facts, (Point){.inst = *call}, event.value);
+        threads->sets_checking |= !type.has_number || number_has(&type.number, TYPE_CHECKING);
+    }
+    vec_free(&calls);
+    calls = survey_calls(threads, EVENT_PREFER_WRITERS);
+    threads->sets_preference = calls.count;
+    vec_free(&calls);
+}
+
+/* Whether the initializer of a global may have that byte within `size` bytes of the lock. */
+static bool may_start_with(const Threads *threads, PlaceId lock, int64_t size, uint8_t byte)
+{
+    const IrProgram *program = threads->program;
+    for (uint32_t i = 0; lock && i < place_get(threads, lock).targets->count; i++) {
+        Target target = place_target(threads, lock, i);
+        const Object *object = facts_object(threads->facts, target.object);
+        IrRange bytes = ir_symbol(program, object->symbol)->bytes;
+        for (int64_t at = MAX(target.low, 0); at < bytes.count && at - size < target.high; at++)
+            if (program->bytes.items[bytes.first + at] == byte)
+                return true;
+    }
+    return false;
+}
+
+bool lock_types_may_check(const Threads *threads, PlaceId lock)
+{
+    return threads->sets_checking ||
+           may_start_with(threads, lock, 8 + (2 * (int64_t)threads->program->pointer_size),
+                          TYPE_CHECKING);
+}
+
+bool lock_types_may_prefer_writers(const Threads *threads, PlaceId lock)
+{
+    return threads->sets_preference ||
+           may_start_with(threads, lock, 8 + (6 * (int64_t)threads->program->pointer_size),
+                          KIND_WRITERS_FIRST);
 }

@@ -4,6 +4,8 @@
  * counts as held only by TOKEN_LOCKED, which any unlock that may mean it takes away. */
 #include "threads/analysis.h"
 
+#include "points/targets.h"
+
 enum {
     MOST_DEPTH = 4
 };
@@ -78,21 +80,22 @@ bool locks_are_private(Threads *threads, const Token *a, ThreadId of_a, const To
 
 /* ---- Taking ---- */
 
-/* Whether a comparison has shown the first lock to lie below the second. */
-static bool ascends(Threads *threads, const State *state, TermId first, TermId second)
+/* In which a comparison has shown the first lock to lie below the second, if any. */
+static Ranking ascends(Threads *threads, const State *state, TermId first, TermId second)
 {
     Span a = term_span(threads, first, 0);
     Span b = term_span(threads, second, 0);
     if (a.base && a.base == b.base)
-        return a.low < b.low;
+        return a.low < b.low ? RANKING_PLAIN : RANKING_NONE;
     if (!a.base || !b.base || a.low != b.low)
         return meaning_less(state, first, second);
     Term x = term_get(threads, a.base);
     Term y = term_get(threads, b.base);
     bool one_array = x.kind == TERM_INDEX && y.kind == TERM_INDEX && x.left == y.left &&
                      x.number == y.number && x.number > 0;
-    return meaning_less(state, first, second) || meaning_less(state, a.base, b.base) ||
-           (one_array && meaning_less(state, x.right, y.right));
+    if (meaning_less(state, first, second) || meaning_less(state, a.base, b.base))
+        return RANKING_PLAIN;
+    return one_array ? meaning_less(state, x.right, y.right) : RANKING_NONE;
 }
 
 /* Offsets say nothing about the order of two blocks that one object stands for. */
@@ -163,8 +166,9 @@ static void record_nestings(Threads *threads, const State *state, Lock lock, Tok
             continue;
         Nesting nesting = {moment, id, interner_add(&threads->tokens, outer), .waits = waits};
         nesting.sure = locks_is_sure(state, outer);
-        nesting.ascending = lies_below(threads, outer->place, lock.place) ||
-                            ascends(threads, state, outer->address, lock.address);
+        nesting.ascending = lies_below(threads, outer->place, lock.place)
+                                ? RANKING_PLAIN
+                                : ascends(threads, state, outer->address, lock.address);
         nesting.chosen = seems_chosen(threads, state, outer->address, lock.address);
         nesting.sorted =
             is_sorted(threads, state, outer->address) && is_sorted(threads, state, lock.address);
@@ -190,13 +194,36 @@ static void take(Threads *threads, State *state, IrValue site, Lock lock, Mode m
 {
     uint32_t depth = depth_of(state, lock) + 1;
     depth = MIN(depth, MOST_DEPTH);
-    Token hold = {TOKEN_HOLD, lock.address, lock.cell, lock.place, site, mode, .depth = depth};
+    Token hold = {
+        TOKEN_HOLD, lock.address, lock.cell,      lock.place,
+        site,       mode,         .depth = depth, .doubtful = bitmap_has(&threads->guarded, site)};
     if (paths_showing(threads->paths))
         record_nestings(threads, state, lock, hold, waits);
     state_add(state, hold);
     state_add(state, (Token){TOKEN_LOCKED, lock.address, .mode = mode, .depth = depth});
     if (lock.cell)
         state_add(state, (Token){TOKEN_LOCKED, lock.cell, .mode = mode, .depth = depth});
+}
+
+void locks_presume(Threads *threads, State *state, IrValue call, EventKind first)
+{
+    Event event = event_of_call(threads, call, first, EVENT_TRY_READ_LOCK);
+    if (!event.kind)
+        return;
+    Lock lock = lock_at(threads, state, (Point){.inst = call}, event.address);
+    bool shared = event.kind == EVENT_READ_LOCK || event.kind == EVENT_TRY_READ_LOCK;
+    if (!depth_of(state, lock))
+        state_add(state, (Token){TOKEN_HOLD, lock.address, lock.cell, lock.place, call,
+                                 shared ? MODE_SHARED : MODE_ALONE, .depth = 1, .doubtful = true});
+}
+
+bool locks_may_refuse(Threads *threads, const State *state, Point call, Event event)
+{
+    PlaceId lock = place_of_operand(threads, call, event.address, 1);
+    STATE_EACH(hold, state, TOKEN_HOLD)
+        if (places_overlap(threads, hold->place, lock))
+            return lock_types_may_check(threads, lock);
+    return false;
 }
 
 /* ---- Releasing ---- */
@@ -243,15 +270,31 @@ void locks_hand_over(Threads *threads, State *state, Point call)
                     (Lock){.place = place_of_operand(threads, call, i, SIZE_UNKNOWN)});
 }
 
+/* An error-checking mutex does not count how often it is taken, so the first unlock frees it. */
+static void release_at_once(State *state, Lock lock)
+{
+    unlock_names(state, lock, 0);
+    STATE_EACH(hold, state, TOKEN_HOLD) {
+        if (!is_hold_of(hold, lock))
+            continue;
+        unlock_names(state, (Lock){hold->address, hold->value, hold->place}, 0);
+        hold->doubtful = true;
+    }
+}
+
 /* Some programs use a mutex as a signal, which another thread than its holder gives. */
 static void unlock(Threads *threads, State *state, Lock lock)
 {
     bool held = false;
     STATE_EACH(hold, state, TOKEN_HOLD)
         held |= places_overlap(threads, hold->place, lock.place);
-    if (!held && paths_showing(threads->paths) && !facts_is_entry(threads->facts, state->function))
+    bool sees_all = !facts_is_entry(threads->facts, state->function) ||
+                    facts_calling(threads->facts, state->function).first;
+    if (!held && paths_showing(threads->paths) && sees_all)
         vec_push(&threads->given, lock.place);
     release(threads, state, lock);
+    if (depth_of(state, lock) && lock_types_may_check(threads, lock.place))
+        release_at_once(state, lock);
 }
 
 /* The lock is taken again while all others are still held. */
@@ -405,11 +448,27 @@ IdSet locks_guards(Threads *threads, const State *state, TermId address, TermId 
     return set;
 }
 
+/* A lock that others than its holder release keeps nobody out. */
+static bool may_be_given(Threads *threads, Guard guard)
+{
+    VEC_EACH(given, &threads->given) {
+        TermId cell = place_cell(threads, *given);
+        if (!*given || (cell && !guard.size && cell != guard.lock))
+            continue;
+        ObjectId object = term_get(threads, term_span(threads, guard.lock, 0).base).detail;
+        const TargetSet *targets = place_get(threads, *given).targets;
+        if (!guard.lock || targets->unknown || target_set_find(targets, object).count)
+            return true;
+    }
+    return false;
+}
+
 bool locks_exclude(Threads *threads, IdSet a, IdSet b)
 {
     IDSET_EACH(id, threads->sets, a) {
         Guard guard = *(const Guard *)interner_get(&threads->guards, id.id);
-        if (places_overlap_any(threads, guard.semaphore, &threads->counting))
+        if (places_overlap_any(threads, guard.semaphore, &threads->counting) ||
+            may_be_given(threads, guard))
             continue;
         if (guard.mode == MODE_ALONE && idset_has(threads->sets, b, id.id))
             return true;

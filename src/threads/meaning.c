@@ -139,11 +139,29 @@ void meaning_store(Threads *threads, State *state, Point point, PlaceId place)
 
 /* ---- Edges ---- */
 
-bool meaning_less(const State *state, TermId low, TermId high)
+Ranking meaning_less(const State *state, TermId low, TermId high)
 {
-    return state_has(state, (Token){TOKEN_AT_MOST, .address = low, .value = high}) &&
-           state_has(state,
-                     (Token){TOKEN_DIFFERS, .address = MIN(low, high), .value = MAX(low, high)});
+    if (!state_has(state,
+                   (Token){TOKEN_DIFFERS, .address = MIN(low, high), .value = MAX(low, high)}))
+        return RANKING_NONE;
+    for (Ranking ranking = RANKING_PLAIN; ranking <= RANKING_UNSIGNED; ranking++)
+        if (state_has(state,
+                      (Token){TOKEN_AT_MOST, .address = low, .value = high, .depth = ranking}))
+            return ranking;
+    return RANKING_NONE;
+}
+
+static Ranking ranking_of(Threads *threads, IrValue test)
+{
+    const IrProgram *program = threads->program;
+    for (uint32_t i = 0; ir_inst(program, test)->detail >= IR_ULT && i < 2; i++) {
+        const IrInst *operand = ir_inst(program, ir_strip(program, code_operand(program, test, i)));
+        Fact fact = facts_value(threads->facts, (Point){.inst = test}, i);
+        if (operand->class == IR_INT && operand->op != IR_TO_INT &&
+            (!fact.has_number || number_signed(&fact.number).low < 0))
+            return RANKING_UNSIGNED;
+    }
+    return RANKING_PLAIN;
 }
 
 static bool is_term(Threads *threads, TermId part, const void *term)
@@ -165,15 +183,19 @@ static void note_role(Threads *threads, State *state, IrValue value, IrBlockId f
         state_add(state, (Token){TOKEN_ROLE, .site = from, .depth = to});
 }
 
-static void note_order(State *state, IrRelation relation, bool holds, TermId left, TermId right)
+static void note_order(Threads *threads, State *state, IrValue test, bool holds)
 {
+    IrRelation relation = ir_inst(threads->program, test)->detail;
+    TermId left = term_of_operand(threads, state, test, 0);
+    TermId right = term_of_operand(threads, state, test, 1);
     bool strict =
         relation == IR_SLT || relation == IR_SGT || relation == IR_ULT || relation == IR_UGT;
     bool less =
         relation == IR_SLT || relation == IR_SLE || relation == IR_ULT || relation == IR_ULE;
     if (relation > IR_NE)
         state_add(state, (Token){TOKEN_AT_MOST, .address = less == holds ? left : right,
-                                 .value = less == holds ? right : left});
+                                 .value = less == holds ? right : left,
+                                 .depth = ranking_of(threads, test)});
     if (holds == (strict || relation == IR_NE))
         state_add(state,
                   (Token){TOKEN_DIFFERS, .address = MIN(left, right), .value = MAX(left, right)});
@@ -200,9 +222,11 @@ static void note_branch(Threads *threads, State *state, IrBlockId from, IrBlockI
     if (ir_constant(program, code_operand(threads->program, value, 1), &constant)) {
         if (test->detail == (holds ? IR_EQ : IR_NE) && ir_inst(program, left)->class == IR_INT)
             note_role(threads, state, left, from, to);
+        if (test->detail == (holds ? IR_NE : IR_EQ) && constant &&
+            ir_inst(program, ir_strip(program, left))->op == IR_CALL)
+            locks_presume(threads, state, ir_strip(program, left), EVENT_TRY_LOCK);
     } else if (!shape_latch(threads, from)) {
-        note_order(state, test->detail, holds, term_of(threads, state, left),
-                   term_of_operand(threads, state, value, 1));
+        note_order(threads, state, value, holds);
     }
 }
 
@@ -220,6 +244,8 @@ void meaning_edge(Threads *threads, State *state, IrBlockId from, IrBlockId to)
 {
     const IrBlock *block = ir_block(threads->program, to);
     note_branch(threads, state, from, to);
+    if (map_get(&threads->bypasses, map_key(from, to)))
+        locks_presume(threads, state, map_get(&threads->bypasses, map_key(from, to)), EVENT_LOCK);
     if (to <= from) {
         /* The next round will announce its own work. */
         STATE_EACH(token, state, TOKEN_ANNOUNCED)

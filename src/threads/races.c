@@ -107,13 +107,23 @@ static bool is_written_by(const Search *search, ThreadId thread, PlaceId place)
     return false;
 }
 
+static bool sends_later(const Search *search, const Act *act)
+{
+    Threads *threads = search->threads;
+    uint32_t sent =
+        interner_find(&threads->tokens, &(Token){TOKEN_ANNOUNCED, .depth = EVENT_CHANNEL});
+    return bitmap_has(&threads->senders, thread_get(threads, act->thread).function) &&
+           !idset_has(threads->sets, act->access->hints, sent);
+}
+
 /* Whether `later` has waited for something that the other thread may do after `earlier`. */
 static bool may_follow(const Search *search, const Act *later, const Act *earlier)
 {
     Threads *threads = search->threads;
     IDSET_EACH(id, threads->sets, later->access->hints) {
         Token token = token_get(threads, id.id);
-        if (token.kind != TOKEN_OBSERVED)
+        if (token.kind != TOKEN_OBSERVED ||
+            (token.depth == EVENT_CHANNEL && !sends_later(search, earlier)))
             continue;
         /* A block that counts its users is freed by the last of them. */
         if (places_overlap(threads, token.place, later->place)) {
@@ -219,13 +229,20 @@ static void note(Search *search, const Act *own, const Act *other, Risk risk)
                        place_bytes(threads, own->place)};
 }
 
+/* A lock is no data. It counts only against the program's own writes at that very place. */
+static bool spares_lock(const Threads *threads, const Act *lock, const Act *other)
+{
+    return has(lock, ACCESS_LOCKS) &&
+           (has(other, ACCESS_VAGUE | ACCESS_FREES) || !place_object(threads, other->place));
+}
+
 static void compare(Search *search, const Act *a, const Act *b)
 {
     Threads *threads = search->threads;
     bool alone = a->thread == b->thread &&
                  !order_among(threads, threads->orders[a->thread].beside, a->thread);
-    if (alone || (!has(a, ACCESS_WRITES) && !has(b, ACCESS_WRITES)) ||
-        !places_overlap(threads, a->access->place, b->access->place))
+    if (alone || (!has(a, ACCESS_WRITES) && !has(b, ACCESS_WRITES)) || spares_lock(threads, a, b) ||
+        spares_lock(threads, b, a) || !places_overlap(threads, a->access->place, b->access->place))
         return;
     Risk risk = meet(threads, a, b);
     if (risk && is_excluded(threads, a, b))

@@ -35,11 +35,26 @@ void survey_sites(Threads *threads)
         threads->jumps |= (inst->flags & IR_RETURNS_TWICE) != 0;
         if (inst->op != IR_CALL || ir_symbol(program, ir_direct_callee(program, inst))->function)
             continue;
+        threads->has_channel |=
+            event_of_call(threads, site, EVENT_CHANNEL, EVENT_CHANNEL).kind != 0;
         if (starts_threads(threads, site))
             vec_push(&threads->start_sites, site);
         if (event_of_call(threads, site, EVENT_LOCK, EVENT_TRY_READ_LOCK).kind)
             vec_push(&threads->lock_sites, site);
     }
+}
+
+IdVec survey_calls(Threads *threads, EventKind kind)
+{
+    const IrProgram *program = threads->program;
+    IdVec calls = {0};
+    for (IrValue site = 1; site < program->insts.count; site++) {
+        const IrInst *inst = ir_inst(program, site);
+        if (inst->op == IR_CALL && !ir_symbol(program, ir_direct_callee(program, inst))->function &&
+            event_of_call(threads, site, kind, kind).kind)
+            vec_push(&calls, site);
+    }
+    return calls;
 }
 
 void survey_posts(Threads *threads)
@@ -75,16 +90,76 @@ static Touches all_touches(Threads *threads, IrValue inst)
     return all;
 }
 
-/* Library memory, such as a FILE or errno, is the library's to guard. */
-static void contest(Threads *threads, ObjectId id)
+static bool writes_zeros(const IrProgram *program, IrValue write)
 {
-    const Object *object = facts_object(threads->facts, id);
-    if (object->shared && object->written && object->kind < OBJECT_LIBRARY)
-        bitmap_add(&threads->contested, id);
+    IrOp op = ir_inst(program, write)->op;
+    IrValue value = op == IR_STORE || op == IR_FILL ? code_operand(program, write, 1) : 0;
+    const IrInst *stored = ir_inst(program, ir_strip(program, value));
+    return stored->op == IR_CONST && !stored->number;
 }
 
-static void find_contested(Threads *threads, IdVec *written)
+static void add_objects(const Threads *threads, PlaceId place, Bitmap *objects)
 {
+    const TargetSet *targets = place ? place_get(threads, place).targets : NULL;
+    for (uint32_t i = 0; targets && i < targets->count; i++)
+        bitmap_add(objects, target_set_at(targets, i).object);
+}
+
+/* Returns the objects that the program writes, or hands to a library to be written. */
+static Bitmap find_writes(Threads *threads)
+{
+    const IrProgram *program = threads->program;
+    Bitmap objects = {0};
+    for (IrValue inst = 1; inst < program->insts.count; inst++) {
+        IrOp op = ir_inst(program, inst)->op;
+        if (op < IR_STORE || !facts_reachable(threads->facts, inst))
+            continue;
+        Touches touches = all_touches(threads, inst);
+        VEC_EACH(touch, &touches) {
+            if ((touch->flags & (ACCESS_WRITES | ACCESS_VAGUE)) != ACCESS_WRITES)
+                continue;
+            add_objects(threads, touch->place, &objects);
+            if (op != IR_CALL)
+                vec_push(writes_zeros(program, inst) ? &threads->cleared : &threads->assigned,
+                         touch->place);
+        }
+        vec_free(&touches);
+    }
+    ids_sort_unique(&threads->assigned);
+    ids_sort_unique(&threads->cleared);
+    return objects;
+}
+
+/* What only a library writes of its own memory, such as a FILE, is that library's to guard. */
+static void contest(Threads *threads, const Bitmap *foreign, ObjectId id)
+{
+    const Object *object = facts_object(threads->facts, id);
+    if (object->kind >= OBJECT_LIBRARY ? !bitmap_has(foreign, id)
+                                       : !object->shared || !object->written)
+        return;
+    bitmap_add(&threads->contested, id);
+    threads->exposes |= object->kind == OBJECT_HEAP && object->exposed;
+}
+
+/* Each thread has an errno of its own. */
+static Bitmap without_own(Threads *threads, const Bitmap *objects)
+{
+    Bitmap own = {0};
+    Bitmap rest = {0};
+    IdVec calls = survey_calls(threads, EVENT_PER_THREAD);
+    VEC_EACH(call, &calls)
+        add_objects(threads, place_of_value(threads, *call), &own);
+    for (ObjectId id = 1; id < facts_object_count(threads->facts); id++)
+        if (bitmap_has(objects, id) && !bitmap_has(&own, id))
+            bitmap_add(&rest, id);
+    vec_free(&calls);
+    vec_free(&own);
+    return rest;
+}
+
+static void find_contested(Threads *threads, const Bitmap *changed, IdVec *written)
+{
+    Bitmap foreign = without_own(threads, changed);
     IdVec places = {0};
     for (IrFunctionId function = 1; function < threads->program->functions.count; function++) {
         if (!facts_calling(threads->facts, function).concurrent)
@@ -106,11 +181,12 @@ static void find_contested(Threads *threads, IdVec *written)
         const TargetSet *targets = place_get(threads, *place).targets;
         unknown |= targets->unknown;
         for (uint32_t i = 0; i < targets->count; i++)
-            contest(threads, target_set_at(targets, i).object);
+            contest(threads, &foreign, target_set_at(targets, i).object);
     }
     for (ObjectId id = 1; unknown && id < facts_object_count(threads->facts); id++)
         if (facts_object(threads->facts, id)->escaped)
-            contest(threads, id);
+            contest(threads, &foreign, id);
+    vec_free(&foreign);
     vec_free(&places);
 }
 
@@ -248,8 +324,10 @@ void survey_memory(Threads *threads)
             vec_push(&threads->handles,
                      place_of_operand(threads, (Point){.inst = *site}, start.address, 1));
     }
+    Bitmap changed = find_writes(threads);
     if (threads->start_sites.count)
-        find_contested(threads, &written);
+        find_contested(threads, &changed, &written);
+    vec_free(&changed);
     for (IrFunctionId function = 1; function < functions; function++)
         if (facts_function_reachable(threads->facts, function))
             find_seeds(&survey, function);

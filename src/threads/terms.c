@@ -145,12 +145,29 @@ static bool keeps_value(const IrInst *inst)
            (inst->op == IR_TRUNC && inst->bits >= 32);
 }
 
+/* A negative char or short means another number when it is read as unsigned. */
+static bool may_spread_sign(Threads *threads, IrValue value)
+{
+    const IrProgram *program = threads->program;
+    if (ir_inst(program, value)->op != IR_SEXT ||
+        ir_inst(program, code_operand(program, value, 0))->bits >= 32)
+        return false;
+    Fact fact = facts_value(threads->facts, (Point){.inst = value}, 0);
+    return !fact.has_number || number_signed(&fact.number).low < 0;
+}
+
 static TermId build_parts(Threads *threads, const State *state, IrValue value, uint32_t depth)
 {
     const IrInst *inst = ir_inst(threads->program, value);
     IrValue first = inst->operands.count ? code_operand(threads->program, value, 0) : 0;
     if (inst->op == IR_CONST && inst->class != IR_FLOAT && fits(inst->number))
         return term_make(threads, (Term){TERM_CONSTANT, .number = (int32_t)inst->number});
+    if (may_spread_sign(threads, value)) {
+        TermId narrow = build(threads, state, first, depth);
+        return term_make(threads,
+                         (Term){TERM_OPERATION, narrow, narrow, IR_SEXT,
+                                .number = (int32_t)ir_inst(threads->program, first)->bits});
+    }
     if (keeps_value(inst))
         return build(threads, state, first, depth);
     if (inst->op == IR_OFFSET)

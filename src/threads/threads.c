@@ -59,13 +59,16 @@ static PathState run_case(Threads *threads, const PathCall *call, uint32_t alter
     return state_pack(threads, &state);
 }
 
-/* A lock that waits is taken to succeed, as a plain one always does. */
-static uint32_t cases_taken(const Threads *threads, const PathCall *call)
+/* A lock that waits is taken to succeed, unless it may be one that refuses its own holder. */
+static uint32_t cases_taken(Threads *threads, const State *state, const PathCall *call)
 {
     uint32_t cases = call->entering.cases ? call->entering.cases : UINT32_MAX;
-    bool waits =
-        event_find(threads, call->point.inst, call->model, EVENT_LOCK, EVENT_READ_LOCK).kind;
-    return waits ? cases & ~call->model->failures : cases;
+    Event waits = event_find(threads, call->point.inst, call->model, EVENT_LOCK, EVENT_READ_LOCK);
+    if (!waits.kind ||
+        ((cases & ~call->model->failures & ((1U << call->model->case_count) - 1)) == 0 &&
+         locks_may_refuse(threads, state, call->point, waits)))
+        return cases;
+    return cases & ~call->model->failures;
 }
 
 static PathState library(void *self, const PathCall *call, PathState before)
@@ -77,19 +80,19 @@ static PathState library(void *self, const PathCall *call, PathState before)
         locks_hand_over(threads, &state, call->point);
     if (event_find(threads, call->point.inst, call->model, EVENT_JOIN, EVENT_ATOMIC).kind)
         meaning_synchronize(threads, &state);
+    uint32_t cases = cases_taken(threads, &state, call);
     before = state_pack(threads, &state);
     if (!call->model || !call->model->case_count)
         return run_case(threads, call, 0, before);
     PathState after = 0;
     for (uint32_t i = 0; i < call->model->case_count; i++) {
-        PathState next =
-            cases_taken(threads, call) >> i & 1 ? run_case(threads, call, i + 1, before) : 0;
+        PathState next = cases >> i & 1 ? run_case(threads, call, i + 1, before) : 0;
         after = after && next ? states_join(threads, after, next) : after | next;
     }
     if (!after ||
         !event_find(threads, call->point.inst, call->model, EVENT_TRY_LOCK, EVENT_TRY_READ_LOCK)
              .kind ||
-        !(cases_taken(threads, call) & call->model->failures))
+        !(cases & call->model->failures))
         return after;
     /* The facts do not tell which paths have the lock. */
     state = state_unpack(threads, after);
@@ -152,6 +155,9 @@ static PathState leave(void *self, const PathCall *call, PathState before, Visit
     VEC_EACH(token, &state.tokens)
         token->doubtful |=
             !state.entry && (token->kind == TOKEN_HOLD || token->kind == TOKEN_CHILD);
+    /* How often, and in which order, a library calls back is not known. */
+    STATE_EACH(hold, &state, TOKEN_HOLD)
+        hold->doubtful |= call->callback && !state_has(&caller, *hold);
     state.function = caller.function;
     state.entry = caller.entry;
     vec_free(&caller.tokens);
@@ -233,6 +239,9 @@ static void walk(Threads *threads)
 {
     shape_find(threads);
     survey_memory(threads);
+    lock_types_survey(threads);
+    conditions_find(threads);
+    detached_find(threads);
     PathDomain domain = {threads,
                          states_join,
                          matters,
@@ -295,9 +304,11 @@ void threads_free(Threads *threads)
         &threads->changing,    &threads->named,      &threads->counting, &threads->contested,
         &threads->naming,      &threads->mattering,  &threads->looping,  &threads->repeated,
         &threads->deciding,    &threads->rooted,     &threads->roots,    &threads->shown,
-        &threads->running,     &threads->retyped,    &threads->posts,    &threads->given};
-    Map *maps[] = {&threads->overlaps, &threads->pointees, &threads->loaded,
-                   &threads->uneven,   &threads->spared,   &threads->starters};
+        &threads->running,     &threads->retyped,    &threads->posts,    &threads->given,
+        &threads->assigned,    &threads->cleared,    &threads->guarded,  &threads->detached,
+        &threads->senders};
+    Map *maps[] = {&threads->overlaps, &threads->pointees, &threads->loaded,  &threads->uneven,
+                   &threads->spared,   &threads->starters, &threads->bypasses};
     Interner *tables[] = {&threads->terms,   &threads->places,   &threads->arrays,
                           &threads->tokens,  &threads->states,   &threads->guards,
                           &threads->threads, &threads->accesses, &threads->nestings,

@@ -139,6 +139,8 @@ static void add_argument(Finder *finder, int64_t index, int64_t size, uint32_t f
         Event event = event_at(finder->threads, finder->point.inst, &finder->model->statements[i]);
         if (event.address != operand || event.kind == EVENT_START)
             continue;
+        if (event.kind == EVENT_LOCK && flags & ACCESS_WRITES)
+            add(finder, operand, 1, ACCESS_LOCKS);
         if (event.kind != EVENT_ATOMIC)
             return;
         flags |= ACCESS_ATOMIC;

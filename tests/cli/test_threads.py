@@ -3,13 +3,16 @@ from support import ProjectTest
 
 PRELUDE = """
     #define _GNU_SOURCE
+    #include <errno.h>
     #include <pthread.h>
     #include <semaphore.h>
     #include <signal.h>
     #include <stdatomic.h>
     #include <stdio.h>
     #include <stdlib.h>
+    #include <string.h>
     #include <time.h>
+    #include <unistd.h>
     #define lock pthread_mutex_lock
     #define unlock pthread_mutex_unlock
     #define start(thread, function, given) pthread_create(thread, 0, function, (void *)(given))
@@ -84,6 +87,174 @@ class ThreadsTest(ProjectTest):
         """
         self.assert_verdict("deadlock", source % "pthread_mutex_init(&mutex, 0);", "proved")
         self.assert_verdict("deadlock", source % "start(threads, finish, 0);", "unproved")
+
+    def test_a_lock_that_knows_its_holder_raises_no_alarm(self):
+        for test in ("!pthread_equal(owner, pthread_self())", "!depth"):
+            self.assert_verdict("deadlock,resource-leak", """
+                pthread_mutex_t mutex;
+                pthread_t owner;
+                __thread int depth;
+                void run(int again) {
+                    int takes = %s;
+                    if (takes)
+                        lock(&mutex); //@
+                    owner = pthread_self(), depth++;
+                    if (again) run(0);
+                    depth--;
+                    if (takes) owner = 0, unlock(&mutex);
+                }
+                int main(void) { run(1); }
+            """ % test, "proved", "unproved")
+
+    def test_what_a_flag_a_result_or_a_pipe_orders_raises_no_alarm(self):
+        source = """
+            pthread_mutex_t mutex;
+            int threaded, ends[2];
+            char byte;
+            void *work(void *unused) {
+                %s;
+                shared++; //@
+                %s;
+                return 0;
+            }
+            int main(void) {
+                threaded = 2;
+                if (pipe(ends)) abort();
+                start(threads, work, 0);
+                %s;
+            }
+        """
+        for parts in (
+            ("if (threaded > 1) lock(&mutex)", "if (threaded > 1) unlock(&mutex)", "work(0)"),
+            ("while (pthread_mutex_trylock(&mutex) == EBUSY) {}", "unlock(&mutex)", "work(0)"),
+            ("", 'write(ends[1], "", 1)', "read(ends[0], &byte, 1); return shared"),
+        ):
+            self.assert_verdict("data-race", source % parts, "unproved")
+
+    def test_callbacks_may_come_in_pairs(self):
+        self.assert_verdict("deadlock", """
+            pthread_mutex_t mutex;
+            void before(void) { lock(&mutex); }
+            void after(void) { unlock(&mutex); }
+            int main(void) {
+                pthread_atfork(before, after, after);
+                fork();
+                lock(&mutex); //@
+            }
+        """, "proved", "unproved")
+
+    def test_a_lock_gets_its_type_by_assignment_too(self):
+        self.assert_verdict("deadlock", """
+            pthread_mutex_t mutex;
+            int main(void) {
+                mutex = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+                lock(&mutex);
+                lock(&mutex); //@
+            }
+        """, "proved", "unproved")
+
+    def test_a_detached_thread_is_not_joined(self):
+        source = """
+            void *loner(void *unused) { pthread_detach(pthread_self()); return reader(0); }
+            void *idle(void *unused) { pthread_detach(pthread_self()); return 0; }
+            int main(void) {
+                pthread_attr_t how;
+                pthread_attr_init(&how);
+                pthread_attr_setdetachstate(&how, PTHREAD_CREATE_DETACHED);
+                %s;
+                join(threads[0]);
+                shared = 1; //@
+            }
+        """
+        for begin in ("start(threads, reader, 0), pthread_detach(threads[0])",
+                      "pthread_create(threads, &how, reader, 0)", "start(threads, loner, 0)"):
+            self.assert_doubted("data-race", source % begin)
+        others = "start(threads, reader, 0), start(threads + 1, idle, 0)"
+        self.assert_verdict("data-race", source % others, "proved")
+
+    def test_memory_that_is_no_plain_variable_is_shared_too(self):
+        source = """
+            char **words;
+            pthread_mutex_t mutex;
+            void *work(void *unused) {
+                %s; //@
+                return 0;
+            }
+            int main(int count, char **given) {
+                words = given;
+                start(threads, work, 0);
+                work(0);
+            }
+        """
+        for use in ("words[0][0]++", "*(volatile int *)0x4000 |= 1", "return (void *)threads[0]",
+                    "memset(&mutex, 0, sizeof mutex), lock(&mutex), unlock(&mutex)"):
+            self.assert_doubted("data-race", source % use)
+        self.assert_verdict("data-race", source % "errno = words[0][0]", "proved")
+
+    def test_a_printed_address_is_published(self):
+        self.assert_doubted("data-race", """
+            char text[32];
+            void *work(void *unused) {
+                int *block;
+                return sscanf(text, "%p", &block) == 1 && ++*block ? 0 : text;
+            }
+            int main(void) {
+                start(threads, work, 0);
+                int *block = calloc(1, sizeof *block);
+                sprintf(text, "%p", block);
+                *block = 2; //@
+            }
+        """)
+
+    def test_a_lock_that_is_released_early_guards_nothing(self):
+        source = """
+            pthread_mutex_t mutex = %s;
+            void *work(void *unused) { %s; lock(&mutex); shared++; unlock(&mutex); return 0; }
+            int main(void) {
+                lock(&mutex);
+                start(threads, work, 0);
+                %s;
+                shared++; //@
+            }
+        """
+        again = "lock(&mutex), unlock(&mutex)"
+        self.assert_doubted("data-race", source % ("{0}", "unlock(&mutex)", ""))
+        self.assert_doubted(
+            "data-race", source % ("PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP", "", again))
+        self.assert_verdict(
+            "data-race", source % ("PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP", "", again), "proved")
+
+    def test_signed_and_unsigned_orders_do_not_mix(self):
+        for kind in ("char", "int"):
+            self.assert_doubted("deadlock", """
+                pthread_mutex_t all[256];
+                void both(signed KIND a, signed KIND b, void *plain) {
+                    if (plain ? a >= b : (unsigned KIND)a >= (unsigned KIND)b) return;
+                    lock(all + 128 + a);
+                    lock(all + 128 + b); //@
+                    unlock(all + 128 + b), unlock(all + 128 + a);
+                }
+                void *work(void *plain) { both(rand() % 99 - 50, rand() % 99 - 50, plain); }
+                int main(void) { start(threads, work, 0); work(threads); }
+            """.replace("KIND", kind))
+
+    def test_streams_and_waiting_writers_block_too(self):
+        source = """
+            pthread_mutex_t mutex;
+            pthread_rwlock_t table = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
+            void *work(void *unused) {
+                lock(&mutex), puts(""), unlock(&mutex);
+                pthread_rwlock_wrlock(&table), pthread_rwlock_unlock(&table);
+                return 0;
+            }
+            int main(void) {
+                start(threads, work, 0);
+                %s; //@
+            }
+        """
+        self.assert_doubted("deadlock", source % "flockfile(stdout), lock(&mutex)")
+        twice = "pthread_rwlock_rdlock(&table), pthread_rwlock_rdlock(&table)"
+        self.assert_doubted("deadlock", source % twice)
 
     def test_destructors_run_beside_the_threads_that_exit_leaves(self):
         source = """
