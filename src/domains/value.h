@@ -143,8 +143,8 @@ static inline ValueId value_join(Values *values, ValueId a, ValueId b)
 typedef struct {
     uint32_t (*rename)(void *context, uint32_t block);
     void *context;
-    uint32_t
-        shifted; /* This symbol is its new name plus `shift`, whose symbols must then cancel. */
+    /* This symbol is its new name plus `shift`, whose symbols must then cancel. */
+    uint32_t shifted;
     Bound shift;
 } Renaming;
 

@@ -24,7 +24,7 @@ static const IrInst *whole_of(const Frame *frame, const IrInst *part)
     const IrInst *whole = ir_inst(flow->program, flow_operand(flow, part, 0));
     if (whole->op != IR_SUB || whole->block != frame->block || part->block != frame->block)
         return NULL;
-    Quantity by = quantity_of(flow, frame_operand(frame, part, 1), part->bits, true);
+    Quantity by = quantity_of_number(flow, frame_operand(frame, part, 1), part->bits, true);
     return (part->op == IR_SDIV ? by.low > 0 : by.low >= 0 && by.high < part->bits) ? whole : NULL;
 }
 
@@ -39,8 +39,8 @@ ValueId blends_narrow(Frame *frame, const IrInst *inst, ValueId result)
     uint32_t own = inst->op == IR_ADD;
     if (!whole || !are_same(flow, flow_operand(flow, inst, 0), flow_operand(flow, whole, own)))
         return result;
-    Quantity from = quantity_of(flow, frame_operand(frame, inst, 0), inst->bits, true);
-    Quantity to = quantity_of(flow, frame_operand(frame, whole, !own), inst->bits, true);
+    Quantity from = quantity_of_number(flow, frame_operand(frame, inst, 0), inst->bits, true);
+    Quantity to = quantity_of_number(flow, frame_operand(frame, whole, !own), inst->bits, true);
     Quantity between = quantity_between(MIN(from.low, to.low), MAX(from.high, to.high));
     if ((between.high - between.low) >> (inst->bits - 1))
         return result;

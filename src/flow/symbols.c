@@ -121,9 +121,9 @@ static void learn_quotient(Frame *frame, const IrInst *inst, ValueId named)
 static void learn_rounding(Frame *frame, const IrInst *inst, ValueId named)
 {
     Flow *flow = frame->flow;
-    Quantity whole = quantity_of(flow, frame_operand(frame, inst, 0), inst->bits, false);
+    Quantity whole = quantity_of_number(flow, frame_operand(frame, inst, 0), inst->bits, false);
     int64_t kept;
-    if (!quantity_exact(&whole) || flow_value(flow, frame_operand(frame, inst, 0))->count ||
+    if (!quantity_exact(&whole) ||
         !value_constant(flow->values, frame_operand(frame, inst, 1), &kept) || kept >= 0 ||
         kept < INT32_MIN)
         return;
@@ -181,7 +181,7 @@ static void learn_limits(Frame *frame, const Quantity *quantity, const Bound *ex
         bound_add(&sum, &(Bound){.offset = (int64_t)quantity->high}, -1))
         symbols_learn_sum(frame, &sum);
     sum = (Bound){.offset = (int64_t)MIN(quantity->low, INT32_MAX)};
-    if (bound_add(&sum, exact, -1) &&
+    if (quantity->low >= INT32_MIN && bound_add(&sum, exact, -1) &&
         quantity_most(frame->flow, frame, frame->state.memory, &sum) > 0)
         symbols_learn_sum(frame, &sum);
     VEC_EACH(limit, &quantity->bounds) {
@@ -403,9 +403,8 @@ static ValueId follow_index(Frame *frame, const IrInst *inst, const ValueId *ope
     const IrInst *index = ir_inst(flow->program, flow_operand(flow, inst, 1));
     if (index->op == IR_SUB && index->block == inst->block && !frame->asking &&
         ir_is_negation(flow->program, flow_operand(flow, inst, 1))) {
-        ValueId amount = frame_operand(frame, index, 1);
-        Quantity back = quantity_of(flow, amount, index->bits, true);
-        if (back.low >= 0 && !flow_value(flow, amount)->count)
+        Quantity back = quantity_of_number(flow, frame_operand(frame, index, 1), index->bits, true);
+        if (back.low >= 0)
             return symbols_move(frame, operands[0], &back, -inst->number, result);
     }
     Quantity steps = quantity_of(flow, operands[1], index->bits, true);

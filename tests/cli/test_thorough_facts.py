@@ -93,6 +93,16 @@ class ThoroughTest(ProjectTest):
             size_t unit = 1, index = (size_t)(a + n) / unit;
             if (index > 1000 && n < 50) sink = n;""")
 
+    def test_way_towards_an_address_is_not_that_towards_its_offset(self):
+        self.agrees("""long from = n & 3, middle = from + ((long)(text + 2) - from) / 2;
+            if (middle > 100) sink = n;""")
+
+    def test_pointer_that_may_be_very_far_before_its_block(self):
+        self.agrees("""long ahead = n, back = strtol("500", 0, 10); if (back < 0) exit(0);
+            free(malloc(ahead)); free(malloc(back));
+            char *a = malloc(100), *p = a + ahead - back; if (!a) exit(0);
+            if (p < a + 5 && back > 200) sink = n;""")
+
     def test_copy_makes_bytes_unset_again(self):
         self.doubts("""char *a = malloc(n + 4), fresh[4]; if (!a) exit(0);
             char *end = a + n; *end = 1; memcpy(end, fresh, 4);""", "sink = *end;", "uninitialized")
