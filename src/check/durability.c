@@ -56,7 +56,7 @@ static Writes look_at_model(Durability *d, IrValue site, const Model *model)
 {
     IrFunctionId caller = ir_function_of(d->program, site);
     bool fail_safe = pmem_events_of(model) >> PMEM_FAIL_SAFE & 1;
-    if (pmem_events_of(model) || map_get(&d->blocks, site))
+    if (pmem_events_of(model) & ~(1U << PMEM_END_PROGRAM) || map_get(&d->blocks, site))
         bitmap_add(&d->relevant, caller);
     if (pmem_events_of(model) & (1U << PMEM_DRAIN | 1U << PMEM_TX_BEGIN))
         bitmap_add(&d->draining, caller);
@@ -81,6 +81,9 @@ static Writes look_at_call(Durability *d, IrValue site, IdVec *callers)
             vec_push(
                 &callers[ir_symbol(d->program, facts_object(d->facts, callee)->symbol)->function],
                 ir_function_of(d->program, site));
+            if (!kind && !model && durable_never_returns(d->program, site) &&
+                !ir_symbol(d->program, facts_object(d->facts, callee)->symbol)->function)
+                bitmap_add(&d->exiting, ir_function_of(d->program, site));
             Writes writes = model ? look_at_model(d, site, model) : WRITES_NOTHING;
             most = MAX(most, writes);
         }
@@ -178,7 +181,7 @@ static bool follow_roots(Durability *d)
 static Verdict verdict_of(const Durability *d, const Fate *fate, CheckKind kind)
 {
     if (!fate->failed)
-        return fate->unlogged ? VERDICT_UNPROVED : VERDICT_PROVED;
+        return fate->unlogged || d->too_deep ? VERDICT_UNPROVED : VERDICT_PROVED;
     Doubt doubt = fate->doubt;
     if (kind == CHECK_PM_UNFLUSHED_STORE && d->has_main)
         doubt = MAX(doubt, d->others_doubt);
@@ -252,7 +255,7 @@ static void word_unlogged(const Durability *d, const Fate *fate, const char *sub
 static void report(Durability *d, CheckKind kind, const Fate *fate)
 {
     Finding finding = {kind, verdict_of(d, fate, kind), .site = fate->site,
-                       .repeats = !fate->failed};
+                       .repeats = !fate->failed && fate->unlogged};
     if (finding.verdict == VERDICT_PROVED) {
         checker_prove(d->checker, kind, fate->site);
         return;
@@ -295,6 +298,7 @@ static void check_paths(Durability *d, const IdVec *stores)
     bool again = true;
     for (int attempt = 1; again; attempt++) {
         parts_start(d);
+        d->too_deep = false;
         bool solved = follow_roots(d);
         again = !solved && attempt < MOST_ATTEMPTS;
         d->terse = true;

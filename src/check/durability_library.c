@@ -322,7 +322,7 @@ static void add(Application *a, const ModelStatement *statement, bool flushes)
     if (flushes && !a->c->part.transaction) {
         if (a->c->all->in_main && !a->c->all->escapes && !a->c->part.blind)
             return;
-        transaction_begin(a->c, false);
+        transaction_begin(a->c, ABORT_UNKNOWN);
         a->c->part.blind = true;
     }
     dirty_add(a->c, span);
@@ -367,7 +367,9 @@ static void run_event(Application *a, const ModelStatement *statement, PmemEvent
         a->result.term = term_add(c->terms, block.high, -1, block.low);
         break;
     case PMEM_TX_BEGIN:
-        transaction_begin(c, evaluate(a, statement->address).term != term_number(c->terms, 0));
+        transaction_begin(c, evaluate(a, statement->address).term != term_number(c->terms, 0)
+                                 ? ABORT_JUMPS
+                                 : ABORT_RETURNS);
         transaction_listen(c);
         break;
     case PMEM_TX_ADD:
@@ -418,6 +420,8 @@ static void run_statement(Application *a, const ModelStatement *statement)
     case MODEL_EVENT:
         if (pmem_event(statement) == PMEM_TX_LENIENT)
             c->part.lenient |= holds != ANSWER_NEVER;
+        else if (pmem_event(statement) == PMEM_END_PROGRAM && holds != ANSWER_NEVER)
+            dirty_end(c, DOUBT_NONE);
         else if (holds == ANSWER_ALWAYS)
             run_event(a, statement, pmem_event(statement));
         else if (holds == ANSWER_MAYBE)
@@ -464,9 +468,10 @@ static void run_case(Cursor *c, const Model *model, uint32_t alternative, bool r
     else if (!a.result.term && ir_inst(c->all->program, c->point.inst)->class != IR_VOID)
         a.result.term = symbolic_fresh(c, ATOM_VALUE, !model->failures);
     symbolic_set(c, c->point.inst, a.result);
-    if (pmem_model_ends(model))
-        dirty_end(c,
-                  model_has_event(model, "end_thread") ? dirty_doubt_at_end(c->all) : DOUBT_NONE);
+    if (model->flags & MODEL_EXITS)
+        dirty_end(c, DOUBT_NONE);
+    if (model_has_event(model, "end_thread"))
+        dirty_end(c, dirty_doubt_at_end(c->all));
 }
 
 /* Whether the call's block ends by comparing its result with zero. */
@@ -497,40 +502,68 @@ static bool begin_or_fail(Cursor *c, const Model *model, Parts *after)
     return true;
 }
 
-static bool may_refuse(Cursor *c, const Model *model)
+static bool adds_range(const Model *model)
 {
-    bool may = false;
-    for (const ModelStatement *at = model->statements;
-         at < model->statements + model->statement_count; at++)
-        may |= (pmem_event(at) == PMEM_TX_ADD && at->address && c->part.lenient) ||
-               (pmem_event(at) == PMEM_TX_MAY_REFUSE &&
-                pmem_guard_holds(c->all->facts, c->point, at) != ANSWER_NEVER);
-    return may && !model->case_count && dirty_in_transaction(c->all, &c->part);
+    for (uint32_t i = 0; i < model->statement_count; i++)
+        if (pmem_event(&model->statements[i]) == PMEM_TX_ADD && model->statements[i].address)
+            return true;
+    return false;
 }
 
-/* A failure that does not abort leaves the range out, and only the result tells. */
-static bool add_or_refuse(Cursor *c, const Model *model, Parts *after)
+static bool may_refuse(Cursor *c, const Model *model)
 {
-    if (!may_refuse(c, model))
+    bool may = c->part.lenient;
+    for (const ModelStatement *at = model->statements;
+         at < model->statements + model->statement_count; at++)
+        may |= pmem_event(at) == PMEM_TX_MAY_REFUSE &&
+               pmem_guard_holds(c->all->facts, c->point, at) != ANSWER_NEVER;
+    return may;
+}
+
+/* An atom is made either way, so that both give later values the same names. */
+static Part end_add(Cursor c, const Model *model, bool failed)
+{
+    run_case(&c, model, 0, failed);
+    Term error = symbolic_fresh(&c, ATOM_ERROR, false);
+    if (ir_inst(c.all->program, c.point.inst)->class == IR_INT)
+        symbolic_set(&c, c.point.inst, (Symbol){.term = failed ? error : term_number(c.terms, 0)});
+    return c.part;
+}
+
+/* Of a failure that does not jump, only the result tells: the range is left out, or the transaction
+ * is aborted. */
+static bool add_or_fail(Cursor *c, const Model *model, Parts *after)
+{
+    if (!adds_range(model) || model->case_count || !dirty_in_transaction(c->all, &c->part))
         return false;
-    for (int failed = 0; failed < 2; failed++) {
-        Cursor one = *c;
-        one.part.refused = failed ? c->point.inst : c->part.refused;
-        run_case(&one, model, 0, failed);
-        Term error = symbolic_fresh(&one, ATOM_ERROR, false);
-        if (ir_inst(c->all->program, c->point.inst)->class == IR_INT)
-            symbolic_set(&one, c->point.inst,
-                         (Symbol){.term = failed ? error : term_number(c->terms, 0)});
-        vec_push(after, one.part);
-    }
+    bool refuses = may_refuse(c, model);
+    bool aborts = part_transaction(c->all, &c->part)->returns;
+    if (!refuses && !aborts)
+        return false;
+    vec_push(after, end_add(*c, model, false));
+    Cursor failing = *c;
+    failing.part.refused = c->point.inst;
+    if (refuses)
+        vec_push(after, end_add(failing, model, true));
+    transaction_abort(&failing);
+    if (aborts)
+        vec_push(after, end_add(failing, model, true));
     return true;
+}
+
+bool durable_never_returns(const IrProgram *program, IrValue call)
+{
+    return ir_inst(program, call + 1)->op == IR_UNREACHABLE;
 }
 
 void durable_call(Cursor *c, const PathCall *call, Parts *after)
 {
     const Model *model = call->model;
     c->part.made = 0;
+    symbolic_forget_shared(c, !model || model->flags & MODEL_SYNCHRONIZES);
     if (!model) {
+        if (durable_never_returns(c->all->program, c->point.inst))
+            dirty_end(c, DOUBT_LOST);
         if (c->all->escapes)
             dirty_doubt(c, DOUBT_LOST);
         c->part.blind |= c->all->escapes && c->part.transaction;
@@ -539,7 +572,7 @@ void durable_call(Cursor *c, const PathCall *call, Parts *after)
         vec_push(after, c->part);
         return;
     }
-    if (begin_or_fail(c, model, after) || add_or_refuse(c, model, after))
+    if (begin_or_fail(c, model, after) || add_or_fail(c, model, after))
         return;
     if (transaction_calls_before_commit(c, model)) {
         vec_push(after, c->part);

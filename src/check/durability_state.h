@@ -105,6 +105,7 @@ typedef struct {
     IrValue landing; /* The setjmp that an abort returns to. */
     uint32_t time;   /* When that ran. */
     uint32_t depth;
+    uint32_t returns; /* It was given no buffer, so a call that aborts it returns. */
 } Transaction;
 
 typedef struct {
@@ -188,7 +189,8 @@ typedef struct {
     ObjectId *next_blocks;
     bool terse; /* A function that drains starts with no names, if nothing is dirty or added. */
     bool has_main;
-    bool in_main;                   /* The root at hand is where the process starts and ends. */
+    bool too_deep; /* Some path lost count of its transactions, so nothing is proved. */
+    bool in_main;  /* The root at hand is where the process starts and ends. */
     Doubt main_doubt, others_doubt; /* As a part's, for main, and for threads and handlers. */
     bool escapes;                   /* Unknown code can reach persistent memory. */
     Fates unflushed, unlogged;
@@ -282,6 +284,9 @@ void symbolic_forget(Cursor *c, Term address, uint64_t size, const TargetSet *ta
 void symbolic_forget_through(Cursor *c, Symbol address, int64_t size, const TargetSet *targets);
 void symbolic_forget_persistent(Cursor *c);
 
+/* Forgets a library's variables, and with `synchronizes` what other threads may write in DRAM. */
+void symbolic_forget_shared(Cursor *c, bool synchronizes);
+
 void symbolic_step(Cursor *c);
 
 /* ---- durability_kin.c ---- */
@@ -370,6 +375,9 @@ bool dirty_in_transaction(const Durability *d, const Part *part);
 /* Appends the parts that follow the call. */
 void durable_call(Cursor *c, const PathCall *call, Parts *after);
 
+/* Whether code without a model, which the call enters, may end the program: it does not return. */
+bool durable_never_returns(const IrProgram *program, IrValue call);
+
 /* Gives the function that the library calls back its arguments, as Symbols' IDs. */
 void durable_callback_arguments(Cursor *c, const Model *model, IdVec *arguments);
 
@@ -378,8 +386,13 @@ void durable_callback_arguments(Cursor *c, const Model *model, IdVec *arguments)
 /* Skips ahead, so that all ways through the start of a transaction name later values alike. */
 void transaction_align_time(Cursor *c);
 
-/* With `jumps`, an abort returns to the latest setjmp. */
-void transaction_begin(Cursor *c, bool jumps);
+typedef enum {
+    ABORT_UNKNOWN, /* A caller that is not seen has begun it. */
+    ABORT_JUMPS,   /* To the latest setjmp. */
+    ABORT_RETURNS,
+} Abort;
+
+void transaction_begin(Cursor *c, Abort on_abort);
 
 /* Notes the callback that the call at hand is given, if any. */
 void transaction_listen(Cursor *c);

@@ -16,15 +16,17 @@ void transaction_align_time(Cursor *c)
     c->part.time += TIME_STEP - (c->part.time % TIME_STEP);
 }
 
-void transaction_begin(Cursor *c, bool jumps)
+void transaction_begin(Cursor *c, Abort on_abort)
 {
+    bool jumps = on_abort == ABORT_JUMPS;
     Part *part = &c->part;
     Transaction outer = *part_transaction(c->all, part);
-    Transaction inner = {part->transaction, outer.begun ? outer.begun : c->point.inst,
+    Transaction inner = {part->transaction,         outer.begun ? outer.begun : c->point.inst,
                          jumps ? part->landing : 0, jumps ? part->landing_time : 0,
-                         outer.depth + 1};
+                         outer.depth + 1,           on_abort == ABORT_RETURNS};
     part->blind &= outer.depth > 0;
     transaction_align_time(c);
+    c->all->too_deep |= outer.depth >= MOST_NESTED && paths_showing(c->all->paths);
     if (outer.depth < MOST_NESTED)
         part->transaction = interner_add(&c->all->transactions, &inner);
     part->stage = STAGE_WORK;
@@ -59,6 +61,8 @@ void transaction_change_stage(Cursor *c, PmemEvent event)
     Stage next = pmem_stage_after(part->stage, event);
     if (!part->transaction)
         return;
+    /* To commit what is aborted is a crash. */
+    part->jumping |= event == PMEM_TX_COMMIT && part->aborted;
     if (part->stage == STAGE_WORK && next == STAGE_COMMITTED && !outer)
         commit(c);
     part->stage = next;

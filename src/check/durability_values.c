@@ -304,6 +304,34 @@ void symbolic_forget_persistent(Cursor *c)
     list_close(d, &c->part.cells, &kept);
 }
 
+static bool is_set_by_others(const Durability *d, const Cell *cell, bool synchronizes)
+{
+    const TargetSet *targets = d->target_sets->pdata[cell->targets];
+    for (uint32_t i = 0; i < targets->count; i++) {
+        ObjectId id = target_set_at(targets, i).object;
+        const Object *object = facts_object(d->facts, id);
+        const char *name = ir_text(d->program, ir_symbol(d->program, object->symbol)->link_name);
+        if ((synchronizes && object->racy && object->kind < OBJECT_LIBRARY &&
+             tiers_of_object(d->tiers, id) == TIER_DRAM) ||
+            (object->kind == OBJECT_GLOBAL && models_variable(facts_models(d->facts), name)))
+            return true;
+    }
+    return false;
+}
+
+void symbolic_forget_shared(Cursor *c, bool synchronizes)
+{
+    uint32_t count;
+    const Cell *cells = list_items(c->all, c->part.cells, &count);
+    Cells kept = {0};
+    for (uint32_t i = 0; i < count; i++)
+        if (!is_set_by_others(c->all, &cells[i], synchronizes))
+            vec_push(&kept, cells[i]);
+    if (kept.count < count)
+        c->part.cells = list_of(c->all, &kept);
+    vec_free(&kept);
+}
+
 static const Cell *find_cell(const Cursor *c, Cell cell)
 {
     uint32_t count;
@@ -554,6 +582,8 @@ void symbolic_step(Cursor *c)
         copy_or_fill(c, inst);
     else if (inst->op == IR_ASM || inst->op == IR_VA_START || inst->op == IR_VA_ARG)
         c->part.cells = inst->flags & IR_BLANK ? c->part.cells : 0;
+    if (inst->op >= IR_LOAD && inst->op <= IR_CAS && inst->flags & IR_ATOMIC)
+        symbolic_forget_shared(c, true);
     if (inst->class == IR_VOID || inst->op < IR_SLOT || inst->op == IR_ASSIGN || inst->op == IR_PHI)
         return;
     Fact fact = inst->class == IR_INT ? facts_value(d->facts, c->point, FACT_RESULT) : (Fact){0};

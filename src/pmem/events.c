@@ -5,6 +5,7 @@ static const char *const NAMES[PMEM_EVENT_COUNT] = {
     [PMEM_FLUSH] = "flush",
     [PMEM_DRAIN] = "drain",
     [PMEM_UNMAP] = "unmap",
+    [PMEM_END_PROGRAM] = "end_program",
     [PMEM_FAIL_SAFE] = "fail_safe",
     [PMEM_STANDS_FOR] = "stands_for",
     [PMEM_NEW_OBJECT] = "new_object",

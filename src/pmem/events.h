@@ -10,6 +10,7 @@ typedef enum {
     PMEM_FLUSH,
     PMEM_DRAIN,
     PMEM_UNMAP,
+    PMEM_END_PROGRAM,
     PMEM_FAIL_SAFE,
     PMEM_STANDS_FOR,
     PMEM_NEW_OBJECT,

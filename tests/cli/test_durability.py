@@ -7,6 +7,7 @@ from support import ProjectTest
 KINDS = {"flush": "pm-unflushed-store", "log": "pm-unlogged-store", "dram": "pm-volatile-pointer"}
 PRELUDE = """
 #define _GNU_SOURCE
+#include <error.h>
 #include <libpmem.h>
 #include <libpmemobj.h>
 #include <pthread.h>
@@ -69,7 +70,8 @@ class DurabilityTest(ProjectTest):
             """)
 
     def test_ends_that_come_before_the_flush(self):
-        for end in ('execl("next", "next", NULL)', "pthread_exit(0)", "pmem_unmap(bytes, 4096)"):
+        for end in ('execl("next", "next", NULL)', "pthread_exit(0)", "pmem_unmap(bytes, 4096)",
+                    'error(1, 0, "stop")'):
             self.hold(f"""
                 int main(int argc, char **argv) {{
                     char *bytes = map();
@@ -157,6 +159,37 @@ class DurabilityTest(ProjectTest):
                     TX_ADD_DIRECT(root);
                     root->a = 3; // proved flush log
                 } TX_END
+            }
+        """)
+
+    def test_a_failure_without_a_buffer_returns(self):
+        for add, end, mark in (("", "commit", "proved"), ("", "process", "found"),
+                               ("if (!failed)", "process", "proved")):
+            self.hold(f"""
+                int main(void) {{
+                    struct root *root = open_root();
+                    if (pmemobj_tx_begin(pool, 0, TX_PARAM_NONE)) abort();
+                    int failed = pmemobj_tx_add_range_direct(root, sizeof *root);
+                    {add} root->a = 1; // {mark} flush
+                    pmemobj_tx_{end}();
+                    return pmemobj_tx_end();
+                }}
+            """)
+
+    def test_an_index_that_others_change(self):
+        self.hold("""
+            int next;
+            static void *work(void *unused) { next = 9; return 0; }
+            int main(int argc, char **argv) {
+                char *bytes = map();
+                pthread_t thread;
+                bytes[optind] = 1; // open flush
+                getopt(argc, argv, "a");
+                pmem_persist(&bytes[optind], 1);
+                pthread_create(&thread, 0, work, 0);
+                bytes[next] = 1; // open flush
+                pthread_join(thread, 0);
+                pmem_persist(&bytes[next], 1);
             }
         """)
 
