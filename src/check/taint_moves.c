@@ -1,5 +1,5 @@
 /* What instructions move. Text moves through memory, through characters and through arithmetic on
- * them; a pointer is no text, and a decision moves nothing. */
+ * them; an address is no text, and a decision moves nothing. */
 #include "check/code.h"
 #include "check/taint_call.h"
 #include "ir/values.h"
@@ -79,10 +79,22 @@ void taint_add_operand_stretch(Taints *taints, Point point, uint32_t operand,
     vec_free(&others);
 }
 
+/* A pointer that is only ever made from a number may be mere bytes on their way. */
+bool taint_may_be_text(const Taints *taints, IrValue value)
+{
+    if (ir_inst(taints->program, value)->class != IR_POINTER)
+        return true;
+    const TargetSet *targets = facts_targets(taints->facts, value);
+    const Object *object = targets->count == 1 && !targets->unknown
+                               ? facts_object(taints->facts, target_set_at(targets, 0).object)
+                               : NULL;
+    return object && object->kind == OBJECT_DEVICE && !object->fixed;
+}
+
 void taint_add_value(const Taints *taints, IrValue value, Intake *intake)
 {
     const IrInst *inst = ir_inst(taints->program, value);
-    if (inst->class != IR_POINTER && (inst->op == IR_PARAM || inst->op > IR_SLOT))
+    if ((inst->op == IR_PARAM || inst->op > IR_SLOT) && taint_may_be_text(taints, value))
         vec_push(&intake->values, value);
 }
 
@@ -112,7 +124,7 @@ Move taint_move(Taints *taints, Point point)
 {
     const IrInst *inst = ir_inst(taints->program, point.inst);
     IrOp op = inst->op;
-    Move move = {.to_result = inst->class != IR_POINTER};
+    Move move = {.to_result = taint_may_be_text(taints, point.inst)};
     Extent own = {ir_size(inst), true};
     if (op == IR_STORE || op == IR_EXCHANGE || op == IR_CAS) {
         IrValue stored = ir_operand(taints->program, inst, op == IR_CAS ? 2 : 1);

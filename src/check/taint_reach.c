@@ -182,7 +182,7 @@ static void add_function(Taints *taints, IrFunctionId function)
     IR_EACH(value, ir_function(program, function)->insts) {
         const IrInst *inst = ir_inst(program, value);
         bool touches = inst->op >= IR_LOAD && inst->op <= IR_CALL;
-        if (inst->class == IR_POINTER && inst->op != IR_CALL)
+        if (inst->op != IR_CALL && !taint_may_be_text(taints, value))
             continue;
         if (touches && !facts_reachable(taints->facts, value))
             continue;

@@ -143,6 +143,8 @@ Sink *taint_sink(Taints *taints, IrValue site);
 
 const TaintRule *taint_rules(const Taints *taints, ObjectId function);
 
+bool taint_may_be_text(const Taints *taints, IrValue value);
+
 /* Of an instruction that is no call; of a call of a function without source; and of one with. */
 Move taint_move(Taints *taints, Point point);
 Move taint_library_move(Taints *taints, Point point, Entering callee);

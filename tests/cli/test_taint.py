@@ -44,13 +44,15 @@ class TaintTest(ProjectTest):
     def test_text_that_moves_in_unusual_ways(self):
         self.assertEqual(self.verdicts("""
             int main(void) {
-                union { char text[8]; double real; } line, copy;
+                union { char text[8]; double real; void *word; } line, copy;
                 if (!fgets(line.text, 8, stdin)) return 1;
                 copy.real = line.real, system(copy.text);
                 strcpy(line.text, "ls"), system(line.text);
                 sscanf(" ", "%c", line.text + 2), system(line.text);
+                if (!fread(&line, 8, 1, stdin)) return 1;
+                copy.word = line.word, system(copy.text);
             }
-        """).keys() & {4, 6}, {4, 6})
+        """).keys(), {4, 6, 8})
 
     def test_memory_that_a_library_fills_later_is_in_doubt(self):
         self.assertEqual(self.verdicts("""
