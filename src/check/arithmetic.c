@@ -318,8 +318,10 @@ static const char *describe_misfit(Judge *judge, const Operation *operation, Poi
                          : real.low == real.high
                              ? phrase(&judge->phrases, "%g", real.low)
                              : phrase(&judge->phrases, "%g to %g", real.low, real.high);
-    return phrase(&judge->phrases, "%s %s %s, and is converted to %s",
+    bool also_nan = fact.has_real && real.nan && !real_is_any(real) && real.low <= real.high;
+    return phrase(&judge->phrases, "%s %s %s%s, and is converted to %s",
                   name_of(judge, point, 0, "the value"), phrase_is(always), values,
+                  also_nan ? " or not a number" : "",
                   type_name(judge, inst->bits, inst->op == IR_FLOAT_TO_SIGNED));
 }
 

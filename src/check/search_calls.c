@@ -177,6 +177,8 @@ static bool search_library(Search *search, Point call, const Model *model, Want 
                            gives & LIBRARY_BLOCK ? "returns null when it fails"
                                                  : "may return null");
     case WANT_INPUT:
+        if (model->computes)
+            return search_operand(search, call, 1, want);
         return gives & (LIBRARY_INPUT | LIBRARY_CHOICE | LIBRARY_MEMORY)
                    ? search_note(search, call.inst, "%s returns an input", name)
                    : search_text(search, call);

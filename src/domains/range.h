@@ -28,7 +28,7 @@ typedef struct {
     uint32_t count;
     bool give_up; /* Whatever differs becomes unknown, and in memory the whole block with it. */
     bool coarse;  /* A number that differs becomes unknown. */
-    bool patient; /* A constant number is only joined. */
+    bool patient; /* A constant number is only joined, and a float stops on the way. */
 } Widening;
 
 static inline Range range_of(int64_t constant)

@@ -21,7 +21,7 @@ static double rounded(double bound, uint32_t bits, double outward)
 }
 
 /* Adding zero gives equal sets equal bytes, since it drops the sign of a zero. */
-static Real make(double low, double high, bool nan, uint32_t bits)
+Real real_between(double low, double high, bool nan, uint32_t bits)
 {
     if (low > high)
         return (Real){INFINITY, -INFINITY, nan, bits};
@@ -31,12 +31,13 @@ static Real make(double low, double high, bool nan, uint32_t bits)
 
 Real real_any(uint32_t bits)
 {
-    return make(-INFINITY, INFINITY, true, bits);
+    return real_between(-INFINITY, INFINITY, true, bits);
 }
 
 Real real_of(uint32_t bits, double constant)
 {
-    return isnan(constant) ? make(1, 0, true, bits) : make(constant, constant, false, bits);
+    return isnan(constant) ? real_between(1, 0, true, bits)
+                           : real_between(constant, constant, false, bits);
 }
 
 bool real_is_empty(Real real)
@@ -75,16 +76,31 @@ Real real_from_bits(uint32_t bits, int64_t pattern)
 
 Real real_join(Real a, Real b)
 {
-    return make(MIN(a.low, b.low), MAX(a.high, b.high), a.nan || b.nan, a.bits);
+    return real_between(MIN(a.low, b.low), MAX(a.high, b.high), a.nan || b.nan, a.bits);
 }
 
-Real real_widen(Real old, Real next)
+Real real_meet(Real a, Real b)
+{
+    return real_between(MAX(a.low, b.low), MIN(a.high, b.high), a.nan && b.nan, a.bits);
+}
+
+/* A bound stops at zero, and if `gently` also where it still fits the common types of integers. */
+static double widened(double bound, bool gently)
+{
+    static const double stops[] = {0, 1, 127, 255, 32767, 65535, 0x1p24};
+    for (size_t i = 0; i < (gently ? G_N_ELEMENTS(stops) : 1); i++)
+        if (bound <= stops[i])
+            return stops[i];
+    return INFINITY;
+}
+
+Real real_widen(Real old, Real next, bool gently)
 {
     Real both = real_join(old, next);
     if (has_numbers(old) && both.low < old.low)
-        both.low = both.low >= 0 ? 0 : -INFINITY;
+        both.low = 0 - widened(-both.low, gently);
     if (has_numbers(old) && both.high > old.high)
-        both.high = both.high <= 0 ? 0 : INFINITY;
+        both.high = widened(both.high, gently);
     return both;
 }
 
@@ -109,13 +125,13 @@ static Real corner(RealOp op, double a, double b, uint32_t bits)
     double result = compute(op, a, b, &exact);
     /* Beside such a corner lie the results of the other corners, and zero times a finite number. */
     if (isnan(result))
-        return op == REAL_MUL ? make(0, 0, true, bits) : real_of(bits, result);
+        return op == REAL_MUL ? real_between(0, 0, true, bits) : real_of(bits, result);
     double low = exact ? result : nextafter(result, -INFINITY);
     double high = exact ? result : nextafter(result, INFINITY);
     /* Some machines flush tiny results to zero. */
     if (fabs(result) < (bits == 32 ? FLT_MIN : DBL_MIN))
-        return make(MIN(low, 0), MAX(high, 0), false, bits);
-    return make(low, high, false, bits);
+        return real_between(MIN(low, 0), MAX(high, 0), false, bits);
+    return real_between(low, high, false, bits);
 }
 
 static bool has_zero(Real real)
@@ -132,7 +148,7 @@ Real real_apply(RealOp op, Real a, Real b)
 {
     if (op == REAL_SUB)
         return real_apply(REAL_ADD, a, real_negate(b));
-    Real result = make(1, 0, a.nan || b.nan, a.bits);
+    Real result = real_between(1, 0, a.nan || b.nan, a.bits);
     if (!has_numbers(a) || !has_numbers(b))
         return result;
     if (op == REAL_DIV && has_zero(b))
@@ -147,12 +163,20 @@ Real real_apply(RealOp op, Real a, Real b)
 
 Real real_negate(Real real)
 {
-    return make(-real.high, -real.low, real.nan, real.bits);
+    return real_between(-real.high, -real.low, real.nan, real.bits);
+}
+
+Real real_magnitude(Real real)
+{
+    if (!has_numbers(real))
+        return real;
+    return real_between(MAX(0, MAX(real.low, -real.high)), MAX(-real.low, real.high), real.nan,
+                        real.bits);
 }
 
 Real real_resize(Real real, uint32_t bits)
 {
-    return make(real.low, real.high, real.nan, bits);
+    return real_between(real.low, real.high, real.nan, bits);
 }
 
 static double from_wide(Wide number, double outward)
@@ -165,7 +189,7 @@ Real real_from_number(const Number *number, bool is_signed, uint32_t bits)
 {
     Progression all =
         is_signed ? range_progression(number_signed(number)) : number_unsigned(number);
-    return make(from_wide(all.low, -INFINITY), from_wide(all.high, INFINITY), false, bits);
+    return real_between(from_wide(all.low, -INFINITY), from_wide(all.high, INFINITY), false, bits);
 }
 
 Number real_to_number(Real real, bool is_signed, uint32_t bits)
@@ -196,7 +220,7 @@ Real real_assume(Real a, uint32_t outcomes, Real b)
 {
     if ((outcomes & REAL_UNORDERED) && b.nan)
         return a;
-    Real result = make(1, 0, (outcomes & REAL_UNORDERED) && a.nan, a.bits);
+    Real result = real_between(1, 0, (outcomes & REAL_UNORDERED) && a.nan, a.bits);
     if (!has_numbers(b))
         return result;
     const struct {
@@ -209,7 +233,7 @@ Real real_assume(Real a, uint32_t outcomes, Real b)
     };
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
         if (outcomes & parts[i].outcome)
-            result = real_join(
-                result, make(MAX(a.low, parts[i].low), MIN(a.high, parts[i].high), false, a.bits));
+            result = real_join(result, real_between(MAX(a.low, parts[i].low),
+                                                    MIN(a.high, parts[i].high), false, a.bits));
     return result;
 }

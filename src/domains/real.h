@@ -5,12 +5,17 @@
 #ifndef WHITHER_DOMAINS_REAL_H
 #define WHITHER_DOMAINS_REAL_H
 
+#include "base/math.h"
 #include "domains/number.h"
+
+enum {
+    REAL_QUIET_NAN = 2 /* It may be NaN, but not a signalling one. */
+};
 
 typedef struct {
     double low, high; /* Infinity and minus infinity if there is no member but NaN. */
-    uint32_t nan;
-    uint32_t bits; /* 32 or 64. */
+    uint32_t nan;     /* False, true or REAL_QUIET_NAN. */
+    uint32_t bits;    /* 32 or 64. */
 } Real;
 
 typedef enum {
@@ -30,6 +35,7 @@ enum {
 };
 
 Real real_any(uint32_t bits);
+Real real_between(double low, double high, bool nan, uint32_t bits);
 Real real_of(uint32_t bits, double constant);
 bool real_is_empty(Real real);
 bool real_is_any(Real real);
@@ -39,10 +45,20 @@ bool real_to_bits(Real real, int64_t *pattern);
 Real real_from_bits(uint32_t bits, int64_t pattern);
 
 Real real_join(Real a, Real b);
-Real real_widen(Real old, Real next);
+Real real_meet(Real a, Real b);
+
+/* Some machines read and write tiny numbers as zero. */
+Real real_flushed(Real real);
+
+Real real_widen(Real old, Real next, bool gently);
 
 Real real_apply(RealOp op, Real a, Real b);
+
+/* A function of one argument ignores `b`. */
+Real real_math(MathFunction function, Real a, Real b);
+
 Real real_negate(Real real);
+Real real_magnitude(Real real);
 Real real_resize(Real real, uint32_t bits);
 Real real_from_number(const Number *number, bool is_signed, uint32_t bits);
 

@@ -424,7 +424,8 @@ static ValueId merge_scalars(Values *values, const Value *a, const Value *b,
     if (a->kind == KIND_FLOAT || b->kind == KIND_FLOAT) {
         Real x = real_when_set(a, a->bits);
         Real y = real_when_set(b, a->bits);
-        return value_of_real(values, widening ? real_widen(x, y) : real_join(x, y));
+        return value_of_real(values,
+                             widening ? real_widen(x, y, widening->patient) : real_join(x, y));
     }
     int64_t constant;
     bool widens = widening && !(widening->patient && number_constant(&a->number, &constant));

@@ -270,8 +270,8 @@ static ValueId run_instruction(Frame *frame, IrValue value, uint32_t at)
                                    : evaluate_instruction(frame, value, operands);
     if (flow->alike.count && *entry && inst->op >= IR_ADD && inst->op <= IR_COMPARE)
         *entry = alike_narrow(frame, value, operands, *entry);
-    if (flow->options.thorough && *entry && (inst->op == IR_ADD || inst->op == IR_SUB))
-        *entry = blends_narrow(frame, inst, *entry);
+    if (flow->options.thorough && *entry && inst->op >= IR_ADD && inst->op <= IR_FMUL)
+        *entry = identities_narrow(frame, inst, *entry);
     if (flow->options.thorough && inst->op >= IR_LOAD && inst->op <= IR_CALL)
         return log_hazards(frame, value, entry, &operands[inst->operands.count]);
     return *entry;

@@ -398,6 +398,11 @@ static inline IrValue flow_operand(const Flow *flow, const IrInst *inst, uint32_
     return flow->operands[inst->operands.first + index];
 }
 
+static inline const IrInst *flow_operand_inst(const Flow *flow, const IrInst *inst, uint32_t index)
+{
+    return ir_inst(flow->program, flow_operand(flow, inst, index));
+}
+
 static inline ValueId frame_operand(const Frame *frame, const IrInst *inst, uint32_t index)
 {
     return frame_value(frame, flow_operand(frame->flow, inst, index));
@@ -537,8 +542,19 @@ void available_find(Flow *flow, Plan *plan);
 void alike_find(Flow *flow, Plan *plan, const uint32_t *numbers);
 ValueId alike_narrow(Frame *frame, IrValue value, const ValueId *operands, ValueId result);
 
-/* blends.c */
-ValueId blends_narrow(Frame *frame, const IrInst *inst, ValueId result);
+/* identities.c */
+ValueId identities_narrow(Frame *frame, const IrInst *inst, ValueId result);
+
+/* reals.c */
+static inline bool reals_are_known(const IrInst *inst)
+{
+    return inst->class == IR_FLOAT && (inst->bits == 32 || inst->bits == 64);
+}
+
+ValueId reals_compute(Flow *flow, const IrInst *inst, const ValueId *operands);
+ValueId reals_math(Flow *flow, const IrInst *inst, MathFunction function, uint32_t first,
+                   const ValueId *arguments);
+bool reals_is_magnitude(const Flow *flow, const IrInst *choice);
 
 /* hazards.c */
 bool hazards_name_cause(const Flow *flow, uint32_t word, HazardKind kind);
@@ -557,8 +573,10 @@ ValueId pointers_assume(Frame *frame, ValueId a, Relation relation, ValueId b);
 
 /* evaluate.c */
 ValueKind evaluate_kind(IrClass class);
+ValueId evaluate_truth(Flow *flow, bool may_hold, bool may_fail);
 ValueId evaluate_as(Flow *flow, ValueId value, IrValue inst);
 ValueId evaluate_assume(Frame *frame, const IrInst *side, ValueId a, Relation relation, ValueId b);
+IrValue evaluate_magnitude_of(const Flow *flow, const IrInst *choice);
 ValueId evaluate_operation(Frame *frame, IrValue value, const ValueId *operands);
 ValueId evaluate_instruction(Frame *frame, IrValue value, const ValueId *operands);
 

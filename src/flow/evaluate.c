@@ -36,22 +36,13 @@ static bool is_number(const IrInst *inst)
     return inst->class == IR_INT && inst->bits <= 64;
 }
 
-static bool is_real(const IrInst *inst)
-{
-    return inst->class == IR_FLOAT && (inst->bits == 32 || inst->bits == 64);
-}
-
-static const IrInst *operand_inst(const Flow *flow, const IrInst *inst, uint32_t index)
-{
-    return ir_inst(flow->program, flow_operand(flow, inst, index));
-}
-
 static ValueId constant(Flow *flow, IrValue value, const IrInst *inst)
 {
     double real;
     memcpy(&real, &inst->number, sizeof real);
     if (inst->class == IR_FLOAT && inst->number)
-        return is_real(inst) ? value_of_real(flow->values, real_of(inst->bits, real)) : VALUE_ANY;
+        return reals_are_known(inst) ? value_of_real(flow->values, real_of(inst->bits, real))
+                                     : VALUE_ANY;
     if (inst->class == IR_BYTES) {
         ContentId zeros =
             content_fill(flow->values, CONTENT_ANY, 0, ir_size(inst), VALUE_ZERO_BYTE);
@@ -81,7 +72,7 @@ static ValueId slot(Frame *frame, IrValue value, const IrInst *inst, const Value
     if (inst->operands.count) {
         Quantity zero = quantity_between(0, 0);
         Quantity count = quantity_of_number(flow, operands[0],
-                                            MIN(operand_inst(flow, inst, 0)->bits, 64), false);
+                                            MIN(flow_operand_inst(flow, inst, 0)->bits, 64), false);
         size = quantity_sum(frame, &zero, &count, inst->number);
     }
     size.low = CLAMP(size.low, 0, POINTEE_FAR);
@@ -115,7 +106,7 @@ static bool may_be_distance(const Number *index, int64_t scale)
 
 static ValueId index_by(Flow *flow, IrValue value, const IrInst *inst, const ValueId *operands)
 {
-    const IrInst *index = operand_inst(flow, inst, 1);
+    const IrInst *index = flow_operand_inst(flow, inst, 1);
     /* Null plus an address is that address. */
     if (inst->number == 1 && flow_value(flow, operands[1])->count &&
         !flow_value(flow, operands[0])->count &&
@@ -232,7 +223,7 @@ ValueId evaluate_assume(Frame *frame, const IrInst *side, ValueId a, Relation re
                : kept;
 }
 
-static ValueId truth(Flow *flow, bool may_hold, bool may_fail)
+ValueId evaluate_truth(Flow *flow, bool may_hold, bool may_fail)
 {
     return may_hold == may_fail ? VALUE_ANY : value_of_constant(flow->values, 1, may_hold);
 }
@@ -240,7 +231,7 @@ static ValueId truth(Flow *flow, bool may_hold, bool may_fail)
 static ValueId compare(Frame *frame, const IrInst *inst, const ValueId *operands)
 {
     Flow *flow = frame->flow;
-    const IrInst *side = operand_inst(flow, inst, 0);
+    const IrInst *side = flow_operand_inst(flow, inst, 0);
     Relation relation = (Relation)inst->detail;
     if (inst->class != IR_INT)
         return VALUE_ANY;
@@ -249,37 +240,18 @@ static ValueId compare(Frame *frame, const IrInst *inst, const ValueId *operands
         Number same = number_assume(&zero, relation, &zero);
         return value_of_constant(flow->values, 1, !number_is_empty(&same));
     }
-    return truth(
+    return evaluate_truth(
         flow, evaluate_assume(frame, side, operands[0], relation, operands[1]),
         evaluate_assume(frame, side, operands[0], relation_negated(relation), operands[1]));
 }
 
-static ValueId from_reals(Flow *flow, const IrInst *inst, const ValueId *operands)
-{
-    const IrInst *first = operand_inst(flow, inst, 0);
-    if (!is_real(first) || (!is_real(inst) && !is_number(inst)))
-        return VALUE_ANY;
-    Real a = value_real(flow->values, operands[0], first->bits);
-    Real b = value_real(flow->values, operands[inst->operands.count - 1], first->bits);
-    if (inst->op == IR_FCOMPARE)
-        return truth(flow, real_outcomes(a, b) & inst->detail, real_outcomes(a, b) & ~inst->detail);
-    if (inst->class == IR_INT) {
-        Number number = real_to_number(a, inst->op == IR_FLOAT_TO_SIGNED, inst->bits);
-        return value_of_number(flow->values, &number);
-    }
-    Real result = inst->op == IR_FNEG           ? real_negate(a)
-                  : inst->op == IR_FLOAT_RESIZE ? real_resize(a, inst->bits)
-                                                : real_apply((RealOp)(inst->op - IR_FADD), a, b);
-    return value_of_real(flow->values, result);
-}
-
 static ValueId from_number(Flow *flow, const IrInst *inst, ValueId operand)
 {
-    const IrInst *first = operand_inst(flow, inst, 0);
+    const IrInst *first = flow_operand_inst(flow, inst, 0);
     if (!is_number(first))
         return VALUE_ANY;
     Number number = value_number(flow->values, operand, first->bits);
-    if (is_real(inst))
+    if (reals_are_known(inst))
         return value_of_real(flow->values,
                              real_from_number(&number, inst->op == IR_SIGNED_TO_FLOAT, inst->bits));
     if (!is_number(inst))
@@ -292,7 +264,7 @@ static ValueId from_number(Flow *flow, const IrInst *inst, ValueId operand)
 static ValueId arm(Frame *frame, const IrInst *choice, uint32_t index, ValueId value)
 {
     Flow *flow = frame->flow;
-    const IrInst *test = operand_inst(flow, choice, 0);
+    const IrInst *test = flow_operand_inst(flow, choice, 0);
     if (test->op != IR_COMPARE || test->block != choice->block || !is_number(choice))
         return value;
     IrValue own = flow_operand(flow, choice, index);
@@ -311,12 +283,30 @@ static ValueId arm(Frame *frame, const IrInst *choice, uint32_t index, ValueId v
     return value;
 }
 
+/* The operand of which a choice is the magnitude, as the compiler writes `abs`; zero for none. */
+IrValue evaluate_magnitude_of(const Flow *flow, const IrInst *choice)
+{
+    for (uint32_t side = 1; choice->op == IR_SELECT && side <= 2; side++) {
+        const IrInst *negated = flow_operand_inst(flow, choice, side);
+        IrValue other = flow_operand(flow, choice, 3 - side);
+        if ((negated->op == IR_SUB || negated->op == IR_FSUB) && negated->block == choice->block &&
+            flow_operand_inst(flow, negated, 0)->op == IR_CONST &&
+            !flow_operand_inst(flow, negated, 0)->number && flow_operand(flow, negated, 1) == other)
+            return other;
+    }
+    return 0;
+}
+
 static ValueId choose(Frame *frame, const IrInst *inst, const ValueId *operands)
 {
     Flow *flow = frame->flow;
     int64_t condition;
-    if (operand_inst(flow, inst, 0)->class != IR_INT)
+    if (flow_operand_inst(flow, inst, 0)->class != IR_INT)
         return VALUE_ANY;
+    if (reals_is_magnitude(flow, inst)) {
+        Real real = value_real(flow->values, operands[1], inst->bits);
+        return value_of_real(flow->values, real_magnitude(real));
+    }
     if (value_constant(flow->values, operands[0], &condition)) {
         uint32_t taken = condition ? 1 : 2;
         ValueId narrowed = arm(frame, inst, taken, operands[taken]);
@@ -329,8 +319,8 @@ static ValueId choose(Frame *frame, const IrInst *inst, const ValueId *operands)
 static ValueId part_of(Flow *flow, IrValue value, const IrInst *inst, const ValueId *operands)
 {
     Values *values = flow->values;
-    const IrInst *whole = operand_inst(flow, inst, 0);
-    const IrInst *part = inst->op == IR_INSERT ? operand_inst(flow, inst, 1) : inst;
+    const IrInst *whole = flow_operand_inst(flow, inst, 0);
+    const IrInst *part = inst->op == IR_INSERT ? flow_operand_inst(flow, inst, 1) : inst;
     uint32_t start = (uint32_t)inst->number;
     if (whole->bits % 8 || !part->bits || start + ir_size(part) > ir_size(whole))
         return evaluate_as(flow, VALUE_ANY, value);
@@ -379,7 +369,7 @@ static ValueId compute(Frame *frame, IrValue value, const ValueId *operands)
     case IR_FLOAT_TO_SIGNED:
     case IR_FLOAT_TO_UNSIGNED:
     case IR_FLOAT_RESIZE:
-        return from_reals(flow, inst, operands);
+        return reals_compute(flow, inst, operands);
     case IR_TRUNC:
     case IR_ZEXT:
     case IR_SEXT:
@@ -393,6 +383,9 @@ static ValueId compute(Frame *frame, IrValue value, const ValueId *operands)
     case IR_EXTRACT:
     case IR_INSERT:
         return part_of(flow, value, inst, operands);
+    case IR_OPAQUE:
+        return inst->detail ? reals_math(flow, inst, inst->detail, 0, operands)
+                            : evaluate_as(flow, VALUE_ANY, value);
     case IR_CALL:
         return calls_run(frame, value, operands);
     default:

@@ -333,5 +333,8 @@ ValueId modelled_call(Frame *frame, IrValue site, const Model *model, const Valu
     if (run_part(&a, 0, &common) && !(model->flags & MODEL_NORETURN))
         add_cases(&a, &all, common);
     vec_free(&a.vague_lengths);
+    for (uint32_t i = 0; model->computes && i < all.count; i++)
+        all.items[i].result =
+            reals_math(flow, ir_inst(flow->program, site), model->computes, 1, arguments);
     return model->flags & MODEL_NORETURN ? 0 : outcomes_resume(frame, &all);
 }

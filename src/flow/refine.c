@@ -74,6 +74,23 @@ static bool through_real_compare(Frame *frame, const IrInst *inst, bool holds, u
     return true;
 }
 
+static bool assume_real(Frame *frame, IrValue value, Real allowed, unsigned steps)
+{
+    Values *values = frame->flow->values;
+    Real own = value_real(values, frame_value(frame, value), allowed.bits);
+    return narrow(frame, value, value_of_real(values, real_meet(own, allowed)), steps);
+}
+
+/* Widening a float changes no value, and C does it for every comparison with a double. */
+static bool through_real_resize(Frame *frame, const IrInst *inst, ValueId known, unsigned steps)
+{
+    IrValue source = flow_operand(frame->flow, inst, 0);
+    if (inst->bits != 64 || ir_inst(frame->flow->program, source)->bits != 32)
+        return true;
+    return assume_real(frame, source, real_resize(value_real(frame->flow->values, known, 64), 32),
+                       steps);
+}
+
 static bool through_resize(Frame *frame, const IrInst *inst, const Number *result, unsigned steps)
 {
     IrValue source = flow_operand(frame->flow, inst, 0);
@@ -201,6 +218,24 @@ static bool through_number(Frame *frame, const IrInst *inst, const Number *resul
     }
 }
 
+/* A number is its magnitude or the negative of that. */
+static bool through_magnitude(Frame *frame, IrValue source, ValueId known, unsigned steps)
+{
+    Values *values = frame->flow->values;
+    const IrInst *inst = ir_inst(frame->flow->program, source);
+    if (inst->class == IR_INT && inst->bits <= 64) {
+        Number zero = number_of(inst->bits, 0);
+        Number own = value_number(values, known, inst->bits);
+        Number negated = number_apply(NUMBER_SUB, &zero, &own);
+        Number either = number_join(&own, &negated);
+        return assume_number(frame, source, &either, steps);
+    }
+    if (!reals_are_known(inst))
+        return true;
+    Real own = value_real(values, known, inst->bits);
+    return assume_real(frame, source, real_join(own, real_negate(own)), steps);
+}
+
 static bool memory_is_as_loaded(const Frame *frame, IrValue load)
 {
     IrBlockId block = ir_inst(frame->flow->program, load)->block;
@@ -227,7 +262,8 @@ static bool through_load(Frame *frame, IrValue load, ValueId known, unsigned ste
     if (memory_is_as_loaded(frame, load)) {
         memory_learn(frame, inst, inst->bits, known);
         if (flow->options.thorough && inst->bits == 8 &&
-            !narrow(frame, flow_operand(flow, inst, 0), strings_learn(frame, load, known), 0))
+            !narrow(frame, flow_operand(flow, inst, 0), strings_learn(frame, load, known, false),
+                    0))
             return false;
     }
     IrValue earlier = flow->earlier.count ? map_get(&flow->earlier, load) : 0;
@@ -292,6 +328,10 @@ static bool narrow(Frame *frame, IrValue value, ValueId known, unsigned steps)
         return false;
     if (inst->op == IR_PHI)
         return through_phi(frame, inst, known, steps);
+    if (evaluate_magnitude_of(frame->flow, inst))
+        return through_magnitude(frame, evaluate_magnitude_of(frame->flow, inst), known, steps);
+    if (inst->op == IR_FLOAT_RESIZE && inst->class == IR_FLOAT)
+        return through_real_resize(frame, inst, known, steps);
     if (inst->class != IR_INT || inst->bits > 64)
         return true;
     Number number = value_number(frame->flow->values, known, inst->bits);
@@ -389,9 +429,8 @@ void refine_letter(Frame *frame, IrValue load, ValueId byte)
     Flow *flow = frame->flow;
     if (byte == VALUE_ZERO_BYTE)
         return;
-    frame->midway = true;
     refine_midway(frame, flow_operand(flow, ir_inst(flow->program, load), 0),
-                  strings_learn(frame, load, byte));
+                  strings_learn(frame, load, byte, true));
 }
 
 /* A step is often computed before the test that makes it safe, as in `while (n--)`. */

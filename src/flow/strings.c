@@ -180,7 +180,7 @@ static ValueId before_zeros(Frame *frame, ValueId pointer, uint32_t flags)
 
 /* The address of a load, knowing the byte that it gave: one that is not zero is not yet the end.
  * A walk is tied to the end even before any test, so that all its paths share one name for that. */
-ValueId strings_learn(Frame *frame, IrValue load, ValueId byte)
+ValueId strings_learn(Frame *frame, IrValue load, ValueId byte, bool untested)
 {
     Flow *flow = frame->flow;
     const IrInst *inst = ir_inst(flow->program, load);
@@ -197,7 +197,7 @@ ValueId strings_learn(Frame *frame, IrValue load, ValueId byte)
         address = flow_value(flow, pointer);
     }
     bool ends = byte == VALUE_ZERO_BYTE;
-    if (address->count != 1 || (zero && !ends && !(walks && frame->loop && frame->midway)))
+    if (address->count != 1 || (zero && !ends && !(walks && frame->loop && untested)))
         return pointer;
     Pointee at = address->pointees[0];
     ContentId content = memory_content(frame, (AreaId)at.block, inst->flags);

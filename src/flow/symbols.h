@@ -164,6 +164,6 @@ ValueId strings_name_length(Frame *frame, IrValue site, uint32_t index, ValueId 
                             ValueId length);
 ValueId strings_earlier_length(Frame *frame, IrValue site, uint32_t operand);
 ValueId strings_keep_within(Frame *frame, ValueId pointer, ValueId moved, int64_t margin);
-ValueId strings_learn(Frame *frame, IrValue load, ValueId byte);
+ValueId strings_learn(Frame *frame, IrValue load, ValueId byte, bool untested);
 
 #endif

@@ -14,11 +14,6 @@ typedef struct {
     VEC(IdVec) values;
 } Search;
 
-static const IrInst *operand_of(const Flow *flow, const IrInst *inst, uint32_t index)
-{
-    return ir_inst(flow->program, flow_operand(flow, inst, index));
-}
-
 static void want(Search *search, IrValue value)
 {
     const IrInst *inst = ir_inst(search->flow->program, value);
@@ -31,9 +26,9 @@ static void want(Search *search, IrValue value)
 /* Equal for accesses that look as if they were to one variable or member. */
 static uint64_t cell_key(const Flow *flow, const IrInst *access, uint32_t bits)
 {
-    const IrInst *root = operand_of(flow, access, 0);
+    const IrInst *root = flow_operand_inst(flow, access, 0);
     uint64_t offset = 0;
-    for (; root->op == IR_OFFSET; root = operand_of(flow, root, 0))
+    for (; root->op == IR_OFFSET; root = flow_operand_inst(flow, root, 0))
         offset += (uint64_t)root->number;
     uint64_t owner = root->op == IR_ADDRESS ? root->detail : 0;
     return root->op == IR_INDEX ? 0 : hash_mix(hash_mix(hash_mix(1, owner), offset), bits);
@@ -56,7 +51,7 @@ static void want_index(Search *search, IrValue address)
 {
     const IrInst *inst = ir_inst(search->flow->program, address);
     while (inst->op == IR_OFFSET)
-        inst = operand_of(search->flow, inst, 0);
+        inst = flow_operand_inst(search->flow, inst, 0);
     if (inst->op == IR_INDEX)
         want(search, flow_operand(search->flow, inst, 1));
 }
@@ -99,14 +94,14 @@ static void note_index(Search *search, const IrInst *index, unsigned depth)
     if (!depth || !((index->op >= IR_ADD && index->op <= IR_ASHR) || index->op == IR_SEXT ||
                     index->op == IR_ZEXT))
         return;
-    bool relates = index->op == IR_SUB && operand_of(flow, index, 0)->op != IR_TO_INT &&
-                   operand_of(flow, index, 0)->op != IR_CONST &&
-                   operand_of(flow, index, 1)->op != IR_CONST;
+    bool relates = index->op == IR_SUB && flow_operand_inst(flow, index, 0)->op != IR_TO_INT &&
+                   flow_operand_inst(flow, index, 0)->op != IR_CONST &&
+                   flow_operand_inst(flow, index, 1)->op != IR_CONST;
     for (uint32_t i = 0; i < index->operands.count; i++) {
         if (relates)
             want(search, flow_operand(flow, index, i));
         else
-            note_index(search, operand_of(flow, index, i), depth - 1);
+            note_index(search, flow_operand_inst(flow, index, i), depth - 1);
     }
 }
 
@@ -115,12 +110,12 @@ static void note_comparison(Search *search, const IrInst *test)
 {
     Flow *flow = search->flow;
     for (uint32_t side = 0; test->detail > IR_NE && side < 2; side++) {
-        const IrInst *inst = operand_of(flow, test, side);
-        while ((inst->op == IR_ADD && operand_of(flow, inst, 1)->op == IR_CONST) ||
+        const IrInst *inst = flow_operand_inst(flow, test, side);
+        while ((inst->op == IR_ADD && flow_operand_inst(flow, inst, 1)->op == IR_CONST) ||
                inst->op == IR_ZEXT || inst->op == IR_SEXT)
-            inst = operand_of(flow, inst, 0);
+            inst = flow_operand_inst(flow, inst, 0);
         if (inst->op == IR_ADD || inst->op == IR_SDIV || inst->op == IR_UDIV ||
-            inst == operand_of(flow, test, !side)) {
+            inst == flow_operand_inst(flow, test, !side)) {
             want(search, flow_operand(flow, test, side));
             want(search, flow_operand(flow, test, !side));
         }
@@ -137,17 +132,19 @@ static void note(Search *search, IrValue value)
     if ((inst->op == IR_LOAD || inst->op == IR_STORE) && budget_is_small(flow))
         note_access(search, inst, inst->op == IR_LOAD ? value : flow_operand(flow, inst, 1));
     if (inst->op == IR_INDEX)
-        note_index(search, operand_of(flow, inst, 1), MOST_INDEX_STEPS);
+        note_index(search, flow_operand_inst(flow, inst, 1), MOST_INDEX_STEPS);
     /* As in `if (b <= INT_MAX - a) a + b`, or `if (a > b) a - b`. */
-    if (inst->op == IR_SUB && budget_is_small(flow) && operand_of(flow, inst, 1)->op != IR_CONST &&
-        operand_of(flow, inst, 0)->op != IR_TO_INT)
+    if (inst->op == IR_SUB && budget_is_small(flow) &&
+        flow_operand_inst(flow, inst, 1)->op != IR_CONST &&
+        flow_operand_inst(flow, inst, 0)->op != IR_TO_INT)
         IR_EACH(at, inst->operands)
             want(search, flow->operands[at]);
     if (inst->op == IR_COMPARE && budget_is_small(flow))
         note_comparison(search, inst);
     if (inst->op == IR_SLOT && inst->operands.count)
         want(search, flow_operand(flow, inst, 0));
-    if ((inst->op == IR_COPY || inst->op == IR_FILL) && operand_of(flow, inst, 2)->op != IR_CONST) {
+    if ((inst->op == IR_COPY || inst->op == IR_FILL) &&
+        flow_operand_inst(flow, inst, 2)->op != IR_CONST) {
         want(search, flow_operand(flow, inst, 2));
         want_index(search, flow_operand(flow, inst, 0));
         want_index(search, flow_operand(flow, inst, 1));

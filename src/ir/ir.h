@@ -164,7 +164,8 @@ typedef enum {
 
     IR_EXTRACT, /* (bytes) The part at byte `number`. */
     IR_INSERT,  /* (bytes, part) With the part at byte `number` replaced. */
-    IR_OPAQUE,  /* (any) Some value computed from the operands alone, touching no memory. */
+    IR_OPAQUE,  /* (any) Some value computed from the operands alone, touching no memory.
+                   detail: the MathFunction that it is, if any. */
     IR_MARK,    /* (see IrMark) A rule of C that LLVM's code does not show. It has no result and no
                    effect. detail: IrMark. */
 

@@ -4,6 +4,7 @@
 #include "ir/verify.h"
 
 #include "base/error.h"
+#include "base/math.h"
 #include "ir/signature.h"
 
 typedef struct {
@@ -295,6 +296,10 @@ static const char *check_detail(const Verifier *verifier, IrValue id)
         return !inst->detail || contains(function->variables, inst->detail)
                    ? NULL
                    : "its variable is not in its function";
+    case IR_OPAQUE:
+        return inst->detail < MATH_COUNT && (!inst->detail || inst->operands.count)
+                   ? NULL
+                   : "no such function";
     case IR_ASM:
         return inst->detail < program->text.count ? NULL : "no such text";
     case IR_JUMP:

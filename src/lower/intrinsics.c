@@ -3,6 +3,9 @@
  * operands reach. */
 #include "lower/body.h"
 
+#include "base/math.h"
+
+#include <math.h>
 #include <string.h>
 
 typedef enum {
@@ -24,6 +27,8 @@ typedef enum {
     COUNT_ONES,
     COUNT_ZEROS,
     FLOAT_ABSOLUTE,
+    FLOAT_CLASS,
+    MATH, /* detail: the MathFunction. */
     MULTIPLY_ADD,
     MASK_POINTER,
     LOAD_RELATIVE,
@@ -92,6 +97,28 @@ static const Intrinsic intrinsics[] = {
     {"ctlz", COUNT_ZEROS, 0},
     {"cttz", COUNT_ZEROS, 0},
     {"fabs", FLOAT_ABSOLUTE, 0},
+    {"is.fpclass", FLOAT_CLASS, 0},
+    {"floor", MATH, MATH_FLOOR},
+    {"ceil", MATH, MATH_CEIL},
+    {"trunc", MATH, MATH_TRUNC},
+    {"round", MATH, MATH_ROUND},
+    {"lround", MATH, MATH_ROUND},
+    {"llround", MATH, MATH_ROUND},
+    {"rint", MATH, MATH_RINT},
+    {"lrint", MATH, MATH_RINT},
+    {"llrint", MATH, MATH_RINT},
+    {"nearbyint", MATH, MATH_RINT},
+    {"roundeven", MATH, MATH_RINT},
+    {"sqrt", MATH, MATH_SQRT},
+    {"exp", MATH, MATH_EXP},
+    {"log", MATH, MATH_LOG},
+    {"log2", MATH, MATH_LOG2},
+    {"log10", MATH, MATH_LOG10},
+    {"sin", MATH, MATH_SIN},
+    {"cos", MATH, MATH_COS},
+    {"minnum", MATH, MATH_FMIN},
+    {"maxnum", MATH, MATH_FMAX},
+    {"pow", MATH, MATH_POW},
     {"fmuladd", MULTIPLY_ADD, 0},
     {"ptrmask", MASK_POINTER, 0},
     {"load.relative", LOAD_RELATIVE, 0},
@@ -354,9 +381,8 @@ static IrValue lower_zeros(Body *body, LLVMValueRef call)
 }
 
 /* Subtracting from zero, unlike negating, turns both zeros into the positive one. */
-static IrValue lower_float_absolute(Body *body, LLVMValueRef call)
+static IrValue emit_magnitude(Body *body, IrValue value)
 {
-    IrValue value = operand_of(body, call, 0);
     Shape shape = shape_at(body, value);
     IrValue zero = emit_leaf(body, IR_CONST, shape, 0);
     IrValue negated = emit(body, IR_FSUB, shape, zero, value);
@@ -445,6 +471,40 @@ static IrValue lower_unlisted(Body *body, LLVMValueRef call, LLVMValueRef callee
     return result;
 }
 
+/* `isnan`, `isinf` and `isfinite` compare the magnitude with infinity. The masks are those of
+ * llvm.is.fpclass in the language reference. */
+static IrValue lower_float_class(Body *body, LLVMValueRef call, LLVMValueRef callee)
+{
+    enum {
+        NANS = 0x003,
+        INFINITIES = 0x204,
+        FINITE = 0x1F8
+    };
+    int64_t mask = 0;
+    constant_number(last_argument(call), &mask);
+    IrValue value = operand_of(body, call, 0);
+    if ((mask != NANS && mask != INFINITIES && mask != FINITE) || shape_at(body, value).bits > 64)
+        return lower_unlisted(body, call, callee);
+    union {
+        double real;
+        int64_t bits;
+    } infinity = {INFINITY};
+    IrValue magnitude = emit_magnitude(body, value);
+    IrValue limit = emit_leaf(body, IR_CONST, shape_at(body, value), infinity.bits);
+    IrValue test = emit(body, IR_FCOMPARE, TRUTH, magnitude, limit);
+    inst_at(body, test)->detail = mask == NANS ? IR_UNORDERED : mask == FINITE ? IR_LESS : IR_EQUAL;
+    return test;
+}
+
+static IrValue lower_math(Body *body, LLVMValueRef call, MathFunction function)
+{
+    uint32_t mark = body->operands.count;
+    push_operands_of(body, call, LLVMGetNumArgOperands(call));
+    IrValue result = emit_pushed(body, IR_OPAQUE, shape_of(body, call), mark);
+    inst_at(body, result)->detail = function;
+    return result;
+}
+
 static Meaning meaning_at(Body *body, LLVMValueRef call, const Intrinsic *intrinsic)
 {
     Meaning meaning = intrinsic->meaning;
@@ -477,7 +537,11 @@ Lowered lower_intrinsic(Body *body, LLVMValueRef call, LLVMValueRef callee)
     case COUNT_ZEROS:
         return plain(lower_zeros(body, call));
     case FLOAT_ABSOLUTE:
-        return plain(lower_float_absolute(body, call));
+        return plain(emit_magnitude(body, operand_of(body, call, 0)));
+    case FLOAT_CLASS:
+        return plain(lower_float_class(body, call, callee));
+    case MATH:
+        return plain(lower_math(body, call, intrinsic->detail));
     case MULTIPLY_ADD:
         return plain(lower_multiply_add(body, call));
     case MASK_POINTER:

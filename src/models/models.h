@@ -7,6 +7,7 @@
 #ifndef WHITHER_MODELS_MODELS_H
 #define WHITHER_MODELS_MODELS_H
 
+#include "base/math.h"
 #include "base/vec.h"
 
 typedef struct ModelExpr ModelExpr;
@@ -173,6 +174,7 @@ typedef struct {
     /* A call does the common statements and exactly one case, if there are any. Each case has a
      * `return`, unless the common part has. */
     uint32_t case_count;
+    MathFunction computes;
     uint32_t failures; /* The cases in which the call failed; bit 0 is case 1. */
 } Model;
 

@@ -15,6 +15,7 @@ FAULTS = ("bug", "certain")
 # Building the programs is mostly clang's work, which a sanitized whither need not repeat in full.
 BUILD_STRIDE = 6 if os.environ.get("WHITHER_SANITIZE") == "ON" else 1
 SANITIZERS = ("address,undefined,implicit-conversion,float-cast-overflow", "memory")
+STOP_AT_BAD_INDEX = "-fno-sanitize-recover=array-bounds"  # A run that goes on may never end.
 STALE_POINTERS = "use_stacks=0:use_registers=0"  # These would hide leaks.
 
 
@@ -87,7 +88,8 @@ class CheckCases(MarkedTest):
         program = self.folder / case.stem
         for sanitizers in SANITIZERS:
             if lines:
-                self.execute(CLANG, "-w", "-g", f"-fsanitize={sanitizers}", case, "-o", program)
+                self.execute(CLANG, "-w", "-g", f"-fsanitize={sanitizers}", case, "-lm",
+                             STOP_AT_BAD_INDEX, "-o", program)
             for text in failing_inputs(case) if lines else []:
                 run = subprocess.run(
                     [program], input=text, capture_output=True, timeout=300,

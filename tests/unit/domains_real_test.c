@@ -76,6 +76,50 @@ static void arithmetic_is_covered(void **state G_GNUC_UNUSED)
     }
 }
 
+static double compute_math(MathFunction function, double x, double y, uint32_t bits, int mode)
+{
+    static const struct {
+        double (*wide)(double);
+        float (*narrow)(float);
+    } of_one[] = {{NULL, NULL},    {floor, floorf}, {ceil, ceilf},   {trunc, truncf},
+                  {round, roundf}, {rint, rintf},   {sqrt, sqrtf},   {exp, expf},
+                  {log, logf},     {log2, log2f},   {log10, log10f}, {asin, asinf},
+                  {atan, atanf},   {tanh, tanhf},   {sin, sinf},     {cos, cosf}};
+    static const struct {
+        double (*wide)(double, double);
+        float (*narrow)(float, float);
+    } of_two[] = {{fmin, fminf},   {fmax, fmaxf},   {fmod, fmodf},
+                  {atan2, atan2f}, {hypot, hypotf}, {pow, powf}};
+    volatile double result;
+    fesetround(mode);
+    if (function < MATH_FMIN)
+        result = bits == 32 ? of_one[function].narrow((float)x) : of_one[function].wide(x);
+    else if (bits == 32)
+        result = of_two[function - MATH_FMIN].narrow((float)x, (float)y);
+    else
+        result = of_two[function - MATH_FMIN].wide(x, y);
+    fesetround(FE_TONEAREST);
+    return result;
+}
+
+static void the_library_is_covered(void **state G_GNUC_UNUSED)
+{
+    uint64_t seed = 4;
+    for (uint32_t i = 0; i < 80000; i++) {
+        uint32_t bits = draw_below(&seed, 2) ? 32 : 64;
+        MathFunction function = 1 + i % (MATH_COUNT - 1);
+        Sample a = draw_sample(&seed, bits);
+        Sample b = draw_sample(&seed, bits);
+        Real all = real_math(function, a.set, b.set);
+        for (uint32_t j = 0; j < 9 * G_N_ELEMENTS(modes); j++) {
+            double x = a.members[j % 3];
+            double y = b.members[j / 3 % 3];
+            if (!has(all, compute_math(function, x, y, bits, modes[j / 9])))
+                fail_msg("function %d at %u bits misses %a, %a", function, bits, x, y);
+        }
+    }
+}
+
 static void comparisons_and_merges_cover(void **state G_GNUC_UNUSED)
 {
     uint64_t seed = 2;
@@ -85,7 +129,7 @@ static void comparisons_and_merges_cover(void **state G_GNUC_UNUSED)
         Sample b = draw_sample(&seed, bits);
         uint32_t assumed = draw_below(&seed, REAL_ANY_OUTCOME + 1);
         Real kept = real_assume(a.set, assumed, b.set);
-        Real wide = real_widen(a.set, b.set);
+        Real wide = real_widen(a.set, b.set, i & 2);
         for (uint32_t j = 0; j < 9; j++) {
             double x = a.members[j % 3];
             double y = b.members[j / 3];
@@ -147,11 +191,11 @@ static void widening_ends(void **state G_GNUC_UNUSED)
         Real old = draw_sample(&seed, 64).set;
         uint32_t changes = 0;
         for (uint32_t round = 0; round < 40; round++) {
-            Real wide = real_widen(old, draw_sample(&seed, 64).set);
+            Real wide = real_widen(old, draw_sample(&seed, 64).set, i % 2);
             changes += wide.low != old.low || wide.high != old.high || wide.nan != old.nan;
             old = wide;
         }
-        assert_in_range(changes, 0, 6);
+        assert_in_range(changes, 0, i % 2 ? 18 : 6);
     }
 }
 
@@ -169,9 +213,13 @@ static void exact_results_and_signs_are_kept(void **state G_GNUC_UNUSED)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(arithmetic_is_covered), cmocka_unit_test(comparisons_and_merges_cover),
-        cmocka_unit_test(reals_convert),         cmocka_unit_test(integers_convert),
-        cmocka_unit_test(widening_ends),         cmocka_unit_test(exact_results_and_signs_are_kept),
+        cmocka_unit_test(arithmetic_is_covered),
+        cmocka_unit_test(the_library_is_covered),
+        cmocka_unit_test(comparisons_and_merges_cover),
+        cmocka_unit_test(reals_convert),
+        cmocka_unit_test(integers_convert),
+        cmocka_unit_test(widening_ends),
+        cmocka_unit_test(exact_results_and_signs_are_kept),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

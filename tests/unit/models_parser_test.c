@@ -192,6 +192,7 @@ static void mistakes_are_located(void **state)
         {"function f(p)\n  surely read p", "my.model:2:10: expected write, copy, free, scan*"},
         {"function f(p)\n  surely write p", "my.model:2:3: *needs a size"},
         {"function f(p)\n  when p = 0", "my.model:2:3: 'when' belongs in a case"},
+        {"function f(x)\n  computes gamma", "my.model:2:12: expected a function whose range*"},
         {"function f()\n  after g", "my.model:2:3: 'after' belongs in a case"},
         {"function f()\n case\n after g,", "*expected a function's name*"},
         {"function f()\n  case\n  noreturn", "my.model:3:3: 'noreturn' holds for every case*"},

@@ -1,0 +1,36 @@
+/* The functions of <math.h> whose ranges are known. The IR and the models name them; the domains
+ * compute them. */
+#ifndef WHITHER_BASE_MATH_H
+#define WHITHER_BASE_MATH_H
+
+typedef enum {
+    MATH_NONE,
+    /* These rise with their argument. The first five give whole numbers. */
+    MATH_FLOOR,
+    MATH_CEIL,
+    MATH_TRUNC,
+    MATH_ROUND,
+    MATH_RINT,
+    MATH_SQRT,
+    MATH_EXP,
+    MATH_LOG,
+    MATH_LOG2,
+    MATH_LOG10,
+    MATH_ASIN,
+    MATH_ATAN,
+    MATH_TANH,
+
+    MATH_SIN,
+    MATH_COS,
+
+    /* These take two arguments. */
+    MATH_FMIN,
+    MATH_FMAX,
+    MATH_FMOD,
+    MATH_ATAN2,
+    MATH_HYPOT,
+    MATH_POW,
+    MATH_COUNT
+} MathFunction;
+
+#endif
