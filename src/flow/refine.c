@@ -181,6 +181,31 @@ static bool through_square(Frame *frame, const IrInst *inst, const Number *resul
     return assume_number(frame, root, &own, steps);
 }
 
+/* As after `end - at >= 2`. Offsets that are not negative are too close for the difference to wrap.
+ */
+static bool through_distance(Frame *frame, const IrInst *inst, const Number *result, unsigned steps)
+{
+    Flow *flow = frame->flow;
+    const IrInst *far = flow_operand_inst(flow, inst, 0);
+    const IrInst *near = flow_operand_inst(flow, inst, 1);
+    if (!flow->options.thorough || inst->op != IR_SUB || far->op != IR_TO_INT ||
+        near->op != IR_TO_INT || far->block != inst->block || near->block != inst->block)
+        return true;
+    ValueId end = frame_operand(frame, far, 0);
+    ValueId at = frame_operand(frame, near, 0);
+    if (!pointers_share_block(frame, end, at))
+        return true;
+    Quantity limit = quantity_of(flow, end, inst->bits, true);
+    Quantity own = quantity_of(flow, at, inst->bits, true);
+    int64_t least = number_signed(result).low;
+    if (limit.low < 0 || own.low < 0 || least < 0 || least > INT32_MAX)
+        return true;
+    limit = quantity_plus(frame, &limit, -least);
+    quantity_limit(&own, &limit);
+    return narrow(frame, flow_operand(flow, near, 0), quantity_onto(flow, &own, at, inst->bits),
+                  steps);
+}
+
 static bool through_number(Frame *frame, const IrInst *inst, const Number *result, unsigned steps)
 {
     int64_t constant;
@@ -212,7 +237,8 @@ static bool through_number(Frame *frame, const IrInst *inst, const Number *resul
     case IR_SUB:
     case IR_OR:
     case IR_XOR:
-        return through_arithmetic(frame, inst, result, steps);
+        return through_distance(frame, inst, result, steps) &&
+               through_arithmetic(frame, inst, result, steps);
     default:
         return true;
     }

@@ -242,12 +242,15 @@ static void write_to(Frame *frame, Write write, ValueId first)
     ContentId before = range_is_empty(starts) ? 0 : content_to_write(frame, area);
     if (!before)
         return;
+    Quantity start = memory_offsets(flow, write.pointer, write.at);
+    Wide end = end_of_write(write.at, starts, write.size.high, limit);
+    if (start.bounds.count && write.size.bounds.count)
+        end = MIN(end, quantity_sum(frame, &start, &write.size, 1).high);
     ContentId after = before;
     bool exact = write.certain && range_is_constant(starts);
     bool spread = flow_value(flow, first ? first : VALUE_ANY)->bits <= 8 && !exact;
     if (write.size.high > least || spread)
-        after = scribbled(flow, after, starts.low,
-                          end_of_write(write.at, starts, write.size.high, limit), write.value);
+        after = scribbled(flow, after, starts.low, end, write.value);
     if (least && !spread)
         after = stored(frame, after, starts, least, first, write.certain);
     if (write.text && exact && least == write.size.high && !memory_reaches_end(starts, least))
