@@ -123,9 +123,10 @@ static Real corner(RealOp op, double a, double b, uint32_t bits)
 {
     bool exact;
     double result = compute(op, a, b, &exact);
-    /* Beside such a corner lie the results of the other corners, and zero times a finite number. */
+    /* Beside such a corner lie the results of the other corners, and the zero that a finite number
+     * gives when it is multiplied by zero or divided by infinity. */
     if (isnan(result))
-        return op == REAL_MUL ? real_between(0, 0, true, bits) : real_of(bits, result);
+        return op == REAL_ADD ? real_of(bits, result) : real_between(0, 0, true, bits);
     double low = exact ? result : nextafter(result, -INFINITY);
     double high = exact ? result : nextafter(result, INFINITY);
     /* Some machines flush tiny results to zero. */

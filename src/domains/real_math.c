@@ -71,7 +71,8 @@ static Real rising(MathFunction function, Real a)
                                  : roughly(low, high, nan, a.bits);
 }
 
-/* A quiet NaN loses to any number. A signalling one may give a quiet one. */
+/* A quiet NaN loses to any number. A signalling one may give a quiet one, and of two NaNs either
+ * may come back as it is. */
 static Real extreme(MathFunction function, Real a, Real b)
 {
     double (*choose)(double, double) = function == MATH_FMIN ? fmin : fmax;
@@ -80,7 +81,11 @@ static Real extreme(MathFunction function, Real a, Real b)
         result = real_between(choose(a.low, b.low), choose(a.high, b.high), false, a.bits);
     result = a.nan ? real_join(result, b) : result;
     result = real_flushed(b.nan ? real_join(result, a) : result);
-    result.nan = a.nan == true || b.nan == true || (a.nan && b.nan) ? REAL_QUIET_NAN : 0;
+    bool signals = a.nan == true || b.nan == true;
+    if (a.nan && b.nan)
+        result.nan = signals ? true : REAL_QUIET_NAN;
+    else
+        result.nan = signals ? REAL_QUIET_NAN : false;
     return result;
 }
 

@@ -210,6 +210,13 @@ static void exact_results_and_signs_are_kept(void **state G_GNUC_UNUSED)
     assert_true(real_apply(REAL_DIV, size, (Real){1, INFINITY, false, 64}).low == 0);
 }
 
+static void all_corners_may_be_nan(void **state G_GNUC_UNUSED)
+{
+    Real all = {-INFINITY, INFINITY, false, 64};
+    assert_true(has(real_apply(REAL_DIV, all, real_of(64, INFINITY)), 0));
+    assert_true(has(real_apply(REAL_MUL, all, real_of(64, 0)), 0));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -219,6 +226,7 @@ int main(void)
         cmocka_unit_test(reals_convert),
         cmocka_unit_test(integers_convert),
         cmocka_unit_test(widening_ends),
+        cmocka_unit_test(all_corners_may_be_nan),
         cmocka_unit_test(exact_results_and_signs_are_kept),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
