@@ -3,6 +3,8 @@
 #ifndef WHITHER_BASE_MATH_H
 #define WHITHER_BASE_MATH_H
 
+#include <stdbool.h>
+
 typedef enum {
     MATH_NONE,
     /* These rise with their argument. The first five give whole numbers. */
@@ -32,5 +34,15 @@ typedef enum {
     MATH_POW,
     MATH_COUNT
 } MathFunction;
+
+/* What a name of the C library, such as `lroundf`, stands for. */
+typedef struct {
+    MathFunction function; /* MATH_NONE for any other name. */
+    char suffix;           /* 'f' if it takes floats, 'l' if long doubles, and otherwise zero. */
+    bool gives_integer;
+} MathVariant;
+
+const char *math_name(MathFunction function);
+MathVariant math_variant(const char *name);
 
 #endif

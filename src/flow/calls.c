@@ -108,11 +108,10 @@ static ValueId call_one(Frame *frame, IrValue site, ObjectId callee, const Value
     Flow *flow = frame->flow;
     if (callee && flow_body(flow, callee))
         return call_body(frame, site, callee, operands);
-    const Model *model = callee ? points_model(flow->points, callee) : NULL;
-    if (!model)
+    if (!callee || !points_model(flow->points, callee))
         return call_unknown(frame, site, callee);
     calls_record(frame, site, callee, 0);
-    return modelled_call(frame, site, model, operands + 1);
+    return modelled_call(frame, site, callee, operands + 1);
 }
 
 /* Appends the functions that a call through `pointer` enters; zero stands for unknown code. */

@@ -292,6 +292,7 @@ struct Flow {
     Points *points;
     FlowOptions options;
     bool hosted, division_traps;
+    bool defines_math[MATH_COUNT]; /* The program has its own, under a name of the library. */
     Arena arena;
     Values *values;
     IdSets *sets;
@@ -552,8 +553,9 @@ static inline bool reals_are_known(const IrInst *inst)
 }
 
 ValueId reals_compute(Flow *flow, const IrInst *inst, const ValueId *operands);
-ValueId reals_math(Flow *flow, const IrInst *inst, MathFunction function, uint32_t first,
-                   const ValueId *arguments);
+void reals_start(Flow *flow);
+ValueId reals_intrinsic(Flow *flow, const IrInst *inst, const ValueId *operands);
+ValueId reals_call(Flow *flow, const IrInst *call, ObjectId callee, const ValueId *arguments);
 bool reals_is_magnitude(const Flow *flow, const IrInst *choice);
 
 /* hazards.c */
@@ -690,7 +692,7 @@ void calls_find_callees(Flow *flow, IrValue site, ValueId pointer, IdVec *callee
 ValueId calls_run(Frame *frame, IrValue site, const ValueId *operands);
 
 /* modelled.c */
-ValueId modelled_call(Frame *frame, IrValue site, const Model *model, const ValueId *arguments);
+ValueId modelled_call(Frame *frame, IrValue site, ObjectId callee, const ValueId *arguments);
 
 /* reach.c */
 IdSet reach_from(Frame *frame, ValueId pointer, const TargetSet *base);

@@ -384,7 +384,7 @@ static ValueId compute(Frame *frame, IrValue value, const ValueId *operands)
     case IR_INSERT:
         return part_of(flow, value, inst, operands);
     case IR_OPAQUE:
-        return inst->detail ? reals_math(flow, inst, inst->detail, 0, operands)
+        return inst->detail ? reals_intrinsic(flow, inst, operands)
                             : evaluate_as(flow, VALUE_ANY, value);
     case IR_CALL:
         return calls_run(frame, value, operands);

@@ -104,6 +104,7 @@ static Flow *start(const IrProgram *program, Points *points, const FlowOptions *
     vec_push(&flow->mergers, (Merger){0});
     vec_push(&flow->forks, (Fork){0});
     areas_start(flow);
+    reals_start(flow);
     budget_start(flow);
     return flow;
 }

@@ -314,9 +314,10 @@ static void add_cases(Application *a, Outcomes *all, ValueId common)
 }
 
 /* Zero if the call never returns. Callbacks run apart, for any input. */
-ValueId modelled_call(Frame *frame, IrValue site, const Model *model, const ValueId *arguments)
+ValueId modelled_call(Frame *frame, IrValue site, ObjectId callee, const ValueId *arguments)
 {
     Flow *flow = frame->flow;
+    const Model *model = points_model(flow->points, callee);
     if ((model->flags & MODEL_NORETURN) && !flow->options.thorough)
         return 0;
     uint32_t count = ir_inst(flow->program, site)->operands.count - 1;
@@ -334,7 +335,6 @@ ValueId modelled_call(Frame *frame, IrValue site, const Model *model, const Valu
         add_cases(&a, &all, common);
     vec_free(&a.vague_lengths);
     for (uint32_t i = 0; model->computes && i < all.count; i++)
-        all.items[i].result =
-            reals_math(flow, ir_inst(flow->program, site), model->computes, 1, arguments);
+        all.items[i].result = reals_call(flow, ir_inst(flow->program, site), callee, arguments);
     return model->flags & MODEL_NORETURN ? 0 : outcomes_resume(frame, &all);
 }

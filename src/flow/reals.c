@@ -24,8 +24,8 @@ ValueId reals_compute(Flow *flow, const IrInst *inst, const ValueId *operands)
 
 /* Of an intrinsic or a call, whose arguments start at operand `first`. An integer result is the
  * rounded one of `lround` and its kin. */
-ValueId reals_math(Flow *flow, const IrInst *inst, MathFunction function, uint32_t first,
-                   const ValueId *arguments)
+static ValueId apply_math(Flow *flow, const IrInst *inst, MathFunction function, uint32_t first,
+                          const ValueId *arguments)
 {
     uint32_t count = function < MATH_FMIN ? 1 : 2;
     if (inst->operands.count != first + count)
@@ -42,6 +42,40 @@ ValueId reals_math(Flow *flow, const IrInst *inst, MathFunction function, uint32
                                                               : VALUE_ANY;
     Number number = real_to_number(result, true, inst->bits);
     return value_of_number(flow->values, &number);
+}
+
+void reals_start(Flow *flow)
+{
+    VEC_EACH(symbol, &flow->program->symbols)
+        if (symbol->function && symbol->linkage != IR_STATIC)
+            flow->defines_math[math_variant(ir_text(flow->program, symbol->link_name)).function] =
+                true;
+}
+
+/* The compiler may turn an intrinsic into a call by name, which then finds the program's own. */
+ValueId reals_intrinsic(Flow *flow, const IrInst *inst, const ValueId *operands)
+{
+    return flow->defines_math[inst->detail] ? VALUE_ANY
+                                            : apply_math(flow, inst, inst->detail, 0, operands);
+}
+
+/* A cast or a wrong declaration lets a call pass or expect other types than the library's function
+ * has. The width of a long double is not known here. */
+static bool fits(const Flow *flow, const IrInst *call, MathVariant variant)
+{
+    return call->operands.count > 1 && variant.suffix != 'l' &&
+           flow_operand_inst(flow, call, 1)->bits == (variant.suffix ? 32 : 64) &&
+           variant.gives_integer == (call->class == IR_INT);
+}
+
+/* The callee's model says what it computes. */
+ValueId reals_call(Flow *flow, const IrInst *call, ObjectId callee, const ValueId *arguments)
+{
+    const IrSymbol *symbol = ir_symbol(flow->program, points_object(flow->points, callee)->symbol);
+    MathVariant variant = math_variant(ir_text(flow->program, symbol->link_name));
+    if (variant.function && !fits(flow, call, variant))
+        return VALUE_ANY;
+    return apply_math(flow, call, points_model(flow->points, callee)->computes, 1, arguments);
 }
 
 /* Whether a choice is `x > 0 ? x : 0 - x`, which is never below zero. */

@@ -288,19 +288,10 @@ static bool parse_flag(Lexer *lexer, Model *model)
 
 static bool parse_computes(Lexer *lexer, Model *model)
 {
-    static const char *const names[MATH_COUNT] = {
-        [MATH_FLOOR] = "floor", [MATH_CEIL] = "ceil",   [MATH_TRUNC] = "trunc",
-        [MATH_ROUND] = "round", [MATH_RINT] = "rint",   [MATH_SQRT] = "sqrt",
-        [MATH_EXP] = "exp",     [MATH_LOG] = "log",     [MATH_LOG2] = "log2",
-        [MATH_LOG10] = "log10", [MATH_ASIN] = "asin",   [MATH_ATAN] = "atan",
-        [MATH_TANH] = "tanh",   [MATH_SIN] = "sin",     [MATH_COS] = "cos",
-        [MATH_FMIN] = "fmin",   [MATH_FMAX] = "fmax",   [MATH_FMOD] = "fmod",
-        [MATH_ATAN2] = "atan2", [MATH_HYPOT] = "hypot", [MATH_POW] = "pow",
-    };
     if (!lexer_accept(lexer, "computes"))
         return false;
     for (model->computes = MATH_COUNT - 1; model->computes; model->computes--)
-        if (lexer_accept(lexer, names[model->computes]))
+        if (lexer_accept(lexer, math_name(model->computes)))
             return true;
     lexer_fail_expected(lexer, "a function whose range is known, such as floor or sqrt");
     return true;

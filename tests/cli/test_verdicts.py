@@ -269,3 +269,28 @@ class Verdicts(ProjectTest):
                 return *at;
             }""", "uninitialized")
         self.assertEqual((found["line"], found["verdict"]), (4, "certain"))
+
+    def test_math_that_is_called_with_other_types_has_no_range(self):
+        found = self.findings("""
+            #include <assert.h>
+            #include <math.h>
+            int main(void) {
+                double (*fitting)(double) = sqrt, (*narrow)(double) = (double (*)(double))sqrtf;
+                int (*whole)(double) = (int (*)(double))round;
+                assert(fitting(16) == 4);
+                assert(narrow(16) == 4);
+                assert(whole(16) == 16);
+            }""", "assertion", status=None)
+        self.assertEqual([finding["line"] for finding in found], [7, 8])
+
+    def test_an_intrinsic_may_become_a_call_of_the_programs_own_function(self):
+        self.write("own.c", "double round(double x) { return (long)x + 1; }")
+        self.write("a.c", """
+            #include <assert.h>
+            #include <math.h>
+            int main(int argc, char **argv) {
+                assert(floor(argc % 4) < 4);
+                assert(round(argc % 4) < 4);
+            }""")
+        reply = self.json("check", "--all", "--kind", "assertion", "a.c", "own.c", status=None)
+        self.assertEqual([finding["line"] for finding in reply["findings"]], [5])
