@@ -5,11 +5,29 @@
 
 #include <float.h>
 
+/* The integer that a float was made from, as it was before C promoted it; zero if there is none. */
+static IrValue integer_behind(const Flow *flow, const IrInst *conversion, bool *is_signed)
+{
+    *is_signed = conversion->op == IR_SIGNED_TO_FLOAT;
+    if (!*is_signed && conversion->op != IR_UNSIGNED_TO_FLOAT)
+        return 0;
+    const IrInst *source = flow_operand_inst(flow, conversion, 0);
+    if (source->op != IR_ZEXT && (source->op != IR_SEXT || !*is_signed))
+        return flow_operand(flow, conversion, 0);
+    *is_signed = source->op == IR_SEXT;
+    return flow_operand(flow, source, 0);
+}
+
 /* Recurses once for each conversion. */
 static bool are_same(const Flow *flow, IrValue a, IrValue b)
 {
     const IrInst *first = ir_inst(flow->program, a);
     const IrInst *second = ir_inst(flow->program, b);
+    bool is_signed[2];
+    IrValue integers[] = {integer_behind(flow, first, &is_signed[0]),
+                          integer_behind(flow, second, &is_signed[1])};
+    if (integers[0] && integers[1] && first->bits == second->bits && is_signed[0] == is_signed[1])
+        return are_same(flow, integers[0], integers[1]);
     if (first->op == second->op && first->op >= IR_TRUNC && first->op <= IR_FLOAT_RESIZE &&
         first->class == second->class && first->bits == second->bits)
         return are_same(flow, flow_operand(flow, first, 0), flow_operand(flow, second, 0));

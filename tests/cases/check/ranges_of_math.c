@@ -31,6 +31,12 @@ static void use_sample(int sample)
     printf("%d %d\n", (uint16_t)smoothed, (uint16_t)blended); //@ safe narrowing
 }
 
+static void use_axes(int16_t x, uint8_t y)
+{
+    printf("%d\n", (uint16_t)sqrtf((float)x * (float)+x + (float)y * (float)+y)); //@ safe narrowing
+    printf("%d\n", (uint16_t)sqrtf((float)x * (float)(uint16_t)x));               //@ bug narrowing
+}
+
 int main(void)
 {
     double reading;
@@ -38,6 +44,7 @@ int main(void)
     while (scanf("%lf %d", &reading, &sample) == 2 && sample >= 0 && sample < 4096) {
         use_reading(reading);
         use_sample(sample);
+        use_axes((int16_t)(sample - 100), (uint8_t)sample);
     }
     return 0;
 }
