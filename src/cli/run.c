@@ -91,15 +91,16 @@ static bool load(Run *run, GError **error)
     g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
     const Options *options = run->options;
     FrontOptions front = options->front;
-    front.skips_digest =
-        !options->command->build && !options->runs && !options->profiles && !options->calibration;
+    bool recorded = options->command->build || options->runs || options->profiles;
+    front.skips_digest = !recorded && !options->calibration;
+    /* A profile has records of the look-ups, which must all find their place. */
+    front.ctype_calls = options->facts.thorough && !recorded;
     run->program = front_load_sources(&front, &run->loaded, notes, &run->sources, error);
     if (run->program)
         print_notes(run, notes);
     if (run->program && run->options->calibration) {
         g_autoptr(IrProgram) first = run->program;
-        run->program =
-            calibration_load(first, &run->options->front, run->options->calibration, error);
+        run->program = calibration_load(first, &front, run->options->calibration, error);
     }
     end_phase(run, "load");
     return run->program != NULL;

@@ -48,7 +48,7 @@ static bool add_program(GChecksum *key, const char *path)
     return true;
 }
 
-Cache *cache_open(bool marks)
+Cache *cache_open(const FrontOptions *options)
 {
     static const char *const variables[] = {
         "CPATH",         "C_INCLUDE_PATH",       "SDKROOT",
@@ -60,7 +60,8 @@ Cache *cache_open(bool marks)
     if (!add_program(cache->setting, "/proc/self/exe") || !add_program(cache->setting, clang))
         return NULL;
     add_text(cache->setting, clang);
-    add_text(cache->setting, marks ? "marks" : "");
+    add_text(cache->setting, options->marks ? "marks" : "");
+    add_text(cache->setting, options->ctype_calls ? "ctype calls" : "");
     for (size_t i = 0; i < G_N_ELEMENTS(variables); i++) {
         const char *value = g_getenv(variables[i]);
         add_text(cache->setting, value ? value : "");

@@ -3,13 +3,14 @@
 #define WHITHER_FRONT_CACHE_H
 
 #include "front/compile.h"
+#include "front/front.h"
 
 #include <time.h>
 
 typedef struct Cache Cache;
 
-/* Null if no cache can be used. Units with and without marks are kept apart. */
-Cache *cache_open(bool marks);
+/* Null if no cache can be used. Units that were compiled in different ways are kept apart. */
+Cache *cache_open(const FrontOptions *options);
 void cache_free(Cache *cache);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Cache, cache_free)
 

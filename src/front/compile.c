@@ -27,7 +27,7 @@ static const char *const own_flags[] = {
     /* -O0 would drop inline bodies, lifetimes and __builtin_expect; no optimisation runs. */
     "-g", "-O1", "-Xclang", "-disable-llvm-passes",
     /* Keep the C library's headers from replacing the calls that the user wrote. */
-    "-U__OPTIMIZE__", "-D__NO_INLINE__", "-U_FORTIFY_SOURCE", "-D__NO_CTYPE",
+    "-U__OPTIMIZE__", "-D__NO_INLINE__", "-U_FORTIFY_SOURCE",
     "-fno-strict-aliasing", "-fno-discard-value-names",
     /* Unlike -w, this also accepts old C, such as implicit declarations. */
     "-Wno-everything",
@@ -101,7 +101,7 @@ static void add_checked_file(GStrvBuilder *command, const char *spelling)
 }
 
 static char **command_for(const char *clang, const Source *source, const GPtrArray *flags,
-                          Purpose purpose)
+                          Purpose purpose, bool ctype_calls)
 {
     g_autoptr(GStrvBuilder) command = g_strv_builder_new();
     g_strv_builder_add_many(command, clang, "-fcommon", NULL);
@@ -109,6 +109,8 @@ static char **command_for(const char *clang, const Source *source, const GPtrArr
         g_strv_builder_add(command, "-fstrict-flex-arrays=1");
     add_all(command, (const char *const *)flags->pdata, flags->len);
     add_all(command, own_flags, G_N_ELEMENTS(own_flags));
+    if (ctype_calls)
+        g_strv_builder_add(command, "-D__NO_CTYPE");
     if (purpose == PARSE)
         g_strv_builder_add_many(command, "-Xclang", "-working-directory", "-Xclang",
                                 source->directory, NULL);
@@ -133,7 +135,7 @@ char **compile_parse_command(const Source *source, const GPtrArray *rejected)
                              (GPtrArray *)rejected, source->flags->pdata[i], g_str_equal, NULL))
             g_ptr_array_add(flags, source->flags->pdata[i]);
     /* The name only tells where the compiler's own headers are, which must match libclang. */
-    return command_for(WHITHER_CLANG, source, flags, PARSE);
+    return command_for(WHITHER_CLANG, source, flags, PARSE, false);
 }
 
 static void close_file(void *file)
@@ -304,7 +306,8 @@ static bool compile(const Source *source, CompileOptions options, int output,
     /* Each further round has fewer flags. */
     for (;;) {
         g_auto(GStrv) command =
-            command_for(clang, source, flags, options.checks ? COMPILE_WITH_CHECKS : COMPILE);
+            command_for(clang, source, flags, options.checks ? COMPILE_WITH_CHECKS : COMPILE,
+                        options.ctype_calls);
         g_auto(Run) run = {0};
         if (!run_clang(command, source->directory, options.server, output, &run, error)) {
             g_prefix_error(error, "%s: ", source->name);

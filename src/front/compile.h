@@ -28,6 +28,7 @@ bool compile_to_bitcode(const Source *source, int output, Compilation *compilati
 typedef struct {
     bool checks;          /* Add those checks and warnings that lower_marked_file reads. */
     const Server *server; /* May be null. */
+    bool ctype_calls;     /* See FrontOptions. */
 } CompileOptions;
 
 bool compile_unit(const Source *source, CompileOptions options, int output,

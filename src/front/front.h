@@ -10,6 +10,7 @@ typedef struct {
     const char *main_file; /* Which program to take where several files define main. */
     unsigned jobs;
     bool marks;        /* Keep what clang folds away, as IR_MARK. It takes longer. */
+    bool ctype_calls;  /* Keep glibc's <ctype.h> from making table look-ups of its functions. */
     bool skips_digest; /* No profile will be matched, so bitcode need not be digested. */
     bool use_cache;
     bool show_progress;

@@ -237,7 +237,7 @@ static void run_jobs(Pool *pool, GPtrArray *queue, const FrontOptions *options, 
     (void)signal(SIGCHLD, SIG_DFL); /* If it was inherited as ignored, wait would tell nothing. */
     g_autoptr(Server) server = share_clang ? compile_start_server() : NULL;
     pool->skips_digest = options->skips_digest;
-    pool->compile = (CompileOptions){options->marks, server};
+    pool->compile = (CompileOptions){options->marks, server, options->ctype_calls};
     g_ptr_array_sort(queue, largest_first);
     unsigned width = CLAMP(options->jobs, 1, MAX_JOBS);
     for (guint next = 0; next < queue->len || pool->running;) {
@@ -272,7 +272,7 @@ static void note_rejected(const Pool *pool, GPtrArray *notes)
 IrProgram **workers_load(const GPtrArray *sources, const FrontOptions *options, FrontStats *stats,
                          GPtrArray *notes, GError **error)
 {
-    g_autoptr(Cache) cache = options->use_cache ? cache_open(options->marks) : NULL;
+    g_autoptr(Cache) cache = options->use_cache ? cache_open(options) : NULL;
     g_autofree Job *jobs = g_new0(Job, sources->len);
     g_autoptr(GPtrArray) queue = g_ptr_array_new();
     Pool pool = {.jobs = jobs, .count = sources->len, .cache = cache};

@@ -72,8 +72,8 @@ class ObjectTest(RecordingTest):
                 qsort(numbers, 5, sizeof *numbers, order);
                 size_t (*length)(const char *) = strlen;
                 __atomic_fetch_add(&b->v[1], 1, __ATOMIC_SEQ_CST);
-                return by_value(*b) + sum(8, *b, 1, 1, 1, 1, 1, 1, 1, 1)
-                    + !(*__ctype_b_loc())[*argv[0]] + length(strdup("")) != 9;
+                return by_value(*b) + sum(8, *b, 1, 1, 1, 1, 1, 1, 1, 1) + !isalpha(*argv[0] | 'a')
+                    + length(strdup("")) != 9;
             }
         """)
         self.assertEqual(self.kinds(seen), {

@@ -44,6 +44,17 @@ SOURCES = {
         }
     """,
 }
+# The same goes for this and version-1-macros.profile.xz.
+MACROS = """
+    #include <ctype.h>
+    #include <math.h>
+    static int seen[10];
+    int main(int argc, char **argv) {
+        for (const char *at = "ab 12 c3"; *at; at++)
+            seen[isdigit(*at) ? *at - '0' : isspace(*at) != 0]++;
+        return (int)floor(argc * 0.5) + isnan(argc * 1.0) + __builtin_ctz(argc);
+    }
+"""
 INPUTS = ["main.c", "shape.c"]
 OBSERVE = ["observe", "--profile", "runs", *INPUTS]
 
@@ -74,12 +85,23 @@ class StoredTest(ProjectTest):
     def refused(self, *words):
         self.assertIn("another build", self.whither(*words, status=2).stderr)
 
+    def unpack(self, name):
+        path = self.write("runs/old.profile", "")
+        path.write_bytes(lzma.decompress((ROOT / "tests/profiles" / name).read_bytes()))
+        self.disown(path)
+
+    @unittest.skipUnless(platform.machine() == "x86_64", "it was recorded there")
+    def test_records_within_the_librarys_macros_keep_their_place(self):
+        self.unpack("version-1-macros.profile.xz")
+        self.write("macros.c", MACROS)
+        for mode in [], ["--thorough"]:
+            seen = self.json("observe", "--profile", "runs", *mode, "macros.c")["summary"]
+            self.assertEqual([seen[key] for key in ("contradictions", "unmapped", "agreed")],
+                             [0, 0, 67])
+
     @unittest.skipUnless(platform.machine() == "x86_64", "it was recorded there")
     def test_version_1_opens_whole(self):
-        stored = ROOT / "tests/profiles/version-1.profile.xz"
-        path = self.write("runs/old.profile", "")
-        path.write_bytes(lzma.decompress(stored.read_bytes()))
-        self.disown(path)
+        self.unpack("version-1.profile.xz")
         seen = self.json(*OBSERVE)
         wanted = {"contradictions": 0, "unmapped": 0, "functions_run": 4, "lost": 0,
                   "executions": 104, "agreed": 104}
