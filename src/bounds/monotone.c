@@ -319,12 +319,6 @@ static bool add_moves(const Mover *mover, Bitmap *visits, Amount *rounds)
 
 /* ---- Flags ---- */
 
-static IrValue behind_extension(const IrProgram *program, IrValue value)
-{
-    IrOp op = ir_inst(program, value)->op;
-    return op == IR_ZEXT || op == IR_SEXT ? code_operand(program, value, 0) : value;
-}
-
 /* Whether the test fails in the round after one that leaves the counter at a constant. */
 static bool is_stopped_by(const Rounds *rounds, const LoopCounter *counter, Condition stays,
                           int64_t constant)
@@ -334,7 +328,7 @@ static bool is_stopped_by(const Rounds *rounds, const LoopCounter *counter, Cond
     Shifted tested = counter_shift_from_head(rounds, counter, test, 0);
     if (!counter_is_itself(&tested) ||
         !counter_is_read_by(rounds, counter,
-                            behind_extension(program, code_operand(program, test, 0))))
+                            code_unextended(program, code_operand(program, test, 0))))
         return false;
     /* Any extension keeps these two as they are. */
     Number value = number_of(ir_inst(program, code_operand(program, test, 0))->bits, constant);

@@ -2,6 +2,7 @@
 #include "check/durability_state.h"
 
 #include "deps/extent.h"
+#include "ir/code.h"
 #include "ir/values.h"
 
 enum {
@@ -333,9 +334,8 @@ static void unmap(Application *a, const ModelExpr *address)
 {
     Cursor *c = a->c;
     const TargetSet *targets = targets_of(a, address, false);
-    for (uint32_t i = 0; !targets && i < a->model->statement_count; i++)
-        if (a->model->statements[i].kind == MODEL_FREE)
-            targets = facts_call_uses(c->all->facts, c->point.inst, true);
+    if (!targets && model_has_statement(a->model, MODEL_FREE))
+        targets = facts_call_uses(c->all->facts, c->point.inst, true);
     dirty_unmap(c, evaluate(a, address).term, targets);
 }
 
@@ -477,8 +477,7 @@ static void run_case(Cursor *c, const Model *model, uint32_t alternative, bool r
 /* Whether the call's block ends by comparing its result with zero. */
 static bool is_tested(const IrProgram *program, IrValue call)
 {
-    IrRange insts = ir_block(program, ir_inst(program, call)->block)->insts;
-    const IrInst *last = ir_inst(program, insts.first + insts.count - 1);
+    const IrInst *last = ir_inst(program, code_terminator(program, ir_inst(program, call)->block));
     const IrInst *test = ir_inst(program, last->op == IR_BRANCH ? ir_operand(program, last, 0) : 0);
     int64_t other;
     return test->op == IR_COMPARE && test->detail <= IR_NE &&

@@ -53,11 +53,8 @@ static bool may_release(const Judge *judge, IrBlockId block, const Loss *loss, I
         if (site == besides || ir_inst(judge->program, site)->op != IR_CALL)
             continue;
         const Model *model = library_model(judge->facts, site);
-        if (!model)
+        if (!model || model_has_statement(model, loss->protocol ? MODEL_ADVANCE : MODEL_FREE))
             return true;
-        for (uint32_t i = 0; i < model->statement_count; i++)
-            if (model->statements[i].kind == (loss->protocol ? MODEL_ADVANCE : MODEL_FREE))
-                return true;
     }
     return false;
 }

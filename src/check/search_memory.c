@@ -249,14 +249,6 @@ static bool is_limited(const IrProgram *program, IrValue access)
            ir_inst(program, code_root(program, code_operand(program, step, 1)))->op != IR_PHI;
 }
 
-static bool frees(const Model *model)
-{
-    for (uint32_t i = 0; i < model->statement_count; i++)
-        if (model->statements[i].kind == MODEL_FREE)
-            return true;
-    return false;
-}
-
 /* Whether a write stays below a count that a read's index is, or may get to. */
 static bool stops_short(const IrProgram *program, IrValue write, IrValue reader)
 {
@@ -284,7 +276,8 @@ static bool fills(Search *search, IrValue write, IrValue reader, ObjectId object
     if (op == IR_CALL) {
         const Model *model = library_model(search->facts, write);
         return !model ||
-               (!frees(model) && !(library_result(model) & LIBRARY_BLOCK) &&
+               (!model_has_statement(model, MODEL_FREE) &&
+                !(library_result(model) & LIBRARY_BLOCK) &&
                 !(library_written(model) & LIBRARY_FIELDS) &&
                 (is_used(search->program, write) || !(library_written(model) & LIBRARY_INPUT)));
     }

@@ -3,6 +3,7 @@
 #include "facts/source.h"
 
 #include "base/idset.h"
+#include "ir/code.h"
 
 /* ---- Lines ---- */
 
@@ -35,11 +36,6 @@ static IrValue after_phis(const IrProgram *program, IrBlockId block)
     return value;
 }
 
-static IrValue terminator(const IrProgram *program, IrBlockId block)
-{
-    return ir_block(program, block)->insts.first + ir_block(program, block)->insts.count - 1;
-}
-
 /* A loop without a condition is only two jumps to its head: one enters and one repeats. */
 static IrValue endless_head(const IrProgram *program, const IdVec *line, IrValue site)
 {
@@ -50,7 +46,7 @@ static IrValue endless_head(const IrProgram *program, const IdVec *line, IrValue
     IR_EACH(edge, ir_block(program, head)->predecessors)
         VEC_EACH(value, line)
             if (head > jump->block && program->edges.items[edge] >= head &&
-                *value == terminator(program, program->edges.items[edge]))
+                *value == code_terminator(program, program->edges.items[edge]))
                 return after_phis(program, head);
     return 0;
 }
@@ -227,7 +223,7 @@ Bindings source_variables(const IrProgram *program, IrValue site)
 bool source_edge_taken(Facts *facts, const IdVec *contexts, IrBlockId from, IrBlockId to)
 {
     const IrProgram *program = facts_program(facts);
-    Point end = {terminator(program, from), .contexts = contexts};
+    Point end = {code_terminator(program, from), .contexts = contexts};
     IrRange successors = ir_block(program, from)->successors;
     IrOp op = ir_inst(program, end.inst)->op;
     /* A call that unwinds leaves its block early. */
@@ -289,7 +285,7 @@ IdVec source_reaching(Facts *facts, Point point, IrVariableId variable)
             IrBlockId from = program->edges.items[edge];
             if (!bitmap_has(&seen, from) && source_edge_taken(facts, point.contexts, from, block)) {
                 bitmap_add(&seen, from);
-                vec_push(&open, terminator(program, from));
+                vec_push(&open, code_terminator(program, from));
             }
         }
     }

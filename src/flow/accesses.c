@@ -54,8 +54,7 @@ static bool may_leave_variable(const Flow *flow, IrValue address, const Quantity
     const IrInst *inst = ir_inst(flow->program, address);
     Wide offset = 0;
     bool indexed = bytes->low < bytes->high;
-    for (; inst->op == IR_OFFSET || inst->op == IR_INDEX;
-         inst = ir_inst(flow->program, flow_operand(flow, inst, 0))) {
+    for (; inst->op == IR_OFFSET || inst->op == IR_INDEX; inst = flow_operand_inst(flow, inst, 0)) {
         indexed |= inst->op == IR_INDEX;
         offset += inst->number;
     }
@@ -161,7 +160,7 @@ static bool was_misread(const Flow *flow, const IrInst *store, const IrInst *sto
 static void store(Frame *frame, const IrInst *inst, const ValueId *operands, bool certain)
 {
     uint32_t last = inst->operands.count - 1;
-    const IrInst *stored = ir_inst(frame->flow->program, flow_operand(frame->flow, inst, last));
+    const IrInst *stored = flow_operand_inst(frame->flow, inst, last);
     bool computed = inst->op == IR_EXCHANGE && inst->detail != IR_ASSIGN;
     ValueId value =
         computed || stored->bits % 8 || inst->flags & IR_PARTIAL ? VALUE_ANY : operands[last];
@@ -175,7 +174,7 @@ static ValueId copy_or_fill(Frame *frame, IrValue value, const ValueId *operands
 {
     Flow *flow = frame->flow;
     const IrInst *inst = ir_inst(flow->program, value);
-    const IrInst *amount = ir_inst(flow->program, flow_operand(flow, inst, 2));
+    const IrInst *amount = flow_operand_inst(flow, inst, 2);
     Quantity size = quantity_of_number(flow, operands[2], MIN(amount->bits, 64), false);
     bool copies = inst->op == IR_COPY;
     for (uint32_t i = 0; i <= copies; i++)
@@ -230,8 +229,7 @@ ValueId accesses_run(Frame *frame, IrValue value, const ValueId *operands)
     IrOp op = inst->op;
     bool plain = op == IR_LOAD || op == IR_STORE || op == IR_EXCHANGE || op == IR_CAS;
     if (plain && flow->options.thorough) {
-        Wide size =
-            ir_size(op == IR_STORE ? ir_inst(flow->program, flow_operand(flow, inst, 1)) : inst);
+        Wide size = ir_size(op == IR_STORE ? flow_operand_inst(flow, inst, 1) : inst);
         judge(frame, value,
               (Use){operands[0], .bytes = quantity_between(size, size), .write = op != IR_LOAD});
     }

@@ -187,9 +187,9 @@ static void pass_call(Finder *finder, IrValue value)
                                       objects_in(flow, points_unknown_effects(flow->points)));
     drop_if(finder, is_overwritten, &written);
     IrFunctionId body = ir_symbol(flow->program, ir_direct_callee(flow->program, call))->function;
-    bool frees = !model || points_call_effects(flow->points, value, CALL_EFFECTS_CALLBACKS)->count;
-    for (uint32_t i = 0; model && i < model->statement_count; i++)
-        frees |= model->statements[i].kind == MODEL_FREE;
+    bool frees = !model ||
+                 points_call_effects(flow->points, value, CALL_EFFECTS_CALLBACKS)->count ||
+                 model_has_statement(model, MODEL_FREE);
     if (body)
         written.objects = objects_in(flow, points_frees(flow->points, body));
     if (frees)
@@ -284,7 +284,7 @@ static bool was_scanned(const Finder *finder, IrValue address)
     const IrInst *index = ir_inst(flow->program, address);
     if (index->op != IR_INDEX || index->number != 1)
         return false;
-    const IrInst *call = ir_inst(flow->program, flow_operand(flow, index, 1));
+    const IrInst *call = flow_operand_inst(flow, index, 1);
     const Model *model = call->op == IR_CALL ? model_of(flow, call) : NULL;
     return model && call->operands.count > 1 && call->bits == flow->values->word * 8 &&
            *number_of_value(finder, flow_operand(flow, call, 1)) ==
@@ -380,7 +380,7 @@ static void note_lengths(Finder *finder, IrValue value, const Model *model)
     Flow *flow = finder->flow;
     const IrInst *call = ir_inst(flow->program, value);
     for (uint32_t i = 1; i < call->operands.count; i++) {
-        if (ir_inst(flow->program, flow_operand(flow, call, i))->class != IR_POINTER)
+        if (flow_operand_inst(flow, call, i)->class != IR_POINTER)
             continue;
         Shown place = place_of(finder, flow_operand(flow, call, i), 0, false);
         place.kind = SHOWN_LENGTH;

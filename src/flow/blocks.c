@@ -1,6 +1,8 @@
 /* Runs blocks in their order, logs what they compute, and carries states along edges. */
 #include "flow/symbols.h"
 
+#include "ir/code.h"
+
 #include <string.h>
 
 enum {
@@ -68,12 +70,6 @@ void blocks_deliver(Frame *frame, IrBlockId from, IrBlockId to)
     frame->came_from = came_from;
 }
 
-static IrBlockId successor(const Frame *frame, IrBlockId block, uint32_t index)
-{
-    const IrProgram *program = frame->flow->program;
-    return program->edges.items[ir_block(program, block)->successors.first + index];
-}
-
 static void follow(Frame *frame, const IrInst *inst, State state, uint32_t index,
                    const Number *condition)
 {
@@ -83,7 +79,7 @@ static void follow(Frame *frame, const IrInst *inst, State state, uint32_t index
         return;
     if (condition)
         refine_steps(frame);
-    IrBlockId next = successor(frame, inst->block, index);
+    IrBlockId next = code_successor(frame->flow->program, inst->block, index);
     if (frame->saw_null && !budget_is_tight(frame))
         clones_drop_unused(frame, next);
     blocks_deliver(frame, inst->block, next);
@@ -92,7 +88,7 @@ static void follow(Frame *frame, const IrInst *inst, State state, uint32_t index
 static void branch(Frame *frame, const IrInst *inst, ValueId condition)
 {
     State state = frame->state;
-    const IrInst *test = ir_inst(frame->flow->program, flow_operand(frame->flow, inst, 0));
+    const IrInst *test = flow_operand_inst(frame->flow, inst, 0);
     if (frame->flow->options.thorough && test->op == IR_COMPARE && test->block == inst->block)
         loops_note_limits(frame, test);
     int64_t constant;
@@ -105,9 +101,9 @@ static void branch(Frame *frame, const IrInst *inst, ValueId condition)
     }
     if (frame->loop && plan_block(frame->plan, inst->block)->tests_exit &&
         budget_spare(frame->flow))
-        loops_note_gap(
-            frame, flow_operand(frame->flow, inst, 0),
-            plan_contains(frame->plan, frame->loop->loop, successor(frame, inst->block, 0)));
+        loops_note_gap(frame, flow_operand(frame->flow, inst, 0),
+                       plan_contains(frame->plan, frame->loop->loop,
+                                     code_successor(frame->flow->program, inst->block, 0)));
     for (uint32_t index = 0; index < 2; index++) {
         Number truth = number_of(1, !index);
         follow(frame, inst, state, index, &truth);
@@ -191,8 +187,7 @@ static void finish_block(Frame *frame, const IrInst *inst)
         give_back(frame, inst, operand);
     } else if (inst->op == IR_BRANCH) {
         branch(frame, inst, operand);
-    } else if (inst->op == IR_SWITCH &&
-               ir_inst(flow->program, flow_operand(flow, inst, 0))->bits <= 64) {
+    } else if (inst->op == IR_SWITCH && flow_operand_inst(flow, inst, 0)->bits <= 64) {
         choose_case(frame, inst, operand);
     } else {
         jump_to_all(frame, inst);

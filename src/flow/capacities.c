@@ -43,13 +43,12 @@ static int64_t factor_at(const Flow *flow, IrValue site)
     const IrInst *call = ir_inst(flow->program, site);
     int64_t factor = 0;
     for (uint32_t i = 1; i < call->operands.count; i++) {
-        const IrInst *size = ir_inst(flow->program, flow_operand(flow, call, i));
+        const IrInst *size = flow_operand_inst(flow, call, i);
         if (size->op == IR_MUL &&
             (ir_constant(flow->program, flow_operand(flow, size, 1), &factor) ||
              ir_constant(flow->program, flow_operand(flow, size, 0), &factor)))
             return factor;
-        if (i > 1 && size->op == IR_CONST &&
-            ir_inst(flow->program, flow_operand(flow, call, i - 1))->class == IR_INT)
+        if (i > 1 && size->op == IR_CONST && flow_operand_inst(flow, call, i - 1)->class == IR_INT)
             return size->number;
     }
     return 0;

@@ -75,11 +75,11 @@ static void find_addends(Flow *flow, const Plan *plan, IrValue value)
     const IrInst *inst = ir_inst(flow->program, value);
     for (uint32_t i = 0; inst->op == IR_ADD && inst->class == IR_INT && inst->bits <= 64 && i < 2;
          i++) {
-        const IrInst *phi = ir_inst(flow->program, flow_operand(flow, inst, i));
+        const IrInst *phi = flow_operand_inst(flow, inst, i);
         const BlockPlan *block = plan_block(plan, phi->block);
         if (phi->op == IR_PHI && block->loop &&
             plan->loops.items[block->loop].start == block->position &&
-            ir_inst(flow->program, flow_operand(flow, inst, !i))->op != IR_CONST)
+            flow_operand_inst(flow, inst, !i)->op != IR_CONST)
             map_put(&flow->addends, flow_operand(flow, inst, i), flow_operand(flow, inst, !i));
     }
 }
@@ -113,9 +113,9 @@ static void find_steps_past_bytes(Flow *flow, const Plan *plan, IrBlockId block)
         const IrInst *inst = ir_inst(flow->program, value);
         bool steps = inst->op == IR_OFFSET ||
                      (inst->op == IR_ADD && inst->class == IR_INT && inst->bits <= 64 &&
-                      ir_inst(flow->program, flow_operand(flow, inst, 1))->op == IR_CONST);
+                      flow_operand_inst(flow, inst, 1)->op == IR_CONST);
         if (!steps || !bitmap_has(&flow->lasting, value) ||
-            ir_inst(flow->program, flow_operand(flow, inst, 0))->op != IR_PHI)
+            flow_operand_inst(flow, inst, 0)->op != IR_PHI)
             continue;
         flow_make_lasting(flow, flow_operand(flow, inst, 0));
         vec_push(&plan_block(plan, block)->early_steps, value);
@@ -234,8 +234,7 @@ static Wide greatest_addend(Frame *frame, IrValue phi)
     if (!seen || flow_value(flow, seen)->count)
         return 0;
     const IrInst *inst = ir_inst(flow->program, addend);
-    uint32_t narrow =
-        inst->op == IR_ZEXT ? ir_inst(flow->program, flow_operand(flow, inst, 0))->bits : 0;
+    uint32_t narrow = inst->op == IR_ZEXT ? flow_operand_inst(flow, inst, 0)->bits : 0;
     return narrow && narrow <= 16 ? 1 << narrow : quantity_of(flow, seen, inst->bits, true).high;
 }
 

@@ -42,7 +42,7 @@ static const IrInst *whole_of(const Frame *frame, const IrInst *part)
     const Flow *flow = frame->flow;
     if (part->op != IR_SDIV && part->op != IR_ASHR)
         return NULL;
-    const IrInst *whole = ir_inst(flow->program, flow_operand(flow, part, 0));
+    const IrInst *whole = flow_operand_inst(flow, part, 0);
     if (whole->op != IR_SUB || whole->block != frame->block || part->block != frame->block)
         return NULL;
     Quantity by = quantity_of_number(flow, frame_operand(frame, part, 1), part->bits, true);
@@ -52,7 +52,7 @@ static const IrInst *whole_of(const Frame *frame, const IrInst *part)
 static ValueId narrow_blend(Frame *frame, const IrInst *inst, ValueId result)
 {
     Flow *flow = frame->flow;
-    const IrInst *whole = whole_of(frame, ir_inst(flow->program, flow_operand(flow, inst, 1)));
+    const IrInst *whole = whole_of(frame, flow_operand_inst(flow, inst, 1));
     uint32_t own = inst->op == IR_ADD;
     if (!whole || !are_same(flow, flow_operand(flow, inst, 0), flow_operand(flow, whole, own)))
         return result;
@@ -72,7 +72,7 @@ static const IrInst *real_whole_of(const Frame *frame, const IrInst *part)
 {
     const Flow *flow = frame->flow;
     for (uint32_t side = 0; side < (part->op == IR_FMUL ? 2 : part->op == IR_FDIV); side++) {
-        const IrInst *whole = ir_inst(flow->program, flow_operand(flow, part, side));
+        const IrInst *whole = flow_operand_inst(flow, part, side);
         if (whole->op != IR_FSUB || whole->block != frame->block || part->block != frame->block)
             continue;
         Real by = value_real(flow->values, frame_operand(frame, part, !side), part->bits);
@@ -86,8 +86,7 @@ static ValueId narrow_real_blend(Frame *frame, const IrInst *inst, ValueId resul
 {
     Flow *flow = frame->flow;
     for (uint32_t side = 0; side < 2; side++) {
-        const IrInst *whole =
-            real_whole_of(frame, ir_inst(flow->program, flow_operand(flow, inst, !side)));
+        const IrInst *whole = real_whole_of(frame, flow_operand_inst(flow, inst, !side));
         if (!whole || !are_same(flow, flow_operand(flow, inst, side), flow_operand(flow, whole, 1)))
             continue;
         Real between =

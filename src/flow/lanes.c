@@ -279,8 +279,7 @@ Choice lanes_choice(Frame *frame, IrValue value)
     if (inst->op == IR_INDEX)
         return choice_of_element(frame, inst);
     bool open = inst->op == IR_SELECT && frame_operand(frame, inst, 0) == VALUE_ANY &&
-                !reals_is_magnitude(flow, inst) &&
-                ir_inst(flow->program, flow_operand(flow, inst, 0))->bits == 1;
+                !reals_is_magnitude(flow, inst) && flow_operand_inst(flow, inst, 0)->bits == 1;
     return open ? (Choice){flow_operand(flow, inst, 0), {-1, 0, 1}} : (Choice){0};
 }
 

@@ -203,12 +203,12 @@ void loops_note_limits(Frame *frame, const IrInst *test)
     Flow *flow = frame->flow;
     bool spare = budget_spare(flow);
     int64_t constant;
-    const IrInst *side = ir_inst(flow->program, flow_operand(flow, test, 0));
+    const IrInst *side = flow_operand_inst(flow, test, 0);
     if (frame->loop && products_is_square(flow, side) && side->bits <= 64)
         loops_note_threshold(
             frame,
             products_root(quantity_of(flow, frame_operand(frame, test, 1), side->bits, true).high));
-    if (ir_inst(flow->program, flow_operand(flow, test, 1))->op == IR_CONST ||
+    if (flow_operand_inst(flow, test, 1)->op == IR_CONST ||
         (!spare && (!frame->loop || test->detail > IR_NE)))
         return;
     ValueId limit = frame_operand(frame, test, 1);
@@ -239,7 +239,7 @@ void loops_note_test(Frame *frame, IrValue condition)
     const IrInst *test = ir_inst(frame->flow->program, condition);
     if (!frame->loop || (test->op != IR_COMPARE && test->op != IR_FCOMPARE))
         return;
-    const IrInst *side = ir_inst(frame->flow->program, flow_operand(frame->flow, test, 0));
+    const IrInst *side = flow_operand_inst(frame->flow, test, 0);
     if (frame->flow->options.thorough && frame->repeats && is_call_in_loop(frame, side))
         return;
     ValueId left = frame_operand(frame, test, 0);
@@ -255,9 +255,9 @@ void loops_note_test(Frame *frame, IrValue condition)
 static bool is_table_entry(const Frame *frame, const IrInst *test, uint32_t side)
 {
     const Flow *flow = frame->flow;
-    const IrInst *inst = ir_inst(flow->program, flow_operand(flow, test, side));
+    const IrInst *inst = flow_operand_inst(flow, test, side);
     while (inst->op == IR_ZEXT || inst->op == IR_SEXT)
-        inst = ir_inst(flow->program, flow_operand(flow, inst, 0));
+        inst = flow_operand_inst(flow, inst, 0);
     int64_t entry;
     return inst->op == IR_LOAD &&
            value_constant(flow->values, frame_operand(frame, test, side), &entry);

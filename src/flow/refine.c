@@ -58,7 +58,7 @@ static bool through_compare(Frame *frame, const IrInst *inst, bool holds, unsign
 static bool through_real_compare(Frame *frame, const IrInst *inst, bool holds, unsigned steps)
 {
     Values *values = frame->flow->values;
-    uint32_t bits = ir_inst(frame->flow->program, flow_operand(frame->flow, inst, 0))->bits;
+    uint32_t bits = flow_operand_inst(frame->flow, inst, 0)->bits;
     uint32_t outcomes = holds ? inst->detail : REAL_ANY_OUTCOME & ~inst->detail;
     for (uint32_t side = 0; side < 2 && (bits == 32 || bits == 64); side++) {
         Real kept =

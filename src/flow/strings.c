@@ -188,7 +188,7 @@ ValueId strings_learn(Frame *frame, IrValue load, ValueId byte, bool untested)
     const Value *address = flow_value(flow, pointer);
     Number number = value_number(flow->values, byte, 8);
     bool zero = number_has(&number, 0);
-    const IrInst *place = ir_inst(flow->program, flow_operand(flow, inst, 0));
+    const IrInst *place = flow_operand_inst(flow, inst, 0);
     bool walks = place->op == IR_PHI || place->op == IR_INDEX || (place->flags & IR_STEP);
     if (!zero && walks && address->count && budget_is_exact(flow)) {
         pointer = before_zeros(frame, pointer, inst->flags);

@@ -400,7 +400,7 @@ static ValueId follow_index(Frame *frame, const IrInst *inst, const ValueId *ope
                             ValueId result)
 {
     Flow *flow = frame->flow;
-    const IrInst *index = ir_inst(flow->program, flow_operand(flow, inst, 1));
+    const IrInst *index = flow_operand_inst(flow, inst, 1);
     if (index->op == IR_SUB && index->block == inst->block && !frame->asking &&
         ir_is_negation(flow->program, flow_operand(flow, inst, 1))) {
         Quantity back = quantity_of_number(flow, frame_operand(frame, index, 1), index->bits, true);
@@ -417,7 +417,7 @@ ValueId symbols_follow(Frame *frame, IrValue value, const ValueId *operands, Val
     Flow *flow = frame->flow;
     const IrInst *inst = ir_inst(flow->program, value);
     uint32_t last = inst->operands.count - 1;
-    uint32_t bits = ir_inst(flow->program, flow_operand(flow, inst, last))->bits;
+    uint32_t bits = flow_operand_inst(flow, inst, last)->bits;
     if (!result || bits > 64 || inst->bits > 64 ||
         (inst->class != IR_INT && inst->class != IR_POINTER))
         return result;
@@ -527,7 +527,7 @@ static ValueId undo_move(Frame *frame, const IrInst *inst, ValueId result)
     uint32_t last = inst->operands.count - 1;
     ValueId own = frame_operand(frame, inst, last);
     ValueId start = frame_operand(frame, inst, 0);
-    uint32_t bits = ir_inst(flow->program, flow_operand(flow, inst, last))->bits;
+    uint32_t bits = flow_operand_inst(flow, inst, last)->bits;
     IrValue value = (IrValue)(inst - flow->program->insts.items);
     if (!pointers_share_block(frame, start, result) || bits > 64 ||
         (last && (inst->number != 1 || flow_value(flow, own)->kind > KIND_INT ||
@@ -559,7 +559,7 @@ ValueId symbols_undo(Frame *frame, const IrInst *inst, uint32_t index, ValueId r
     if (inst->class == IR_POINTER)
         return undo_move(frame, inst, result);
     ValueId own = frame_operand(frame, inst, index);
-    uint32_t bits = ir_inst(flow->program, flow_operand(flow, inst, index))->bits;
+    uint32_t bits = flow_operand_inst(flow, inst, index)->bits;
     ValueId given = inst->operands.count > 1 ? frame_operand(frame, inst, !index) : own;
     if (flow_value(flow, own)->kind > KIND_INT || flow_value(flow, given)->kind > KIND_INT ||
         bits > 64)

@@ -9,6 +9,13 @@ static inline IrValue code_operand(const IrProgram *program, IrValue value, uint
     return ir_operand(program, ir_inst(program, value), index);
 }
 
+/* What an integer extension widens; any other value itself. */
+static inline IrValue code_unextended(const IrProgram *program, IrValue value)
+{
+    IrOp op = ir_inst(program, value)->op;
+    return op == IR_ZEXT || op == IR_SEXT ? code_operand(program, value, 0) : value;
+}
+
 static inline IrValue code_terminator(const IrProgram *program, IrBlockId block)
 {
     return ir_block(program, block)->insts.first + ir_block(program, block)->insts.count - 1;

@@ -84,6 +84,14 @@ bool models_is_interrupt(const Models *models, const char *name)
     return false;
 }
 
+bool model_has_statement(const Model *model, ModelStatementKind kind)
+{
+    for (uint32_t i = 0; model && i < model->statement_count; i++)
+        if (model->statements[i].kind == kind)
+            return true;
+    return false;
+}
+
 bool model_has_event(const Model *model, const char *name)
 {
     for (uint32_t i = 0; i < model->statement_count; i++)

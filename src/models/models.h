@@ -202,6 +202,9 @@ const ModelMemory *models_memory(const Models *models, const char *name);
 /* What `let` bound to a MODEL_LOCAL; any other expression itself. */
 const ModelExpr *model_definition(const Model *model, const ModelExpr *expr);
 
+/* False without a model. */
+bool model_has_statement(const Model *model, ModelStatementKind kind);
+
 bool model_has_event(const Model *model, const char *name);
 
 /* Whether an `interrupt PATTERN` line names this function of the program. */

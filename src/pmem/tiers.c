@@ -72,14 +72,6 @@ static uint32_t pointed_to(const Tiers *tiers, Point call, const ModelExpr *expr
     }
 }
 
-static bool has_tier(const Model *model)
-{
-    for (uint32_t i = 0; model && i < model->statement_count; i++)
-        if (model->statements[i].kind == MODEL_TIER)
-            return true;
-    return false;
-}
-
 /* Where a guard may fail, some other statement must surely apply, or the call may give DRAM. */
 static uint32_t placed_by(const Tiers *tiers, Point call, const Model *model)
 {
@@ -131,7 +123,7 @@ static bool is_placed(Tiers *tiers, ObjectId id)
     bool placed = false;
     for (uint32_t i = 0; i < callees->count; i++) {
         const Model *model = facts_model(tiers->facts, target_set_at(callees, i).object);
-        placed |= has_tier(model);
+        placed |= model_has_statement(model, MODEL_TIER);
         if (model && (model->flags & MODEL_CARVES))
             bitmap_add(&tiers->carved, id);
     }

@@ -39,25 +39,15 @@ static bool moves_contents(const Model *model)
 
 static bool keeps_pointers(const Model *model)
 {
-    for (uint32_t i = 0; model && i < model->statement_count; i++)
-        if (model->statements[i].kind == MODEL_STORE)
-            return true;
-    return moves_contents(model) || (callbacks_timings(model) & ~(1U << MODEL_NOW));
-}
-
-static bool has_statement(const Model *model, ModelStatementKind kind)
-{
-    for (uint32_t i = 0; model && i < model->statement_count; i++)
-        if (model->statements[i].kind == kind)
-            return true;
-    return false;
+    return model_has_statement(model, MODEL_STORE) || moves_contents(model) ||
+           (callbacks_timings(model) & ~(1U << MODEL_NOW));
 }
 
 /* Another thread may read an address back from text or from a file. */
 static bool shows_addresses(const Threads *threads, const Model *model)
 {
     return threads->exposes &&
-           (has_statement(model, MODEL_PRINT) || has_statement(model, MODEL_OUTPUT));
+           (model_has_statement(model, MODEL_PRINT) || model_has_statement(model, MODEL_OUTPUT));
 }
 
 static void publish_exposed(Threads *threads, State *state)
