@@ -1,3 +1,4 @@
+/* The names of the functions of <math.h>, as C spells them for doubles. */
 #include "base/math.h"
 
 #include <glib.h>

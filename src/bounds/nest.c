@@ -68,7 +68,6 @@ static bool precedes(IrPosition a, IrPosition b)
     return a.line && (!b.line || a.line < b.line || (a.line == b.line && a.column < b.column));
 }
 
-/* Clang puts the jump back of `for` and `while` at the keyword, and so the jump into `do`. */
 bool nest_is_left_from(const Nest *nest, IrBlockId head, IrBlockId block)
 {
     IR_EACH(edge, ir_block(nest->program, block)->successors)
@@ -77,6 +76,7 @@ bool nest_is_left_from(const Nest *nest, IrBlockId head, IrBlockId block)
     return false;
 }
 
+/* Clang puts the jump back of `for` and `while` at the keyword, and so the jump into `do`. */
 IrPosition nest_position(const Nest *nest, IrBlockId head)
 {
     const IrProgram *program = nest->program;

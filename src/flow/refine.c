@@ -148,11 +148,12 @@ static Progression undivided(bool remainder, Range result, Wide divisor, Wide mo
 static bool through_division(Frame *frame, const IrInst *inst, const Number *result, unsigned steps)
 {
     Flow *flow = frame->flow;
+    if (!flow->options.thorough || !budget_is_exact(flow))
+        return true;
     int64_t constant;
     IrValue left = flow_operand(flow, inst, 0);
     Number own = value_number(flow->values, frame_value(frame, left), inst->bits);
-    if (!budget_is_exact(flow) || !flow->options.thorough || !range_is_empty(own.halves[0]) ||
-        range_is_empty(result->halves[1]) ||
+    if (!range_is_empty(own.halves[0]) || range_is_empty(result->halves[1]) ||
         !value_constant(flow->values, frame_operand(frame, inst, 1), &constant) || constant < 1)
         return true;
     bool shifts = inst->op == IR_LSHR || inst->op == IR_ASHR;
@@ -171,11 +172,13 @@ static bool through_division(Frame *frame, const IrInst *inst, const Number *res
 static bool through_square(Frame *frame, const IrInst *inst, const Number *result, unsigned steps)
 {
     Flow *flow = frame->flow;
+    if (!products_is_square(flow, inst))
+        return true;
     IrValue root = flow_operand(flow, inst, 0);
     Number own = value_number(flow->values, frame_value(frame, root), inst->bits);
     Wide most = ((Wide)1 << (inst->bits - 1)) - 1;
-    if (!products_is_square(flow, inst) || !range_is_empty(own.halves[0]) ||
-        range_is_empty(result->halves[1]) || own.halves[1].high > products_root(most))
+    if (!range_is_empty(own.halves[0]) || range_is_empty(result->halves[1]) ||
+        own.halves[1].high > products_root(most))
         return true;
     own.halves[1] = range_clip(own.halves[1], 0, products_root(result->halves[1].high));
     return assume_number(frame, root, &own, steps);
@@ -354,8 +357,9 @@ static bool narrow(Frame *frame, IrValue value, ValueId known, unsigned steps)
         return false;
     if (inst->op == IR_PHI)
         return through_phi(frame, inst, known, steps);
-    if (evaluate_magnitude_of(frame->flow, inst))
-        return through_magnitude(frame, evaluate_magnitude_of(frame->flow, inst), known, steps);
+    IrValue argument = evaluate_magnitude_of(frame->flow, inst);
+    if (argument)
+        return through_magnitude(frame, argument, known, steps);
     if (inst->op == IR_FLOAT_RESIZE && inst->class == IR_FLOAT)
         return through_real_resize(frame, inst, known, steps);
     if (inst->class != IR_INT || inst->bits > 64)

@@ -352,12 +352,11 @@ static Odds leaves_loop(Branches *b, VisitId from, IrValue condition, Odds known
     if (visit->block != head || test->op != IR_COMPARE)
         return (Odds){1 / (trips + 1), true};
     if (test->detail > IR_NE && spread(b, from, condition, 0, &counter))
-        trips = members(&counter) / 2;
-    else if (steps_to_end(b, from, condition))
-        trips = steps_to_end(b, from, condition);
-    else if (trips_by_bounds(b, visit, test))
-        trips = trips_by_bounds(b, visit, test);
-    return (Odds){1 / (trips + 1), true};
+        return (Odds){1 / ((members(&counter) / 2) + 1), true};
+    uint32_t found = steps_to_end(b, from, condition);
+    if (!found)
+        found = trips_by_bounds(b, visit, test);
+    return (Odds){1 / ((found ? found : trips) + 1), true};
 }
 
 /* The constant that the block makes its function return at once, if it does. */

@@ -83,7 +83,7 @@ typedef enum {
     TOKEN_OBSERVED,  /* The thread has waited for another to change `place`, or may have. */
     TOKEN_ANNOUNCED, /* It has changed `place`, for which another may wait. */
     TOKEN_ROLE,      /* Its argument sent it from the block `site` to the block `depth`; or it has
- claimed the flag at `place`. */
+                        claimed the flag at `place`. */
     /* On some path. */
     TOKEN_HOLD, /* The call `site` took the lock `address`, alias the cell `value`, at `place`. */
     TOKEN_LOWERED, /* The same for a semaphore, which may turn out to be no lock. */
@@ -250,16 +250,16 @@ struct Threads {
     Facts *facts;
     const IrProgram *program;
     Paths *paths;
-    bool settled;     /* The walks kept within their budget. */
-    uint32_t solved;  /* How many states there were then. */
-    bool jumps;       /* The program calls setjmp. */
-    bool exposes;     /* The address of a contested block may be printed. */
-    bool has_channel; /* The program makes a pipe or the like. */
-    bool sets_checking,
-        sets_preference; /* Attributes may ask for error checks; for writers first. */
+    bool settled;         /* The walks kept within their budget. */
+    uint32_t solved;      /* How many states there were then. */
+    bool jumps;           /* The program calls setjmp. */
+    bool exposes;         /* The address of a contested block may be printed. */
+    bool has_channel;     /* The program makes a pipe or the like. */
+    bool sets_checking;   /* Attributes may ask for error checks, */
+    bool sets_preference; /* or for writers first. */
     IdVec start_sites, lock_sites;
-    IdVec assigned,
-        cleared;      /* Places that the program's own code writes: other than zeros; zeros. */
+    IdVec assigned;   /* Places where the program's own code writes other than zeros, */
+    IdVec cleared;    /* and zeros. */
     Bitmap guarded;   /* Calls that lock or start only if a flag says so. */
     Bitmap detached;  /* Calls that start a thread which may be detached. */
     Bitmap senders;   /* Functions in which threads begin that write to a descriptor. */

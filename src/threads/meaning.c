@@ -244,8 +244,9 @@ void meaning_edge(Threads *threads, State *state, IrBlockId from, IrBlockId to)
 {
     const IrBlock *block = ir_block(threads->program, to);
     note_branch(threads, state, from, to);
-    if (map_get(&threads->bypasses, map_key(from, to)))
-        locks_presume(threads, state, map_get(&threads->bypasses, map_key(from, to)), EVENT_LOCK);
+    IrValue bypassed = map_get(&threads->bypasses, map_key(from, to));
+    if (bypassed)
+        locks_presume(threads, state, bypassed, EVENT_LOCK);
     if (to <= from) {
         /* The next round will announce its own work. */
         STATE_EACH(token, state, TOKEN_ANNOUNCED)
